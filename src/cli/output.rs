@@ -1,0 +1,100 @@
+//! Pairs formats with files, and writes a report to each.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail};
+
+use super::options::Format;
+use crate::report::Report;
+use crate::report::render::{csv, markdown, mermaid, printable, terminal};
+
+pub struct Outputs {
+    /// No file means standard output.
+    destinations: Vec<(Format, Option<PathBuf>)>,
+    all: bool,
+}
+
+impl Outputs {
+    pub fn new(formats: &[Format], files: &[PathBuf], all: bool) -> Result<Self> {
+        let mut destinations = Vec::new();
+        for position in 0..formats.len().max(files.len()).max(1) {
+            let file = files.get(position).filter(|file| file.as_os_str() != "-");
+            let format = formats.get(position).copied().unwrap_or_else(|| default_format(file.map(PathBuf::as_path)));
+            if destinations.iter().any(|(_, earlier): &(_, Option<PathBuf>)| earlier.as_ref() == file) {
+                let place = file.map_or("standard output".into(), |file| file.to_string_lossy());
+                bail!(
+                    "two formats would go to {place}; give each --format an --output of its own, and put the one for standard output last"
+                );
+            }
+            destinations.push((format, file.cloned()));
+        }
+        Ok(Self { destinations, all })
+    }
+
+    pub fn formats(&self) -> Vec<Format> {
+        self.destinations.iter().map(|(format, _)| *format).collect()
+    }
+
+    pub fn write(&self, report: &dyn Report) -> Result<()> {
+        for (format, file) in &self.destinations {
+            match file {
+                Some(file) => File::create(file)
+                    .and_then(|out| match format {
+                        Format::Terminal => self.render(report, *format, &mut anstream::AutoStream::auto(out)),
+                        _ => self.render(report, *format, &mut &out),
+                    })
+                    .map_err(|error| {
+                        anyhow!("{}: cannot be written ({error}); choose another --output", file.display())
+                    })?,
+                None if *format == Format::Terminal => {
+                    print(|_| self.render(report, *format, &mut anstream::stdout()))?
+                }
+                None => print(|out| self.render(report, *format, out))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn render(&self, report: &dyn Report, format: Format, out: &mut dyn Write) -> io::Result<()> {
+        let document = || report.document(self.all);
+        let text = match format {
+            Format::Json => return report.write_json(out),
+            Format::Csv => return csv::write(&report.rows(), out),
+            Format::Terminal => terminal::render(&document()),
+            Format::Markdown if report.is_comment() && !self.all => {
+                markdown::render_comment(&document(), markdown::COMMENT_LIMIT)
+            }
+            Format::Markdown | Format::Html | Format::Github | Format::Gitlab => markdown::render(&document()),
+            Format::Pr => markdown::render(&report.pull_request()),
+            Format::Mermaid => mermaid::render(&report.graph()),
+            Format::Tests => report.test_files().iter().map(|file| format!("{}\n", printable(file))).collect(),
+        };
+        out.write_all(text.as_bytes())
+    }
+}
+
+/// Writes to standard output. A reader that stops early, such as `head`, is no fault.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = io::stdout();
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            bail!("standard output cannot be written ({error}); check where it leads")
+        }
+        _ => Ok(()),
+    }
+}
+
+fn default_format(file: Option<&Path>) -> Format {
+    let Some(file) = file else {
+        return if io::stdout().is_terminal() { Format::Terminal } else { Format::Markdown };
+    };
+    match file.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "json" => Format::Json,
+        "html" | "htm" => Format::Html,
+        "csv" => Format::Csv,
+        "mmd" | "mermaid" => Format::Mermaid,
+        _ => Format::Markdown,
+    }
+}

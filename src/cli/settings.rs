@@ -1,0 +1,81 @@
+//! The options and the configuration files as one value, checked before any work starts.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use chrono::{DateTime, Utc};
+use clap::ValueEnum;
+
+use super::console::Console;
+use super::options::{self, FailOn, Format, Options, Source};
+use super::output::Outputs;
+use crate::project::{self, Config, Pharaoh};
+use crate::source::Disk;
+
+/// The values of `--format` and `--fail-on` that mean something to a command.
+pub struct Accepts {
+    pub command: &'static str,
+    pub formats: &'static [Format],
+    pub fail_on: &'static [FailOn],
+}
+
+pub struct Settings {
+    pub disk: Disk,
+    pub config: Config,
+    pub pharaoh: Pharaoh,
+    pub needs_files: Vec<PathBuf>,
+    pub source: Source,
+    pub fail_on: Vec<FailOn>,
+    pub write_session: bool,
+    /// The time of the run, or the one that `SOURCE_DATE_EPOCH` fixes.
+    pub now: DateTime<Utc>,
+    pub outputs: Outputs,
+    pub console: Console,
+}
+
+impl Settings {
+    pub fn new(options: Options, accepts: &Accepts) -> Result<Self> {
+        let console = Console::new(options.color, options.quiet);
+        let outputs = Outputs::new(&options.format, &options.output, options.all)?;
+        check_accepted(accepts.command, "--format", &outputs.formats(), accepts.formats)?;
+        check_accepted(accepts.command, "--fail-on", &options.fail_on, accepts.fail_on)?;
+        let root = match options.root {
+            Some(root) => root,
+            None => {
+                project::workspace_root(&std::env::current_dir().context("the current folder is gone; pass --root")?)
+                    .to_owned()
+            }
+        };
+        let disk = Disk::open(&root, options.allow_outside).map_err(|error| {
+            anyhow::anyhow!("{}: cannot open the workspace ({error}); pass a folder to --root", root.display())
+        })?;
+        Ok(Self {
+            config: Config::read(&disk)?,
+            pharaoh: Pharaoh::read(&disk)?,
+            disk,
+            needs_files: options.needs,
+            source: options.source,
+            fail_on: options.fail_on,
+            write_session: !options.no_session,
+            now: now()?,
+            outputs,
+            console,
+        })
+    }
+}
+
+fn check_accepted<T: ValueEnum + PartialEq>(command: &str, flag: &str, given: &[T], accepted: &[T]) -> Result<()> {
+    let Some(refused) = given.iter().find(|value| !accepted.contains(value)) else { return Ok(()) };
+    let names: Vec<String> = accepted.iter().map(options::name).collect();
+    let remedy = if names.is_empty() { "leave it out".to_owned() } else { format!("use one of: {}", names.join(", ")) };
+    bail!("`knockon {command}` has no `{flag} {}`; {remedy}", options::name(refused))
+}
+
+fn now() -> Result<DateTime<Utc>> {
+    match std::env::var("SOURCE_DATE_EPOCH") {
+        Ok(seconds) if !seconds.is_empty() => (seconds.parse().ok())
+            .and_then(|seconds| DateTime::from_timestamp(seconds, 0))
+            .with_context(|| format!("SOURCE_DATE_EPOCH is `{seconds}`; set it to seconds since 1970, or unset it")),
+        _ => Ok(Utc::now()),
+    }
+}

@@ -1,0 +1,1 @@
+//! What a file promises to its users: signatures, routes, keys and schemas.

@@ -1,0 +1,1 @@
+//! The packages of a repository, and which depends on which.

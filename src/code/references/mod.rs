@@ -1,0 +1,1 @@
+//! Where a name or value occurs, and in what role.

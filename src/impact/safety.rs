@@ -1,0 +1,58 @@
+//! Which needs are safety-relevant, and how their levels compare.
+
+use crate::needs::Need;
+use crate::project::settings::impact::Safety;
+
+/// What makes `need` safety-relevant, such as `tag safety` or `asil: D`.
+pub fn relevance(need: &Need, settings: &Safety) -> Option<String> {
+    let field = need.fields.iter().filter(|field| lists(&settings.fields, &field.name)).find_map(|field| {
+        let value = field.text();
+        (rank(&value, settings) != Some(0)).then(|| format!("{}: {value}", field.name))
+    });
+    field.or_else(|| need.tags.iter().find(|tag| lists(&settings.tags, tag)).map(|tag| format!("tag {tag}")))
+}
+
+/// Each way in which `new` claims less safety than `old`, such as `safety from ASIL_B to QM`.
+pub fn lowerings(old: &Need, new: &Need, settings: &Safety) -> Vec<String> {
+    let mut lowered = Vec::new();
+    for field in old.fields.iter().filter(|field| lists(&settings.fields, &field.name)) {
+        let (before, after) = (field.text(), new.field(&field.name).map(|field| field.text()).unwrap_or_default());
+        // Design assurance levels run from A, the highest, to E.
+        let downward = field.name.to_lowercase().contains("dal") || before.to_lowercase().starts_with("dal");
+        let is_lower = match (rank(&before, settings), rank(&after, settings)) {
+            (Some(0), _) => false,
+            (_, Some(0)) => true,
+            (Some(before), Some(after)) if downward => after > before,
+            (Some(before), Some(after)) => after < before,
+            _ => false,
+        };
+        if is_lower {
+            lowered.push(format!(
+                "{} from {before} to {}",
+                field.name,
+                if after.is_empty() { "nothing" } else { &after }
+            ));
+        }
+    }
+    if lowered.is_empty() && relevance(new, settings).is_none() {
+        lowered.extend(relevance(old, settings).map(|cause| format!("by dropping the {cause}")));
+    }
+    lowered
+}
+
+/// 0 for a harmless value, 1 for `A` or `1`, and so on; `None` for a value with no order, such as `YES`.
+fn rank(value: &str, settings: &Safety) -> Option<u32> {
+    // `B(D)` is level B, decomposed from D.
+    let level = value.split('(').next().unwrap_or_default().trim().to_uppercase();
+    let scale = ["ASIL", "SIL", "DAL", "CAL", "CLASS"].into_iter().find_map(|scale| level.strip_prefix(scale));
+    let level = scale.map_or(level.as_str(), |rest| rest.trim_start_matches(['_', '-', ' ']));
+    match level.as_bytes() {
+        _ if level.is_empty() || lists(&settings.harmless_values, level) => Some(0),
+        [letter @ b'A'..=b'E'] => Some(u32::from(letter - b'A') + 1),
+        _ => level.parse().ok(),
+    }
+}
+
+fn lists(words: &[String], word: &str) -> bool {
+    words.iter().any(|listed| listed.eq_ignore_ascii_case(word))
+}

@@ -1,0 +1,27 @@
+//! knockon: what else does this change touch? `docs/architecture.md` has the map of the layers.
+
+mod cli;
+mod code;
+mod impact;
+mod needs;
+mod project;
+mod record;
+mod report;
+mod source;
+
+use std::process::ExitCode;
+
+/// Reading needs makes many small allocations on several threads, where the system allocator is slow.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    match cli::run() {
+        Ok(cli::Outcome::Passed) => ExitCode::SUCCESS,
+        Ok(cli::Outcome::Tripped) => ExitCode::from(1),
+        Err(error) => {
+            cli::console::error(&error);
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The links between needs, as a graph.
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::EdgeRef;
+use rayon::prelude::*;
+
+use super::{Link, Name, NeedIndex, NeedSet};
+
+/// How a link lies as seen from the need one stands on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Direction {
+    /// The other need links to this one.
+    In,
+    /// This need links to the other.
+    Out,
+}
+
+/// A link as seen from one of its ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edge {
+    pub other: NeedIndex,
+    pub direction: Direction,
+    /// A position in [`LinkGraph::link_types`].
+    pub link_type: usize,
+}
+
+/// A link to a need, or to a part, that does not exist.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DeadLink {
+    pub from: NeedIndex,
+    pub link: Link,
+}
+
+/// One node per need, at the need's index, and one edge per link.
+pub struct LinkGraph {
+    graph: DiGraph<(), u32>,
+    pub link_types: Vec<Name>,
+    pub dead_links: Vec<DeadLink>,
+}
+
+impl LinkGraph {
+    pub fn of(set: &NeedSet) -> Self {
+        let mut graph = DiGraph::with_capacity(set.needs.len(), set.needs.len() * 2);
+        for _ in &set.needs {
+            graph.add_node(());
+        }
+        let mut this = Self { graph, link_types: Vec::new(), dead_links: Vec::new() };
+        let targets: Vec<Option<NeedIndex>> = set
+            .needs
+            .par_iter()
+            .flat_map_iter(|need| need.links.iter().map(|link| set.target_of(link, need.project)))
+            .collect();
+        let links =
+            set.needs.iter().enumerate().flat_map(|(from, need)| need.links.iter().map(move |link| (from, link)));
+        for ((from, link), to) in links.zip(targets) {
+            if let Some(to) = to {
+                this.add(from, to, &link.kind);
+            }
+            if to.is_none_or(|to| names_missing_part(set, link, to)) {
+                this.dead_links.push(DeadLink { from, link: link.clone() });
+            }
+        }
+        this
+    }
+
+    pub fn add(&mut self, from: NeedIndex, to: NeedIndex, kind: &Name) {
+        let link_type = self.link_types.iter().position(|known| known == kind).unwrap_or_else(|| {
+            self.link_types.push(kind.clone());
+            self.link_types.len() - 1
+        });
+        self.graph.add_edge(NodeIndex::new(from), NodeIndex::new(to), link_type as u32);
+    }
+
+    /// Every link that starts or ends at `need`: incoming ones first.
+    pub fn edges(&self, need: NeedIndex) -> impl Iterator<Item = Edge> {
+        let node = NodeIndex::new(need);
+        let edge = |other: NodeIndex, direction, link_type: &u32| Edge {
+            other: other.index(),
+            direction,
+            link_type: *link_type as usize,
+        };
+        let incoming = self
+            .graph
+            .edges_directed(node, petgraph::Incoming)
+            .map(move |link| edge(link.source(), Direction::In, link.weight()));
+        let outgoing = self
+            .graph
+            .edges_directed(node, petgraph::Outgoing)
+            .map(move |link| edge(link.target(), Direction::Out, link.weight()));
+        incoming.chain(outgoing)
+    }
+}
+
+fn names_missing_part(set: &NeedSet, link: &Link, target: NeedIndex) -> bool {
+    let Some((id, part)) = link.address().split_once('.') else { return false };
+    set[target].id == id && !set[target].parts.iter().any(|known| known.id == part)
+}

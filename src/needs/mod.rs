@@ -1,0 +1,8 @@
+//! The needs of a workspace and the links between them. Knows nothing of changes or verdicts.
+
+mod graph;
+mod model;
+pub mod read;
+
+pub use graph::{DeadLink, Direction, Edge, LinkGraph};
+pub use model::*;

@@ -1,0 +1,205 @@
+//! A need as sphinx-needs would resolve it, with the place where a person can edit it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use compact_str::CompactString;
+use rustc_hash::FxHashMap;
+
+use crate::source::{Evidence, Gap};
+
+/// An ID, or the name of a type, field or link type. Short ones need no allocation.
+pub type Name = CompactString;
+/// A position in [`NeedSet::needs`].
+pub type NeedIndex = usize;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    pub file: Arc<str>,
+    /// Counts from 1.
+    pub line: u32,
+}
+
+/// One entry of an outgoing link field.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Link {
+    pub kind: Name,
+    /// As needs.json has it: `ID`, `ID.part`, or either with a `[condition]`.
+    pub written: Name,
+}
+
+impl Link {
+    /// The link without its condition.
+    pub fn address(&self) -> &str {
+        self.written.split_once('[').map_or(self.written.as_str(), |(address, _)| address.trim_end())
+    }
+
+    pub fn condition(&self) -> Option<&str> {
+        self.written.split_once('[')?.1.strip_suffix(']')
+    }
+}
+
+/// A custom field that has a value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub name: Name,
+    pub value: serde_json::Value,
+    /// The line of the option in the need's own file, if it is written there.
+    pub line: Option<u32>,
+}
+
+impl Field {
+    /// The value as a person would write it.
+    pub fn text(&self) -> String {
+        fn plain(value: &serde_json::Value) -> String {
+            match value {
+                serde_json::Value::Null => String::new(),
+                serde_json::Value::String(text) => text.clone(),
+                serde_json::Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(", "),
+                other => other.to_string(),
+            }
+        }
+        plain(&self.value)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    pub id: Name,
+    pub content: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Need {
+    pub id: Name,
+    /// The directive name: `req`, `spec`.
+    pub kind: Name,
+    pub title: String,
+    /// The dedented body, nested needs included.
+    pub content: String,
+    pub status: Option<Name>,
+    pub tags: Vec<Name>,
+    pub fields: Vec<Field>,
+    /// Outgoing links only, `parent_needs` among them.
+    pub links: Vec<Link>,
+    pub parts: Vec<Part>,
+    /// A position in [`NeedSet::projects`].
+    pub project: usize,
+    /// The line that opens the need, in the file that really holds it.
+    pub place: Place,
+    /// The line of that file on which `content` starts, if the two run line by line from there.
+    pub content_line: Option<u32>,
+    /// The byte ranges of `content` that nested needs take up: whole lines, in order.
+    pub nested: Vec<Range<usize>>,
+    pub docname: Option<Arc<str>>,
+    pub is_external: bool,
+}
+
+impl Need {
+    /// The stretches of `content` that belong to no nested need, each with its offset.
+    pub fn own_content(&self) -> impl Iterator<Item = (usize, &str)> {
+        let starts = std::iter::once(0).chain(self.nested.iter().map(|child| child.end));
+        let ends = self.nested.iter().map(|child| child.start).chain([self.content.len()]);
+        starts.zip(ends).filter_map(|(start, end)| Some((start, self.content.get(start..end)?)))
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+}
+
+/// What was found out about one sphinx-needs project.
+#[derive(Clone, Debug, Default)]
+pub struct ProjectSummary {
+    /// Unique in the workspace.
+    pub name: String,
+    /// The folder of its documents, if it was read from sources.
+    pub source_folder: Option<String>,
+    pub types: Vec<Name>,
+    pub link_types: Vec<Name>,
+    /// The types were inferred, because no configuration names them.
+    pub inferred: bool,
+    /// Where the needs came from, for people: `RST sources (12 files)`, `needs.json (build/needs.json)`.
+    pub data_source: String,
+    /// It configures sphinx-codelinks.
+    pub has_codelinks: bool,
+    /// What stands in place of `@need-ids:` in its code.
+    pub reference_markers: Vec<String>,
+}
+
+/// A `:need:` role in prose, outside every need.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Citation {
+    /// The cited ID, without a part.
+    pub target: Name,
+    pub project: usize,
+    pub evidence: Evidence,
+}
+
+/// A second definition of an ID, which Sphinx drops.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Duplicate {
+    pub id: Name,
+    pub kept: Place,
+    pub dropped: Place,
+}
+
+/// The needs of every project in a workspace, in document order.
+#[derive(Debug, Default)]
+pub struct NeedSet {
+    pub projects: Vec<ProjectSummary>,
+    pub needs: Vec<Need>,
+    pub citations: Vec<Citation>,
+    pub duplicates: Vec<Duplicate>,
+    pub gaps: Vec<Gap>,
+    first_with_id: FxHashMap<Name, NeedIndex>,
+    /// For the rare ID that several projects define: the needs after the first.
+    others_with_id: FxHashMap<Name, Vec<NeedIndex>>,
+}
+
+impl NeedSet {
+    pub fn new(projects: Vec<ProjectSummary>, needs: Vec<Need>) -> Self {
+        let mut set = Self { projects, ..Self::default() };
+        set.first_with_id.reserve(needs.len());
+        for (index, need) in needs.iter().enumerate() {
+            if *set.first_with_id.entry(need.id.clone()).or_insert(index) != index {
+                set.others_with_id.entry(need.id.clone()).or_default().push(index);
+            }
+        }
+        Self { needs, ..set }
+    }
+
+    /// The needs with exactly this ID: one per project at most.
+    pub fn with_id(&self, id: &str) -> impl Iterator<Item = NeedIndex> {
+        let others = self.others_with_id.get(id).map_or(&[][..], Vec::as_slice);
+        self.first_with_id.get(id).into_iter().chain(others).copied()
+    }
+
+    /// The need that `id` means in `project`: its own if it has one.
+    pub fn resolve(&self, id: &str, project: usize) -> Option<NeedIndex> {
+        let first = *self.first_with_id.get(id)?;
+        let own = |index: &NeedIndex| self.needs[*index].project == project;
+        Some(self.others_with_id.get(id).and_then(|others| others.iter().copied().find(own)).unwrap_or(first))
+    }
+
+    /// The need that a link leads to; a link to a part leads to the part's need.
+    pub fn target_of(&self, link: &Link, project: usize) -> Option<NeedIndex> {
+        let address = link.address();
+        self.resolve(address, project)
+            .or_else(|| self.resolve(address.split_once('.')?.0, project))
+            .or_else(|| self.resolve(&link.written, project))
+    }
+
+    /// The name of the need's project, where the workspace has several.
+    pub fn project_label(&self, need: &Need) -> Option<&str> {
+        self.projects.get(need.project).filter(|_| self.projects.len() > 1).map(|project| project.name.as_str())
+    }
+}
+
+impl std::ops::Index<NeedIndex> for NeedSet {
+    type Output = Need;
+
+    fn index(&self, index: NeedIndex) -> &Need {
+        &self.needs[index]
+    }
+}

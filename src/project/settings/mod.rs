@@ -1,0 +1,31 @@
+//! `knockon.toml`: our own settings. Every key has a default, and an unknown key is an error.
+
+pub mod brief;
+pub mod code;
+pub mod impact;
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::toml_file;
+use crate::source::Disk;
+
+/// The settings of knockon, in `knockon.toml` at the workspace root.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub links: impact::Links,
+    pub safety: impact::Safety,
+    pub recommendation: impact::Thresholds,
+    pub diff: impact::Significance,
+    pub code: code::Code,
+    pub infer: code::Infer,
+    pub review: brief::Review,
+}
+
+impl Config {
+    pub fn read(disk: &Disk) -> Result<Self> {
+        toml_file::read_or_default(disk, "knockon.toml")
+    }
+}

@@ -1,0 +1,1 @@
+//! Sphinx projects: where they are, and what `conf.py` and `ubproject.toml` say.

@@ -1,0 +1,1 @@
+//! The only state: `.pharaoh/session.json` and the sign-off file.

@@ -1,0 +1,1 @@
+//! `knockon imports` as a document and as JSON.

@@ -1,0 +1,72 @@
+//! An analysis as a document, JSON or annotations. Decides nothing.
+
+pub mod brief;
+pub mod diff;
+pub mod document;
+pub mod imports;
+pub mod json;
+pub mod map;
+pub mod needs;
+pub mod render;
+pub mod reverse;
+
+use std::io::{self, Write};
+
+use crate::source::Gap;
+use document::{Block, Document, Graph, Table, Tone};
+
+/// A finding that a code host shows beside a line.
+#[derive(Clone, Debug)]
+pub struct Annotation {
+    pub tone: Tone,
+    pub file: String,
+    pub line: u32,
+    /// The stable ID of the rule that found it.
+    pub rule: &'static str,
+    /// What it is about, without a line number, so that it stays the same when lines shift.
+    pub title: String,
+    pub message: String,
+}
+
+/// A command's result. The optional views serve the formats that the command accepts.
+pub trait Report {
+    /// With `all`, nothing is folded into a count.
+    fn document(&self, all: bool) -> Document;
+
+    fn write_json(&self, out: &mut dyn Write) -> io::Result<()>;
+
+    /// For `--format csv`: one row per item.
+    fn rows(&self) -> Table {
+        Table::default()
+    }
+
+    /// For `--format mermaid` and the picture in `--format html`.
+    fn graph(&self) -> Graph {
+        Graph::default()
+    }
+
+    /// For `--format github` and `--format gitlab`, worst first.
+    fn annotations(&self) -> Vec<Annotation> {
+        Vec::new()
+    }
+
+    /// For `--format pr`.
+    fn pull_request(&self) -> Document {
+        Document::default()
+    }
+
+    /// For `--format tests`.
+    fn test_files(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether the Markdown is meant for a pull-request comment, with its size limit and marker.
+    fn is_comment(&self) -> bool {
+        false
+    }
+}
+
+/// Adds the section that closes every document, if there are gaps.
+pub fn gaps_section(document: &mut Document, gaps: &[Gap]) {
+    document.section("Gaps", [Block::list(gaps.iter().map(|gap| &gap.message))]);
+}

@@ -1,0 +1,1 @@
+//! `knockon needs` as a document and as a needs.json.

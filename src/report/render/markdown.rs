@@ -1,0 +1,140 @@
+//! A document as GitHub-flavoured Markdown.
+
+use super::{mermaid, printable};
+use crate::report::document::{Block, Document, Span, Style, Table, Text, Tone};
+use crate::source::text;
+
+/// Lets a posting script find the comment that it wrote before.
+const COMMENT_MARKER: &str = "<!-- knockon -->\n";
+/// GitHub takes 65,536 characters. Counting bytes errs on the safe side.
+pub const COMMENT_LIMIT: usize = 65_000;
+pub const STEP_SUMMARY_LIMIT: usize = 1_000_000;
+
+pub fn render(document: &Document) -> String {
+    document.blocks.iter().map(block).collect::<Vec<_>>().join("\n")
+}
+
+/// The document with the marker, shortened to at most `limit` bytes.
+pub fn render_comment(document: &Document, limit: usize) -> String {
+    let mut body = String::new();
+    for most_rows in [1000, 200, 100, 50, 30, 20, 12, 8, 5, 3, 1, 0] {
+        body = format!("{COMMENT_MARKER}{}", render(&document.limited(most_rows)));
+        if body.len() <= limit {
+            return body;
+        }
+    }
+    const CUT: &str = "\n\nThe rest is omitted to fit; the JSON output has everything.\n";
+    let end = body[..body.floor_char_boundary(limit - CUT.len())].rfind('\n').unwrap_or(0);
+    format!("{}{CUT}", &body[..end])
+}
+
+fn block(block: &Block) -> String {
+    match block {
+        Block::Heading(level, text) => format!("{} {}\n", "#".repeat(usize::from(*level)), inline(text, false)),
+        Block::Paragraph(text) => format!("{}\n", line(text)),
+        Block::Facts(facts) => {
+            facts.iter().map(|(label, value)| format!("- **{label}**: {}\n", inline(value, false))).collect()
+        }
+        Block::List(items) => items
+            .iter()
+            .flat_map(|item| {
+                [format!("- {}\n", line(&item.text))]
+                    .into_iter()
+                    .chain(item.below.iter().map(|text| format!("  - {}\n", line(text))))
+            })
+            .collect(),
+        Block::Checklist(items) => items.iter().map(|text| format!("- [ ] {}\n", inline(text, false))).collect(),
+        Block::Table(content) => table(content),
+        Block::Graph(graph) => format!("```mermaid\n{}```\n", mermaid::render(graph)),
+        Block::Details(summary, inner) => {
+            // Markdown is not read inside the tag.
+            let summary = super::escape_html(&summary.unstyled()).replace('@', "@&#8288;");
+            format!("<details>\n<summary>{summary}</summary>\n\n{}\n</details>\n", render(inner))
+        }
+    }
+}
+
+fn table(table: &Table) -> String {
+    let row = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
+    let mut out = row(table.headers.iter().map(|header| header.to_string()).collect());
+    out += &format!("|{}\n", "---|".repeat(table.headers.len()));
+    out.extend(table.rows.iter().map(|cells| row(cells.iter().map(|cell| inline(cell, true)).collect())));
+    out
+}
+
+/// Text at the start of a line, where it could open a heading, a list or a rule.
+fn line(text: &Text) -> String {
+    let mut line = inline(text, false).trim_start().to_owned();
+    let digits = line.bytes().take_while(u8::is_ascii_digit).count();
+    let rest = &line[digits..];
+    if (digits == 0 && rest.starts_with(['#', '-', '+', '=', '>', '/']))
+        || (digits > 0 && (rest.starts_with(". ") || rest.starts_with(") ")))
+    {
+        line.insert(digits, '\\');
+    }
+    line
+}
+
+fn inline(text: &Text, in_table: bool) -> String {
+    let mut spans: Vec<Span> = Vec::new();
+    for span in text.0.iter().filter(|span| !span.text.is_empty()) {
+        let style = match span.style {
+            Style::Toned(Tone::Danger) if !in_table => Style::Strong,
+            Style::Toned(_) => Style::Plain,
+            Style::Highlight if spans.last().is_some_and(|last| last.style == Style::Code) => Style::Code,
+            style => style,
+        };
+        // Joined first: two halves that are harmless alone could make markup together.
+        match spans.last_mut() {
+            Some(last) if last.style == style => last.text.push_str(&span.text),
+            _ => spans.push(Span { style, text: span.text.clone() }),
+        }
+    }
+    spans.iter().map(|span| styled(span, in_table)).collect()
+}
+
+fn styled(span: &Span, in_table: bool) -> String {
+    let text = printable(&span.text);
+    let wrap = |mark: &str| match text.trim() {
+        "" => text.to_string(),
+        inner => text.replacen(inner, &format!("{mark}{}{mark}", escape(inner)), 1),
+    };
+    match span.style {
+        Style::Plain | Style::Toned(_) => escape(&text),
+        Style::Strong | Style::Highlight | Style::Inserted => wrap("**"),
+        Style::Deleted => wrap("~~"),
+        Style::Code if in_table => code(&text).replace('|', "\\|"),
+        Style::Code => code(&text),
+    }
+}
+
+fn code(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run + 1);
+    let pad = if longest_run > 0 { " " } else { "" };
+    format!("{fence}{pad}{}{pad}{fence}", text::collapse(text))
+}
+
+fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for (at, c) in text.char_indices() {
+        let after = &text[at + c.len_utf8()..];
+        match c {
+            '\\' | '`' | '*' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', c]),
+            '_' if !is_inside_word(text, at) => escaped.push_str("\\_"),
+            '<' => escaped.push_str("&lt;"),
+            '&' if !after.starts_with(' ') => escaped.push_str("&amp;"),
+            // A backslash does not stop a mention or an issue link; an invisible word joiner does.
+            '@' if after.starts_with(char::is_alphanumeric) => escaped.push_str("@&#8288;"),
+            '#' if after.starts_with(|c: char| c.is_ascii_digit()) => escaped.push_str("#&#8288;"),
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}
+
+/// Underscores between letters, as in `REQ_001`, make no emphasis.
+pub(super) fn is_inside_word(text: &str, underscore: usize) -> bool {
+    text[..underscore].trim_end_matches('_').ends_with(char::is_alphanumeric)
+        && text[underscore..].trim_start_matches('_').starts_with(char::is_alphanumeric)
+}

@@ -1,0 +1,133 @@
+//! Read-only access to a git repository: through libgit2, or the `git` command where that cannot.
+
+mod command;
+mod library;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use anyhow::Result;
+
+use super::path;
+pub(super) use command::git_command;
+
+/// The hexadecimal name of a commit or blob.
+pub type ObjectId = Arc<str>;
+
+/// A file or submodule in a commit or in the index.
+pub(super) struct Entry {
+    pub path: String,
+    pub id: ObjectId,
+    pub mode: u32,
+    /// A sparse checkout leaves it out of the working tree.
+    pub skipped: bool,
+    /// The size and time of the file on disk when it had this content, if they can be trusted.
+    pub stat: Option<(u32, SystemTime)>,
+}
+
+impl Entry {
+    const KIND: u32 = 0o170_000;
+
+    fn new(path: &[u8], id: &str, mode: u32) -> Self {
+        Self { path: String::from_utf8_lossy(path).into_owned(), id: id.into(), mode, skipped: false, stat: None }
+    }
+
+    pub fn is_file(&self) -> bool {
+        self.mode & Self::KIND == 0o100_000
+    }
+
+    pub fn is_submodule(&self) -> bool {
+        self.mode & Self::KIND == 0o160_000
+    }
+}
+
+/// What both ways into a repository can do. Paths start at the top of the repository.
+trait Store: Send + Sync {
+    fn resolve(&self, revision: &str) -> Option<ObjectId>;
+    fn merge_base(&self, one: &str, other: &str) -> Option<ObjectId>;
+    fn tree(&self, commit: &str) -> Result<Vec<Entry>>;
+    fn index(&self) -> Result<Vec<Entry>>;
+    /// `None` if it has more than `limit` bytes.
+    fn blob(&self, id: &str, limit: u64) -> Result<Option<Vec<u8>>>;
+    fn config(&self, key: &str) -> Option<String>;
+    fn branch(&self) -> Option<String>;
+    fn is_shallow(&self) -> bool;
+}
+
+/// The repository that holds the workspace.
+#[derive(Clone)]
+pub struct Repository {
+    store: Arc<dyn Store>,
+    top: PathBuf,
+    /// The workspace root as seen from `top`.
+    prefix: String,
+}
+
+impl Repository {
+    /// `None` if `root` lies in no repository.
+    pub fn containing(root: &Path) -> Result<Option<Self>> {
+        let Some(top) = root.ancestors().find(|folder| folder.join(".git").exists()) else { return Ok(None) };
+        let store: Arc<dyn Store> = match library::Library::open(top) {
+            Ok(library) => Arc::new(library),
+            Err(obstacle) => Arc::new(command::Command::open(top, &obstacle)?),
+        };
+        Ok(Some(Self { store, top: top.to_owned(), prefix: path::from_native(top, root).unwrap_or_default() }))
+    }
+
+    /// The top folder of the working tree.
+    pub fn top(&self) -> &Path {
+        &self.top
+    }
+
+    /// The workspace root as seen from [`Self::top`].
+    pub fn prefix(&self) -> &str {
+        &self.prefix
+    }
+
+    /// The commit that `revision` names.
+    pub fn resolve(&self, revision: &str) -> Option<ObjectId> {
+        self.store.resolve(revision)
+    }
+
+    pub fn config(&self, key: &str) -> Option<String> {
+        self.store.config(key).filter(|value| !value.is_empty())
+    }
+
+    /// The branch that is checked out.
+    pub fn branch(&self) -> Option<String> {
+        self.store.branch()
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        self.store.is_shallow()
+    }
+
+    pub(super) fn merge_base(&self, one: &str, other: &str) -> Option<ObjectId> {
+        self.store.merge_base(one, other)
+    }
+
+    pub(super) fn tree(&self, commit: &str) -> Result<Vec<Entry>> {
+        Ok(self.in_workspace(self.store.tree(commit)?))
+    }
+
+    pub(super) fn index(&self) -> Result<Vec<Entry>> {
+        Ok(self.in_workspace(self.store.index()?))
+    }
+
+    pub(super) fn blob(&self, id: &str, limit: u64) -> Result<Option<Vec<u8>>> {
+        self.store.blob(id, limit)
+    }
+
+    fn in_workspace(&self, mut entries: Vec<Entry>) -> Vec<Entry> {
+        entries.retain_mut(|entry| match path::below(&self.prefix, &entry.path) {
+            // Session state is no part of the project, even where somebody committed it.
+            Some(inside) if !inside.starts_with(".pharaoh/") => {
+                entry.path = inside.to_owned();
+                true
+            }
+            _ => false,
+        });
+        entries
+    }
+}

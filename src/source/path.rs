@@ -1,0 +1,74 @@
+//! Workspace paths: relative to the root, with forward slashes, `""` for the root itself.
+
+use std::path::Path;
+
+/// The folder that holds `path`.
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// The suffix without its dot, or `""`.
+pub fn extension(path: &str) -> &str {
+    match file_name(path).rsplit_once('.') {
+        Some((stem, extension)) if !stem.is_empty() => extension,
+        _ => "",
+    }
+}
+
+/// The file name without its last suffix.
+pub fn stem(path: &str) -> &str {
+    match file_name(path).rsplit_once('.') {
+        Some((stem, _)) if !stem.is_empty() => stem,
+        _ => file_name(path),
+    }
+}
+
+/// `relative` as seen from `folder`. The result starts with `..` or `/` if it leaves the workspace.
+pub fn join(folder: &str, relative: &str) -> String {
+    let folder = if relative.starts_with('/') { "/" } else { folder };
+    let mut parts: Vec<&str> = Vec::new();
+    for part in folder.split('/').chain(relative.split(['/', '\\'])) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    let lead = if folder.starts_with('/') { "/" } else { "" };
+    format!("{lead}{}", parts.join("/"))
+}
+
+/// The rest of `path` below `folder`, if it lies there.
+pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
+    if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
+}
+
+/// A path of this machine as a workspace path, if it lies below `root`.
+pub fn from_native(root: &Path, path: &Path) -> Option<String> {
+    let relative = path.strip_prefix(root).ok()?.to_str()?;
+    Some(if cfg!(windows) { relative.replace('\\', "/") } else { relative.to_owned() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn join_resolves_dots_and_shows_an_escape() {
+        assert_eq!(join("docs/a", "../b/./c.rst"), "docs/b/c.rst");
+        assert_eq!(join("docs", "../../x"), "../x");
+        assert_eq!(join("", "."), "");
+        assert_eq!(join("docs", "/etc/x"), "/etc/x");
+        assert_eq!(join("docs", "parts\\a.rst"), "docs/parts/a.rst");
+    }
+
+    #[test]
+    fn below_takes_whole_folder_names() {
+        assert_eq!(below("doc", "docs/a"), None);
+        assert_eq!(below("docs", "docs/a"), Some("a"));
+    }
+}
