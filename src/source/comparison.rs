@@ -255,7 +255,7 @@ fn renames<'a>(
         .collect()
 }
 
-fn line_hashes(bytes: &[u8]) -> Vec<u64> {
+pub(super) fn line_hashes(bytes: &[u8]) -> Vec<u64> {
     let lines = bytes.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
     let mut hashes: Vec<u64> = lines.map(|line| FxBuildHasher.hash_one(line)).collect();
     hashes.sort_unstable();

@@ -1,1 +1,0 @@
-//! Who owns a file.
