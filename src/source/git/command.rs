@@ -9,6 +9,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use super::log::{self, Follower};
 use super::{Entry, ObjectId, Store};
 
 /// `git`, set to run in `top` with no prompt, pager or file-system monitor.
@@ -124,5 +125,13 @@ impl Store for Command {
 
     fn is_shallow(&self) -> bool {
         self.line(&["rev-parse", "--is-shallow-repository"]).as_deref() == Some("true")
+    }
+
+    fn holds_old_content(&self) -> bool {
+        false
+    }
+
+    fn log(&self, tip: &str, limit: usize, follower: &mut dyn Follower) -> Result<usize> {
+        log::with_command(&self.top, tip, limit, follower)
     }
 }

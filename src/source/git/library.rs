@@ -7,10 +7,12 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, bail};
 use git2::{IndexEntryExtendedFlag, ObjectType, Oid};
 
+use super::log::{self, Follower};
 use super::{Entry, ObjectId, Store};
 
 pub(super) struct Library {
     repository: Mutex<git2::Repository>,
+    top: PathBuf,
     index_file: PathBuf,
 }
 
@@ -26,7 +28,7 @@ impl Library {
         let index_file =
             std::env::var_os("GIT_INDEX_FILE").map_or_else(|| repository.path().join("index"), |file| top.join(file));
         git2::Index::open(&index_file)?;
-        Ok(Self { repository: Mutex::new(repository), index_file })
+        Ok(Self { repository: Mutex::new(repository), top: top.to_owned(), index_file })
     }
 
     fn repository(&self) -> MutexGuard<'_, git2::Repository> {
@@ -98,5 +100,13 @@ impl Store for Library {
 
     fn is_shallow(&self) -> bool {
         self.repository().is_shallow()
+    }
+
+    fn holds_old_content(&self) -> bool {
+        true
+    }
+
+    fn log(&self, tip: &str, limit: usize, follower: &mut dyn Follower) -> Result<usize> {
+        log::with_library(&self.top, tip, limit, follower)
     }
 }

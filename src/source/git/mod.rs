@@ -2,6 +2,7 @@
 
 mod command;
 mod library;
+pub(super) mod log;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use anyhow::Result;
 
 use super::path;
 pub(super) use command::git_command;
+use log::Follower;
 
 /// The hexadecimal name of a commit or blob.
 pub type ObjectId = Arc<str>;
@@ -53,6 +55,9 @@ trait Store: Send + Sync {
     fn config(&self, key: &str) -> Option<String>;
     fn branch(&self) -> Option<String>;
     fn is_shallow(&self) -> bool;
+    /// False where old content may have to be downloaded first.
+    fn holds_old_content(&self) -> bool;
+    fn log(&self, tip: &str, limit: usize, follower: &mut dyn Follower) -> Result<usize>;
 }
 
 /// The repository that holds the workspace.
@@ -117,6 +122,16 @@ impl Repository {
 
     pub(super) fn blob(&self, id: &str, limit: u64) -> Result<Option<Vec<u8>>> {
         self.store.blob(id, limit)
+    }
+
+    /// A blob from the history, unless that would take a download.
+    pub(super) fn old_blob(&self, id: &str, limit: u64) -> Option<Vec<u8>> {
+        self.store.holds_old_content().then(|| self.store.blob(id, limit).ok())??
+    }
+
+    /// Shows `follower` the commits behind `tip`, and returns how many it passed: `limit` at most.
+    pub(super) fn log(&self, tip: &str, limit: usize, follower: &mut dyn Follower) -> Result<usize> {
+        self.store.log(tip, limit, follower)
     }
 
     fn in_workspace(&self, mut entries: Vec<Entry>) -> Vec<Entry> {
