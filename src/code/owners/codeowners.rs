@@ -1,0 +1,175 @@
+//! The CODEOWNERS file, as GitHub and as GitLab read it.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use regex::Regex;
+
+use crate::source::{Gap, Snapshot};
+
+/// The first that exists counts, on both hosts.
+const PLACES: [&str; 4] = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"];
+
+/// `[Name]`, `^[Optional]` or `[Name][2]`, then the default owners.
+static SECTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\^?\[([^\]]+)\](?:\[[0-9]+\])?([ \t].*)?$").unwrap());
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Dialect {
+    GitHub,
+    GitLab,
+}
+
+#[derive(Clone)]
+struct Rule {
+    /// In lower case, since GitLab joins sections of one name.
+    section: String,
+    excludes: bool,
+    owners: Vec<String>,
+}
+
+pub(super) struct CodeOwners {
+    globs: GlobSet,
+    /// One for each glob, in the order of the file.
+    rules: Vec<Rule>,
+}
+
+impl CodeOwners {
+    pub fn read(snapshot: &Snapshot, gaps: &mut Vec<Gap>) -> Option<Self> {
+        let place = PLACES.into_iter().find(|place| snapshot.exists(place))?;
+        let text = snapshot.text(place).map_err(|error| gaps.push(Gap::unreadable(&error))).ok()?;
+        let has_sections = || text.lines().any(|line| line.contains('[') && SECTION.is_match(line.trim()));
+        let is_gitlab = !place.starts_with(".github/")
+            && (place.starts_with(".gitlab/") || snapshot.exists(".gitlab-ci.yml") || has_sections());
+        Some(Self::parse(&text, if is_gitlab { Dialect::GitLab } else { Dialect::GitHub }))
+    }
+
+    /// Lines that the host would not understand are skipped, as the host skips them.
+    fn parse(text: &str, dialect: Dialect) -> Self {
+        let (mut globs, mut rules) = (GlobSetBuilder::new(), Vec::new());
+        let (mut section, mut defaults) = (String::new(), Vec::new());
+        for line in text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
+            if let Some(header) = (dialect == Dialect::GitLab).then(|| SECTION.captures(line)).flatten() {
+                section = header[1].to_lowercase();
+                defaults = names(header.get(2).map_or("", |rest| rest.as_str()));
+                continue;
+            }
+            let (pattern, rest) = split_pattern(line);
+            let (excludes, pattern) = pattern.strip_prefix('!').map_or((false, pattern), |rest| (true, rest));
+            if excludes && dialect == Dialect::GitHub {
+                continue;
+            }
+            let owners = Some(names(rest)).filter(|names| !names.is_empty()).unwrap_or_else(|| defaults.clone());
+            for glob in globs_of(pattern, dialect) {
+                if let Ok(glob) = GlobBuilder::new(&glob).literal_separator(true).backslash_escape(true).build() {
+                    globs.add(glob);
+                    rules.push(Rule { section: section.clone(), excludes, owners: owners.clone() });
+                }
+            }
+        }
+        Self { globs: globs.build().unwrap_or_default(), rules }
+    }
+
+    /// The last match of each section; an exclusion holds for its whole section.
+    pub fn owners(&self, file: &str) -> Vec<String> {
+        let mut last: BTreeMap<&str, &Rule> = BTreeMap::new();
+        for rule in self.globs.matches(file).into_iter().map(|index| &self.rules[index]) {
+            if !last.get(rule.section.as_str()).is_some_and(|earlier| earlier.excludes) {
+                last.insert(&rule.section, rule);
+            }
+        }
+        let mut owners = Vec::new();
+        for owner in last.values().filter(|rule| !rule.excludes).flat_map(|rule| &rule.owners) {
+            if !owners.contains(owner) {
+                owners.push(owner.clone());
+            }
+        }
+        owners
+    }
+}
+
+/// The pattern ends at the first blank that no backslash escapes.
+fn split_pattern(line: &str) -> (&str, &str) {
+    let end = line.match_indices([' ', '\t']).find(|(at, _)| !line[..*at].ends_with('\\'));
+    line.split_at(end.map_or(line.len(), |(at, _)| at))
+}
+
+fn names(text: &str) -> Vec<String> {
+    let words = text.split_whitespace().take_while(|word| !word.starts_with('#'));
+    words.filter(|word| word.contains('@')).map(str::to_owned).collect()
+}
+
+fn globs_of(pattern: &str, dialect: Dialect) -> Vec<String> {
+    let mut body = pattern.trim_matches('/').replace('{', r"\{").replace('}', r"\}");
+    if dialect == Dialect::GitHub {
+        body = body.replace('[', r"\[").replace(']', r"\]");
+    }
+    let anchored = pattern.starts_with('/') || (dialect == Dialect::GitHub && body.contains('/'));
+    let glob = if anchored { body } else { format!("**/{body}") };
+    match dialect {
+        _ if pattern == "/" => vec!["**".to_owned()],
+        _ if pattern.ends_with('/') => vec![format!("{glob}/**")],
+        Dialect::GitHub if !pattern.ends_with('*') => vec![format!("{glob}/**"), glob],
+        _ => vec![glob],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn owners(place: &str, text: &str, file: &str) -> String {
+        CodeOwners::read(&Snapshot::in_memory(&[(place, text)]), &mut Vec::new()).unwrap().owners(file).join(" ")
+    }
+
+    #[test]
+    fn github_takes_the_last_match() {
+        let text = "* @all\n*.js @js # not @this\ndocs/* @docs\napps/ @apps\n/build/logs @logs\n/apps/free\n\
+                    !a.js @never\n/pages/[id].ts @pages\n/my\\ notes/ me@example.com\n";
+        for (file, expected) in [
+            ("x/y.c", "@all"),
+            ("x/a.js", "@js"),
+            ("docs/a.md", "@docs"),
+            ("docs/deep/a.md", "@all"),
+            ("x/docs/a.md", "@all"),
+            ("x/apps/y/z", "@apps"),
+            ("build/logs/a/b", "@logs"),
+            ("apps/free/a", ""),
+            ("pages/[id].ts", "@pages"),
+            ("pages/i.ts", "@all"),
+            ("my notes/a", "me@example.com"),
+        ] {
+            assert_eq!(owners(".github/CODEOWNERS", text, file), expected, "{file}");
+        }
+    }
+
+    #[test]
+    fn gitlab_adds_up_its_sections() {
+        let text = "* @all\n!*.lock\n/a.lock @late\n[Docs][2] @writers\ndocs/\napi/README.md @api\n\
+                    ^[Data] @dba\n*.sql\n[DOCS]\n/docs/legal/ @legal\n";
+        for (file, expected) in [
+            ("a.lock", ""),
+            ("docs/a.md", "@all @writers"),
+            ("x/api/README.md", "@all @api"),
+            ("docs/a.sql", "@all @dba @writers"),
+            ("docs/legal/a.md", "@all @legal"),
+        ] {
+            assert_eq!(owners("CODEOWNERS", text, file), expected, "{file}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_last_catch_all_wins_whatever_precedes_it(junk in r"[a-cé/*\[\]{}\\ @#^\n]{0,80}") {
+            for dialect in [Dialect::GitHub, Dialect::GitLab] {
+                let owners = CodeOwners::parse(&format!("{junk}\n* @last"), dialect).owners("a/b");
+                prop_assert!(owners.contains(&"@last".to_owned()));
+            }
+        }
+    }
+}
