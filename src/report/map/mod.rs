@@ -1,5 +1,8 @@
 //! `knockon map` as a document and as JSON.
 
+pub mod owners;
+pub mod risk;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
