@@ -1,6 +1,10 @@
 //! What source files say: markers, outlines, imports, packages, test results. Knows nothing of verdicts.
 
 pub mod api;
+pub mod language;
+pub mod lexer;
+pub mod outline;
 pub mod owners;
 pub mod packages;
+pub mod paths;
 pub mod references;

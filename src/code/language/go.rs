@@ -1,0 +1,92 @@
+//! Go.
+
+use tree_sitter::Node;
+
+use super::{Language, NodeKinds};
+use crate::code::lexer::{self, Lexicon, Region};
+use crate::code::outline::{Parameter, ParameterKind, Site, Symbol, SymbolKind, named_children};
+
+pub static GO: Language = Language {
+    name: "Go",
+    extensions: &["go"],
+    separator: ".",
+    kinds: NodeKinds {
+        comments: &["comment"],
+        strings: &["interpreted_string_literal", "raw_string_literal"],
+        loops: &["for_statement"],
+        calls: &["call_expression"],
+        indented_blocks: &[],
+        unparsed: &[],
+    },
+    lexicon: Lexicon { openers: b"/\"'`", region_at },
+    grammar: |_| tree_sitter_go::LANGUAGE.into(),
+    declare,
+    apply_exports: |_, _| {},
+    is_layout: |_| false,
+};
+
+fn region_at(text: &[u8], at: usize) -> Option<Region> {
+    match text[at] {
+        b'/' => lexer::slash_comment(text, at),
+        b'`' => Region::string(at..lexer::after(text, at + 1, b"`")),
+        _ => lexer::quoted(text, at),
+    }
+}
+
+fn names(node: Node) -> Vec<Node> {
+    node.children_by_field_name("name", &mut node.walk()).filter(Node::is_named).collect()
+}
+
+fn declare(site: &Site) -> Vec<Symbol> {
+    let node = site.node;
+    let kind = match node.kind() {
+        _ if site.in_function() => return Vec::new(),
+        "function_declaration" => SymbolKind::Function,
+        "method_declaration" | "method_elem" => SymbolKind::Method,
+        "type_spec" | "type_alias" => match node.child_by_field_name("type").map(|definition| definition.kind()) {
+            Some("struct_type") => SymbolKind::Class,
+            Some("interface_type") => SymbolKind::Interface,
+            _ => SymbolKind::Type,
+        },
+        "field_declaration" => SymbolKind::Field,
+        "const_spec" => SymbolKind::Constant,
+        "var_spec" => SymbolKind::Variable,
+        _ => return Vec::new(),
+    };
+    let values = node.child_by_field_name("value").map(named_children).unwrap_or_default();
+    let symbols = names(node).into_iter().enumerate().map(|(position, name)| {
+        let mut symbol = site.symbol(kind, name, node);
+        symbol.is_public = symbol.name.starts_with(char::is_uppercase);
+        match kind {
+            SymbolKind::Function | SymbolKind::Method => return callable(site, symbol),
+            SymbolKind::Class | SymbolKind::Interface => {}
+            SymbolKind::Type => symbol.value = site.field(node, "type"),
+            _ => {
+                symbol.value = values.get(position).map(|value| site.source(*value).to_owned());
+                symbol.type_name = site.field(node, "type");
+                symbol.attributes.extend(site.field(node, "tag"));
+            }
+        }
+        symbol
+    });
+    symbols.collect()
+}
+
+fn callable(site: &Site, mut symbol: Symbol) -> Symbol {
+    let signature = site.signature(site.node, site.field(site.node, "result"), |node| {
+        let kind =
+            if node.kind().starts_with("variadic") { ParameterKind::Variadic } else { ParameterKind::Positional };
+        let mut written: Vec<&str> = names(node).into_iter().map(|name| site.source(name)).collect();
+        written.resize(written.len().max(1), "");
+        written.into_iter().map(|name| Parameter::new(name, site.field(node, "type"), None, kind)).collect()
+    });
+    let receiver = site.node.child_by_field_name("receiver").and_then(|list| site.field(list.named_child(0)?, "type"));
+    if let Some(receiver) = receiver.as_deref().and_then(|written| written.trim_start_matches('*').split('[').next()) {
+        symbol.is_public &= receiver.starts_with(char::is_uppercase);
+        symbol.qualified_name = format!("{receiver}.{}", symbol.name);
+    }
+    let takes_testing =
+        signature.parameters.iter().flat_map(|parameter| &parameter.type_name).any(|name| name.contains("testing."));
+    symbol.is_test = takes_testing && ["Test", "Fuzz", "Benchmark"].iter().any(|start| symbol.name.starts_with(start));
+    Symbol { signature: Some(signature), is_prototype: site.node.child_by_field_name("body").is_none(), ..symbol }
+}

@@ -1,0 +1,93 @@
+//! Java.
+
+use tree_sitter::Node;
+
+use super::{Language, NodeKinds};
+use crate::code::lexer::{self, Lexicon, Region};
+use crate::code::outline::{Parameter, ParameterKind, Site, Symbol, SymbolKind, children, named_children};
+use crate::source::text;
+
+pub static JAVA: Language = Language {
+    name: "Java",
+    extensions: &["java"],
+    separator: ".",
+    kinds: NodeKinds {
+        comments: &["line_comment", "block_comment"],
+        strings: &["string_literal"],
+        loops: &["for_statement", "enhanced_for_statement", "while_statement", "do_statement"],
+        calls: &["method_invocation", "object_creation_expression"],
+        indented_blocks: &[],
+        unparsed: &[],
+    },
+    lexicon: Lexicon { openers: b"/\"'", region_at },
+    grammar: |_| tree_sitter_java::LANGUAGE.into(),
+    declare: |site| declare(site).into_iter().collect(),
+    apply_exports: |_, _| {},
+    is_layout: |_| false,
+};
+
+fn region_at(text: &[u8], at: usize) -> Option<Region> {
+    match text[at..] {
+        [b'/', ..] => lexer::slash_comment(text, at),
+        [b'"', b'"', b'"', ..] => Region::string(at..lexer::string_end(text, at, b"\"\"\"", true)),
+        _ => lexer::quoted(text, at),
+    }
+}
+
+fn declare(site: &Site) -> Option<Symbol> {
+    let node = site.node;
+    let (kind, whole) = match node.kind() {
+        "class_declaration" | "record_declaration" => (SymbolKind::Class, node),
+        "interface_declaration" | "annotation_type_declaration" => (SymbolKind::Interface, node),
+        "enum_declaration" => (SymbolKind::Enum, node),
+        "enum_constant" => (SymbolKind::Member, node),
+        "method_declaration" | "constructor_declaration" => (SymbolKind::Method, node),
+        "formal_parameter" if site.ancestor_kind(2) == "record_declaration" => (SymbolKind::Field, node),
+        "variable_declarator" if matches!(site.ancestor_kind(1), "field_declaration" | "constant_declaration") => {
+            (SymbolKind::Field, site.ancestor(1)?)
+        }
+        _ => return None,
+    };
+    let modifiers = whole.child(0).filter(|first| first.kind() == "modifiers").map(children).unwrap_or_default();
+    let has = |word: &str| modifiers.iter().any(|modifier| modifier.kind() == word);
+    let in_interface = site.owner_kind() == Some(SymbolKind::Interface);
+    let mut symbol = site.symbol(kind, node.child_by_field_name("name")?, whole);
+    let annotations = modifiers.iter().filter(|modifier| modifier.kind().ends_with("annotation"));
+    symbol.attributes = annotations.map(|annotation| text::collapse(site.source(*annotation))).collect();
+    let is_implied = in_interface || matches!(node.kind(), "enum_constant" | "formal_parameter");
+    symbol.is_public = has("public") || has("protected") || is_implied && !has("private");
+    match kind {
+        SymbolKind::Method => {
+            let mut annotations = symbol.attributes.iter().filter_map(|annotation| annotation.split('(').next());
+            symbol.is_test = annotations.any(|name| name.ends_with("Test") || name.ends_with("TestFactory"));
+            symbol.is_prototype = node.child_by_field_name("body").is_none();
+            symbol.signature =
+                Some(site.signature(node, site.field(node, "type"), |node| Vec::from_iter(parameter(site, node))));
+        }
+        SymbolKind::Member => {
+            symbol.value =
+                node.child_by_field_name("arguments").map(|list| site.source(list).trim_matches(['(', ')']).into())
+        }
+        SymbolKind::Field => {
+            (symbol.value, symbol.type_name) = (site.field(node, "value"), site.field(whole, "type"));
+            if has("static") && has("final") || in_interface {
+                symbol.kind = SymbolKind::Constant;
+            }
+        }
+        _ => {}
+    }
+    Some(symbol)
+}
+
+fn parameter(site: &Site, node: Node) -> Option<Parameter> {
+    if node.kind() != "spread_parameter" {
+        return Some(Parameter::new(
+            &site.field(node, "name")?,
+            site.field(node, "type"),
+            None,
+            ParameterKind::Positional,
+        ));
+    }
+    let [.., type_name, name] = named_children(node)[..] else { return None };
+    Some(Parameter::new(site.source(name), Some(site.source(type_name).to_owned()), None, ParameterKind::Variadic))
+}

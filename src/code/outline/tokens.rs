@@ -1,0 +1,86 @@
+//! A file without its comments and layout: two versions with equal tokens differ only in looks.
+
+use std::borrow::Cow;
+
+use tree_sitter::Node;
+
+use super::{Outline, Site, line_of};
+use crate::code::lexer;
+
+#[derive(Clone, Debug)]
+pub struct Token<'a> {
+    /// As written, but a plain string always has double quotes.
+    pub text: Cow<'a, str>,
+    pub line: u32,
+    /// The offset in the file.
+    pub start: usize,
+}
+
+/// Tokens are equal wherever they stand.
+impl PartialEq for Token<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl<'a> Outline<'a> {
+    /// Leaves out comments, docstrings and what formatters add or remove, such as trailing commas.
+    /// Where indentation has meaning, a block ends with an empty token.
+    pub fn tokens(&self) -> Vec<Token<'a>> {
+        let kinds = &self.language.kinds;
+        let mut tokens = Vec::new();
+        let mut open_blocks: Vec<usize> = Vec::new();
+        self.walk(|node, ancestors| {
+            while open_blocks.pop_if(|depth| *depth >= ancestors.len()).is_some() {
+                let end = tokens.last().map(|last: &Token| Token { text: Cow::Borrowed(""), ..*last });
+                tokens.extend(end);
+            }
+            let site = Site { node, ancestors, text: self.text, owner: None };
+            let kind = node.kind();
+            if kinds.comments.contains(&kind) || is_trailing_comma(&site) || (self.language.is_layout)(&site) {
+                return false;
+            }
+            let token = |text| Token { text, line: line_of(node), start: node.start_byte() };
+            if node.is_named() && kinds.strings.contains(&kind) {
+                tokens.push(token(self.string_text(node)));
+                return false;
+            }
+            if kinds.indented_blocks.contains(&kind) {
+                open_blocks.push(ancestors.len());
+            } else if kinds.unparsed.contains(&kind) {
+                tokens.extend(lexer::words(self.source(node), &self.language.lexicon).map(Cow::Borrowed).map(token));
+            } else if node.child_count() == 0 && !matches!(self.source(node), "" | "\n") {
+                tokens.push(token(Cow::Borrowed(self.source(node))));
+            }
+            true
+        });
+        tokens
+    }
+
+    fn string_text(&self, node: Node) -> Cow<'a, str> {
+        let text = self.source(node);
+        match text.split_once('\'').and_then(|(prefix, rest)| Some((prefix, rest.strip_suffix('\'')?))) {
+            Some((prefix, content)) if !prefix.contains(['"', '`']) && !content.contains(['"', '\'']) => {
+                Cow::Owned(format!("{prefix}\"{content}\""))
+            }
+            _ => Cow::Borrowed(text),
+        }
+    }
+}
+
+fn is_trailing_comma(site: &Site) -> bool {
+    let Some(list) = site.ancestor(1).filter(|_| site.node.kind() == ",") else { return false };
+    let closes = |next: Node| matches!(next.kind(), ")" | "]" | "}" | ">");
+    let is_last = std::iter::successors(site.node.next_sibling(), Node::next_sibling)
+        .find(|next| !next.is_extra())
+        .is_none_or(closes);
+    // `(a,)` is a tuple and `(a)` is not.
+    let makes_tuple = || {
+        let is_tuple =
+            list.kind().starts_with("tuple") || matches!(list.kind(), "subscript" | "expression_list" | "pattern_list");
+        is_tuple
+            && super::children(list).iter().filter(|child| child.kind() == ",").count() == 1
+            && super::named_children(list).len() <= 1 + usize::from(list.kind() == "subscript")
+    };
+    is_last && !makes_tuple()
+}
