@@ -4,3 +4,4 @@ pub mod brief;
 pub mod map;
 pub mod reverse;
 pub mod safety;
+pub mod wording;

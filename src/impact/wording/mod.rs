@@ -1,0 +1,7 @@
+//! Words, and how much two texts have in common.
+
+mod corpus;
+mod terms;
+
+pub use corpus::{Corpus, Likeness};
+pub use terms::{Term, TermCache, is_stop_word, term, words};

@@ -1,0 +1,92 @@
+//! Splits prose and identifiers into words, and reduces each word to a term.
+
+use std::hash::BuildHasher;
+
+use compact_str::CompactString;
+use rust_stemmers::{Algorithm, Stemmer};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+/// Stands for all forms of one word: `Locks`, `locked` and `locking` have the same term.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Term(u64);
+
+/// The runs of letters or of digits in `text`, each with its offset. `maxRetryCount` has three.
+pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut rest = text.char_indices().peekable();
+    std::iter::from_fn(move || {
+        let (start, mut last) = rest.find(|(_, c)| c.is_alphanumeric())?;
+        let mut end = start + last.len_utf8();
+        while let Some((at, c)) = rest.next_if(|&(at, c)| continues_word(last, c, &text[at + c.len_utf8()..])) {
+            (end, last) = (at + c.len_utf8(), c);
+        }
+        Some((start, &text[start..end]))
+    })
+}
+
+fn continues_word(last: char, c: char, after: &str) -> bool {
+    if c.is_lowercase() {
+        return !last.is_numeric();
+    }
+    if !c.is_uppercase() {
+        return c.is_alphanumeric() && c.is_numeric() == last.is_numeric();
+    }
+    // The `S` of `HTTPServer` starts a word; the `D` of `IDs` does not.
+    last.is_uppercase() && !after.chars().take(2).map(char::is_lowercase).eq([true, true])
+}
+
+pub fn term(word: &str) -> Term {
+    Term(FxBuildHasher.hash_one(Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).as_bytes()))
+}
+
+/// Stemming is slow and words repeat, so whoever reads much text keeps one of these.
+#[derive(Default)]
+pub struct TermCache(FxHashMap<CompactString, Option<Term>>);
+
+impl TermCache {
+    /// `None` for a stop word.
+    pub fn term(&mut self, word: &str) -> Option<Term> {
+        match self.0.get(word) {
+            Some(known) => *known,
+            None => *self.0.entry(word.into()).or_insert((!is_stop_word(word)).then(|| term(word))),
+        }
+    }
+
+    /// The terms of `text` in order, without stop words.
+    pub fn terms(&mut self, text: &str) -> impl Iterator<Item = Term> {
+        words(text).filter_map(|(_, word)| self.term(word))
+    }
+}
+
+const STOP_WORDS: &str = "a about after all also an and any are as at be because been before being between both but by can \
+    could did do does during each either else for from had has have how if in into is it its may might must no nor not of on \
+    once only onto or other our per shall should so some such than that the their them then there these they this those \
+    through to too until upon up via was we were what when whenever where whether which while who will with within without \
+    would you your";
+
+/// A word that says nothing about a text's subject. An acronym such as `CAN` is never one.
+pub fn is_stop_word(word: &str) -> bool {
+    static WORDS: std::sync::LazyLock<rustc_hash::FxHashSet<&str>> =
+        std::sync::LazyLock::new(|| STOP_WORDS.split(' ').collect());
+    word != "CAN" && WORDS.contains(word.to_ascii_lowercase().as_str())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn identifiers_and_prose_split_alike() {
+        let split = |text| words(text).map(|(_, word)| word).collect::<Vec<_>>();
+        assert_eq!(
+            split("kUnlockDeadlineUs HTTPServer IDs"),
+            ["k", "Unlock", "Deadline", "Us", "HTTP", "Server", "IDs"]
+        );
+        assert_eq!(split("MAX_Größe: aes128, 100ms"), ["MAX", "Größe", "aes", "128", "100", "ms"]);
+    }
+
+    #[test]
+    fn forms_of_a_word_share_a_term() {
+        assert_eq!(term("Locks"), term("locking"));
+        assert_ne!(term("lock"), term("unlock"));
+    }
+}
