@@ -54,10 +54,15 @@ pub fn regions<'a>(text: &'a str, lexicon: &'a Lexicon) -> impl Iterator<Item = 
 pub fn mask(text: &str, lexicon: &Lexicon) -> Vec<u8> {
     let mut code = text.as_bytes().to_vec();
     for Region { bytes, is_comment } in regions(text, lexicon) {
-        let blank = if is_comment { bytes } else { bytes.start + 1..(bytes.end - 1).max(bytes.start + 1) };
-        code[blank].iter_mut().for_each(|byte| *byte = if *byte == b'\n' { b'\n' } else { b' ' });
+        let inside = if is_comment { bytes } else { bytes.start + 1..(bytes.end - 1).max(bytes.start + 1) };
+        blank(&mut code[inside]);
     }
     code
+}
+
+/// Turns all but the line ends to spaces.
+pub fn blank(bytes: &mut [u8]) {
+    bytes.iter_mut().for_each(|byte| *byte = if *byte == b'\n' { b'\n' } else { b' ' });
 }
 
 /// The strings, words and single signs of `text`, without comments, spaces and line continuations.

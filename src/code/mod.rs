@@ -3,6 +3,7 @@
 pub mod api;
 pub mod language;
 pub mod lexer;
+pub mod markers;
 pub mod outline;
 pub mod owners;
 pub mod packages;

@@ -94,6 +94,11 @@ pub fn is_named_as_test(file: &str) -> bool {
     has_test_name && Language::of(file).is_some()
 }
 
+/// The input of a test, which may be a whole project of its own.
+pub fn is_sample_data(file: &str) -> bool {
+    is_below(file, &["fixtures", "__fixtures__", "testdata", "test_data"])
+}
+
 /// Someone else's code, copied in.
 pub fn is_vendored(file: &str) -> bool {
     is_below(file, VENDORED_FOLDERS)

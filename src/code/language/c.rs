@@ -1,5 +1,8 @@
 //! C and C++.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use tree_sitter::Node;
 
 use super::{Language, NodeKinds, is_upper_case};
@@ -22,6 +25,7 @@ pub static C: Language = Language {
         unparsed: &["preproc_arg"],
     },
     lexicon: Lexicon { openers: b"/\"'", region_at },
+    prepare,
     grammar: |extension| if extension == "c" { tree_sitter_c::LANGUAGE } else { tree_sitter_cpp::LANGUAGE }.into(),
     declare,
     apply_exports,
@@ -45,6 +49,17 @@ fn region_at(text: &[u8], at: usize) -> Option<Region> {
         b'\'' if !matches!(before, b"" | b"L" | b"u" | b"U" | b"u8") => None,
         _ => lexer::quoted(text, at),
     }
+}
+
+/// Blanks the macros that derail the grammar: `class DOOR_API Door`, and a marker between two tests.
+fn prepare(text: &str) -> Option<String> {
+    const MACROS: &str = r"(?-u)(?:class|struct) +([A-Z0-9_]*(?:API|EXPORT|PUBLIC)_?) +[A-Za-z_]|(ROBOTICKS_CONFIRMS *\([\x00-\x28\x2a-\x7f]*\);?)";
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new(MACROS).expect("the pattern is valid"));
+    let mut prepared: Option<Vec<u8>> = None;
+    for found in PATTERN.captures_iter(text).filter_map(|groups| groups.get(1).or(groups.get(2))) {
+        lexer::blank(&mut prepared.get_or_insert_with(|| text.into())[found.range()]);
+    }
+    String::from_utf8(prepared?).ok()
 }
 
 fn declare(site: &Site) -> Vec<Symbol> {

@@ -19,6 +19,7 @@ pub static GO: Language = Language {
         unparsed: &[],
     },
     lexicon: Lexicon { openers: b"/\"'`", region_at },
+    prepare: |_| None,
     grammar: |_| tree_sitter_go::LANGUAGE.into(),
     declare,
     apply_exports: |_, _| {},

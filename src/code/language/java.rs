@@ -20,6 +20,7 @@ pub static JAVA: Language = Language {
         unparsed: &[],
     },
     lexicon: Lexicon { openers: b"/\"'", region_at },
+    prepare: |_| None,
     grammar: |_| tree_sitter_java::LANGUAGE.into(),
     declare: |site| declare(site).into_iter().collect(),
     apply_exports: |_, _| {},

@@ -22,6 +22,7 @@ pub static JAVASCRIPT: Language = Language {
         unparsed: &["jsx_text"],
     },
     lexicon: Lexicon { openers: b"/\"'`", region_at },
+    prepare: |_| None,
     grammar: |extension| match extension {
         "ts" | "mts" | "cts" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
         "tsx" => tree_sitter_typescript::LANGUAGE_TSX.into(),

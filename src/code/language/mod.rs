@@ -7,6 +7,8 @@ mod javascript;
 mod python;
 mod rust;
 
+use std::borrow::Cow;
+
 use super::lexer::Lexicon;
 use super::outline::{Outline, Site, Symbol};
 use crate::source::path;
@@ -22,6 +24,8 @@ pub struct Language {
     pub separator: &'static str,
     pub kinds: NodeKinds,
     pub lexicon: Lexicon,
+    /// The text with what the grammar cannot read turned to spaces, if there is any such.
+    prepare: fn(&str) -> Option<String>,
     /// The grammar for a file extension.
     pub(super) grammar: fn(&str) -> tree_sitter::Language,
     /// The symbols that a node declares.
@@ -45,6 +49,11 @@ pub struct NodeKinds {
 }
 
 impl Language {
+    /// `text` as the grammar is shown it, with every offset kept.
+    pub(super) fn prepared<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        (self.prepare)(text).map_or(Cow::Borrowed(text), Cow::Owned)
+    }
+
     pub fn of(file: &str) -> Option<&'static Self> {
         let extension = path::extension(file);
         LANGUAGES.into_iter().find(|language| language.extensions.contains(&extension))

@@ -26,6 +26,7 @@ pub static PYTHON: Language = Language {
         unparsed: &[],
     },
     lexicon: Lexicon { openers: b"#\"'", region_at },
+    prepare: |_| None,
     grammar: |_| tree_sitter_python::LANGUAGE.into(),
     declare: |site| declare(site).into_iter().collect(),
     apply_exports,

@@ -19,6 +19,7 @@ pub static RUST: Language = Language {
         unparsed: &[],
     },
     lexicon: Lexicon { openers: b"/\"'", region_at },
+    prepare: |_| None,
     grammar: |_| tree_sitter_rust::LANGUAGE.into(),
     declare: |site| declare(site).into_iter().collect(),
     apply_exports: |_, _| {},

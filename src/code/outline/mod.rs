@@ -33,17 +33,24 @@ impl<'a> Outline<'a> {
     /// `None` for a language that we do not parse, and for a file too large or too tangled for it.
     pub fn of(path: &str, text: &'a str) -> Option<Self> {
         let language = Language::of(path)?;
-        let mut outline = Self { language, text, tree: parse(language, path, text)?, symbols: Vec::new() };
+        let mut outline =
+            Self { language, text, tree: parse(language, path, &language.prepared(text))?, symbols: Vec::new() };
         outline.symbols = outline.find_symbols();
         Some(outline)
     }
 
     /// The innermost symbol that `line` is part of.
     pub fn enclosing(&self, line: u32) -> Option<&Symbol> {
-        // A field that a constructor assigns is a statement of that constructor.
-        let encloses =
-            |symbol: &&Symbol| symbol.lines.contains(line) && !(symbol.is_local && symbol.kind == SymbolKind::Field);
-        self.symbols.iter().rev().find(encloses)
+        let started = &self.symbols[..self.symbols.partition_point(|symbol| symbol.lines.first <= line)];
+        let last = started.iter().rfind(|symbol| !symbol.is_assigned_field());
+        std::iter::successors(last, |symbol| self.parent(symbol)).find(|symbol| symbol.lines.contains(line))
+    }
+
+    /// The outermost symbol that starts on `line`, or whose attributes `line` follows.
+    pub fn starting_on(&self, line: u32) -> Option<&Symbol> {
+        let next = self.symbols.get(self.symbols.partition_point(|symbol| symbol.lines.first < line));
+        let next = next.filter(|symbol| symbol.lines.first == line && !symbol.is_assigned_field());
+        next.or_else(|| self.enclosing(line).filter(|symbol| line <= symbol.line))
     }
 
     pub fn parent(&self, symbol: &Symbol) -> Option<&Symbol> {

@@ -69,6 +69,13 @@ pub struct Symbol {
     pub attributes: Vec<String>,
 }
 
+impl Symbol {
+    /// A field that a constructor assigns, which is also a statement of that constructor.
+    pub(super) fn is_assigned_field(&self) -> bool {
+        self.is_local && self.kind == SymbolKind::Field
+    }
+}
+
 /// The first and the last line of something, counted from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Lines {

@@ -1,0 +1,88 @@
+//! Markers: the places where code names a need.
+
+mod forms;
+mod ids;
+mod scan;
+mod scope;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use compact_str::CompactString;
+pub use ids::{is_id_like, is_verifying_property};
+pub use scan::{Scanner, scan};
+pub use scope::{Constant, Covered, Extent, Line, MarkedFile, Scope, scopes};
+
+use crate::source::{Gap, text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Role {
+    Implements,
+    /// Also every marker in a test file whose form says neither.
+    Verifies,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Marker {
+    pub file: Arc<str>,
+    /// Counts from 1.
+    pub line: u32,
+    pub id: CompactString,
+    pub role: Role,
+    /// It may be prose and no ID, so it counts only if a need has this ID.
+    pub is_tentative: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Markers {
+    /// Sorted by file, line and ID.
+    pub list: Vec<Marker>,
+    /// Files that could not be searched.
+    pub gaps: Vec<Gap>,
+}
+
+impl Markers {
+    /// Holds the markers against the needs: a marker for `ID.part` becomes one for `ID`, and a
+    /// tentative one that names no need is dropped. Returns the gap for the others that name none.
+    pub fn reconcile(&mut self, is_known: impl Fn(&str) -> bool) -> Option<Gap> {
+        self.list.retain_mut(|marker| {
+            if is_known(&marker.id) {
+                return true;
+            }
+            if let Some((need, _)) = marker.id.split_once('.').filter(|(need, _)| is_known(need)) {
+                marker.id = need.into();
+                return true;
+            }
+            !marker.is_tentative
+        });
+        self.list.dedup();
+        unknown_ids(self.list.iter().filter(|marker| !is_known(&marker.id)))
+    }
+
+    pub fn in_file(&self, file: &str) -> &[Marker] {
+        let rest = &self.list[self.list.partition_point(|marker| *marker.file < *file)..];
+        &rest[..rest.partition_point(|marker| *marker.file == *file)]
+    }
+}
+
+/// One gap for all of `markers`, which name no need: each ID once, with its first place.
+pub fn unknown_ids<'a>(markers: impl Iterator<Item = &'a Marker>) -> Option<Gap> {
+    const MOST_NAMED: usize = 10;
+    let mut by_id: BTreeMap<&str, (&Marker, usize)> = BTreeMap::new();
+    for marker in markers {
+        by_id.entry(&marker.id).or_insert((marker, 0)).1 += 1;
+    }
+    let describe = |(first, count): &(&Marker, usize)| {
+        let others = if *count > 1 { format!(" and {} more", count - 1) } else { String::new() };
+        format!("{} ({}:{}{others})", first.id, first.file, first.line)
+    };
+    let places: Vec<String> = by_id.values().map(describe).collect();
+    let message = format!(
+        "markers name {} that no need has: {}; correct the markers, or leave their files out with `exclude` under [code] in knockon.toml",
+        text::count(places.len(), "ID"),
+        text::some_of(&places, MOST_NAMED)
+    );
+    (!places.is_empty()).then(|| Gap::new("unknown_marker", message))
+}

@@ -1,0 +1,187 @@
+//! Searches a snapshot for markers, with no parsing.
+
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail};
+use globset::GlobSet;
+use grep_matcher::Matcher;
+use grep_regex::RegexMatcher;
+use rayon::prelude::*;
+use regex::{Regex, RegexBuilder};
+
+use super::forms::{FORMS, Form, Place, REFERENCE};
+use super::ids::{self, Found};
+use super::{Marker, Markers, Role};
+use crate::code::language::Language;
+use crate::code::lexer::{self, LineCounter, Region};
+use crate::code::paths;
+use crate::project::settings::code::Code;
+use crate::source::{Gap, Snapshot, path};
+
+/// Data and binaries, which hold no comments and can be large.
+const UNSEARCHED: &[&str] = &[
+    "json", "csv", "tsv", "svg", "map", "lock", "log", "snap", "patch", "diff", "ipynb", "png", "jpg", "jpeg", "gif",
+    "ico", "webp", "pdf", "zip", "gz", "xz", "tar", "jar", "mo", "woff", "woff2", "ttf", "mp4", "bin", "so", "a", "o",
+    "exe", "dll", "pyc",
+];
+
+/// Every marker in the code of `snapshot`. `reference_markers` stand in place of `@need-ids:`.
+pub fn scan(snapshot: &Snapshot, settings: &Code, reference_markers: &[String]) -> Result<Markers> {
+    Ok(Scanner::new(settings, reference_markers)?.files(snapshot, snapshot.files()))
+}
+
+pub struct Scanner {
+    /// Finds the opener of any form.
+    openers: RegexMatcher,
+    /// Each form with its opener, anchored.
+    forms: Vec<(Regex, &'static Form)>,
+    patterns: Vec<(Regex, Option<Role>)>,
+    excluded: GlobSet,
+}
+
+impl Scanner {
+    /// Fails on a pattern or glob of knockon.toml that is not valid.
+    pub fn new(settings: &Code, reference_markers: &[String]) -> Result<Self> {
+        let own = reference_markers
+            .iter()
+            .filter(|marker| !marker.trim().is_empty())
+            .map(|marker| (regex::escape(marker), &REFERENCE));
+        let forms: Vec<(String, &Form)> = own.chain(FORMS.iter().map(|form| (form.opener.to_owned(), form))).collect();
+        let openers: Vec<&str> = forms.iter().map(|(opener, _)| opener.as_str()).collect();
+        let anchored = |(opener, form): &(String, &'static Form)| Ok((Regex::new(&format!("^(?:{opener})"))?, *form));
+        let neutral = settings.markers.iter().map(|pattern| Ok((compile("markers", pattern)?, None)));
+        let verifying =
+            settings.test_markers.iter().map(|pattern| Ok((compile("test_markers", pattern)?, Some(Role::Verifies))));
+        Ok(Self {
+            openers: RegexMatcher::new(&openers.join("|"))?,
+            forms: forms.iter().map(anchored).collect::<Result<_>>()?,
+            patterns: neutral.chain(verifying).collect::<Result<_>>()?,
+            excluded: settings.excluded()?,
+        })
+    }
+
+    pub fn searches(&self, file: &str) -> bool {
+        let is_other = UNSEARCHED.contains(&path::extension(file))
+            || paths::is_documentation(file)
+            || paths::is_build_output(file);
+        !is_other && file != "knockon.toml" && !self.excluded.is_match(file)
+    }
+
+    /// The markers in some of the files, which must be sorted.
+    pub fn files(&self, snapshot: &Snapshot, files: &[String]) -> Markers {
+        let searched = files.par_iter().filter(|file| self.searches(file));
+        let results: Vec<_> = searched.map(|file| snapshot.text(file).map(|text| self.text(file, &text))).collect();
+        let mut markers = Markers::default();
+        for result in results {
+            match result {
+                Ok(found) => markers.list.extend(found),
+                Err(error) if error.is_binary() => {}
+                Err(error) => markers.gaps.push(Gap::unreadable(&error)),
+            }
+        }
+        markers
+    }
+
+    /// The markers in one file, sorted.
+    pub fn text(&self, file: &str, text: &str) -> Vec<Marker> {
+        let mut found = self.built_in(file, text);
+        for (pattern, role) in &self.patterns {
+            let lists = pattern
+                .captures_iter(text)
+                .filter_map(|groups| groups.name("id").or_else(|| groups.iter().skip(1).flatten().next()));
+            found.extend(lists.flat_map(|list| ids::all(list.as_str())).map(|id| (Found::certain(id), *role)));
+        }
+        if found.is_empty() {
+            return Vec::new();
+        }
+        let usual_role = if paths::is_test(file) { Role::Verifies } else { Role::Implements };
+        // Copied code and sample data name the needs of other projects.
+        let is_foreign = paths::is_vendored(file) || paths::is_sample_data(file);
+        let (file, mut lines) = (Arc::<str>::from(file), LineCounter::new(text));
+        let marker = |(Found { id, is_tentative }, role): (Found, Option<Role>)| Marker {
+            file: file.clone(),
+            line: lines.line_at(id.as_ptr().addr() - text.as_ptr().addr()),
+            id: id.into(),
+            role: role.unwrap_or(usual_role),
+            is_tentative: is_tentative || is_foreign,
+        };
+        let mut markers: Vec<Marker> = found.into_iter().map(marker).collect();
+        markers.sort_unstable();
+        markers.dedup_by(|a, b| (a.line, &a.id) == (b.line, &b.id));
+        markers
+    }
+
+    fn built_in<'a>(&self, file: &str, text: &'a str) -> Vec<(Found<'a>, Option<Role>)> {
+        let mut surroundings = Surroundings { text, language: Language::of(file), regions: None };
+        let mut found = Vec::new();
+        // This matcher has no errors.
+        let _ = self.openers.find_iter(text.as_bytes(), |opener| {
+            let (written, rest) = (&text[opener.start()..opener.end()], &text[opener.end()..]);
+            let before = &text.as_bytes()[..opener.start()];
+            let joins_word = before.last().is_some_and(|last| lexer::is_word(*last))
+                && !written.starts_with(|first: char| first.is_ascii_punctuation() && first != '@');
+            if let Some((_, form)) =
+                self.forms.iter().find(|(pattern, _)| pattern.is_match(written)).filter(|_| !joins_word)
+            {
+                let (ids, role) = (form.read)(written, rest);
+                if !ids.is_empty() && surroundings.allow(form.place, opener.start()) {
+                    found.extend(ids.into_iter().map(|id| (id, role)));
+                }
+            }
+            true
+        });
+        found
+    }
+}
+
+fn compile(key: &str, pattern: &str) -> Result<Regex> {
+    let compiled = RegexBuilder::new(pattern).multi_line(true).build().map_err(|error| {
+        let cause = error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned();
+        anyhow!("knockon.toml: `{pattern}` in `code.{key}` is no regular expression ({cause}); correct it")
+    })?;
+    if compiled.captures_len() < 2 {
+        bail!(
+            "knockon.toml: `{pattern}` in `code.{key}` has no group; put parentheses around the part that matches the IDs"
+        );
+    }
+    Ok(compiled)
+}
+
+/// Tells comments from strings and code; the file is lexed only once that is asked.
+struct Surroundings<'a> {
+    text: &'a str,
+    language: Option<&'static Language>,
+    regions: Option<Vec<Region>>,
+}
+
+impl Surroundings<'_> {
+    fn allow(&mut self, place: Place, offset: usize) -> bool {
+        let Some(language) = self.language else { return self.looks_like(place, offset) };
+        let regions = self.regions.get_or_insert_with(|| lexer::regions(self.text, &language.lexicon).collect());
+        let next = regions.get(regions.partition_point(|region| region.bytes.end <= offset));
+        match next.filter(|region| region.bytes.start <= offset) {
+            // Where `@confirms(...)` is no decorator, it is written in a comment.
+            Some(region) if region.is_comment => {
+                place == Place::Comment || language.name != "Python" && self.text[offset..].starts_with('@')
+            }
+            Some(_) => false,
+            None => place == Place::Code,
+        }
+    }
+
+    /// For any other language: no quote is open, and a comment sign or nothing stands before it in the line.
+    fn looks_like(&self, place: Place, offset: usize) -> bool {
+        const COMMENT_SIGNS: [&str; 9] = ["#", "//", "/*", "(*", "--", ";", "%", "!", "' "];
+        const LONGEST_LINE: usize = 1024;
+        let before = &self.text[self.text.ceil_char_boundary(offset.saturating_sub(LONGEST_LINE))..offset];
+        let before = before.rsplit('\n').next().unwrap_or_default();
+        let is_unquoted = |end: usize| before[..end].matches('"').count().is_multiple_of(2);
+        match place {
+            Place::Code => is_unquoted(before.len()),
+            Place::Comment => {
+                ids::without_leader(before).is_empty()
+                    || COMMENT_SIGNS.iter().any(|sign| before.match_indices(sign).any(|(at, _)| is_unquoted(at)))
+            }
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! What a marker covers.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::Marker;
+use crate::code::lexer;
+use crate::code::outline::{Lines, Outline, Symbol, SymbolKind};
+use crate::source::Snapshot;
+
+const CONTEXT_LINES: u32 = 2;
+/// The most lines that a marker covers where no symbol bounds them.
+const MOST_NEARBY_LINES: u32 = 40;
+/// How the lines start that may stand before a marker which heads its file.
+const PREAMBLE: [&str; 7] = ["#", "import ", "from ", "use ", "using ", "package ", "\""];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    pub number: u32,
+    pub text: String,
+}
+
+/// The definition of a constant.
+#[derive(Debug)]
+pub struct Constant {
+    pub name: String,
+    pub text: Vec<Line>,
+}
+
+#[derive(Debug, Default)]
+pub struct Scope {
+    /// The qualified name; `None` for a whole file and for nearby lines.
+    pub symbol: Option<String>,
+    /// With the comments directly above.
+    pub text: Vec<Line>,
+    /// The constants elsewhere in the file that it uses, directly or through others.
+    pub constants: Vec<Constant>,
+}
+
+#[derive(Debug, Default)]
+pub struct Covered {
+    /// Markers that cover the same lines share it.
+    pub scope: Arc<Scope>,
+    /// The marker's line and two either side.
+    pub context: Vec<Line>,
+}
+
+/// What each of `markers` covers, in their order. This parses their files.
+pub fn scopes(snapshot: &Snapshot, markers: &[&Marker]) -> Vec<Covered> {
+    let mut order: Vec<usize> = (0..markers.len()).collect();
+    order.sort_by_key(|index| &markers[*index].file);
+    let of_file = |indices: &[usize]| {
+        let path = &markers[indices[0]].file;
+        let text = snapshot.text(path).unwrap_or_default();
+        let file = MarkedFile::new(path, &text);
+        let mut known: FxHashMap<Lines, Arc<Scope>> = FxHashMap::default();
+        let covered = |index: &usize| {
+            let line = markers[*index].line;
+            let extent = file.extent(line);
+            let scope = known.entry(extent.lines).or_insert_with(|| Arc::new(file.scope(&extent))).clone();
+            let context =
+                file.quote(Lines { first: line.saturating_sub(CONTEXT_LINES).max(1), last: line + CONTEXT_LINES });
+            (*index, Covered { scope, context })
+        };
+        indices.iter().map(covered).collect::<Vec<_>>()
+    };
+    let mut covered: Vec<_> =
+        order.par_chunk_by(|a, b| markers[*a].file == markers[*b].file).flat_map_iter(of_file).collect();
+    covered.sort_by_key(|(index, _)| *index);
+    covered.into_iter().map(|(_, covered)| covered).collect()
+}
+
+/// The lines that a marker covers.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent<'a> {
+    pub symbol: Option<&'a Symbol>,
+    pub lines: Lines,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum LineKind {
+    Blank,
+    Comment,
+    /// A comment about what holds it, not about what follows: a docstring, `//!`.
+    InnerComment,
+    Code,
+}
+
+/// A file, prepared for questions about its markers.
+pub struct MarkedFile<'a> {
+    pub outline: Option<Outline<'a>>,
+    pub lines: Vec<&'a str>,
+    kinds: Vec<LineKind>,
+    /// Positions in the outline's symbols, by name.
+    constants: FxHashMap<String, Vec<usize>>,
+}
+
+impl<'a> MarkedFile<'a> {
+    pub fn new(path: &str, text: &'a str) -> Self {
+        let outline = Outline::of(path, text);
+        let lines: Vec<&str> = text.lines().collect();
+        let kinds = outline.as_ref().map_or_else(|| lines.iter().map(|line| guess_kind(line)).collect(), line_kinds);
+        let mut constants: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+        for (index, symbol) in outline.iter().flat_map(|outline| &outline.symbols).enumerate() {
+            if symbol.value.is_some() && !symbol.is_local && symbol.kind != SymbolKind::Type {
+                constants.entry(symbol.name.clone()).or_default().push(index);
+            }
+        }
+        Self { outline, lines, kinds, constants }
+    }
+
+    pub fn is_code(&self, line: u32) -> bool {
+        self.kind(line) == Some(LineKind::Code)
+    }
+
+    fn kind(&self, line: u32) -> Option<LineKind> {
+        self.kinds.get((line as usize).checked_sub(1)?).copied()
+    }
+
+    fn line(&self, line: u32) -> &'a str {
+        (line as usize).checked_sub(1).and_then(|index| self.lines.get(index)).copied().unwrap_or_default()
+    }
+
+    pub fn whole(&self) -> Extent<'_> {
+        Extent { symbol: None, lines: Lines { first: 1, last: self.lines.len() as u32 } }
+    }
+
+    /// What a marker on `line` covers.
+    pub fn extent(&self, line: u32) -> Extent<'_> {
+        let end = self.lines.len() as u32;
+        let around = self.outline.as_ref().and_then(|outline| outline.enclosing(line));
+        let next_code = (line..=end).find(|line| self.is_code(*line));
+        let below = self.outline.as_ref().zip(next_code).and_then(|(outline, code)| outline.starting_on(code));
+        let is_detached =
+            next_code.is_none_or(|code| (line..code).any(|line| self.kind(line) == Some(LineKind::Blank)));
+        let first_line = self.comment_start(line);
+        let says_file = (first_line..next_code.unwrap_or(end))
+            .any(|line| ["@file", "\\file"].iter().any(|tag| self.line(line).contains(tag)));
+        let is_first = (1..line).all(|line| !self.is_code(line));
+        let symbol = match self.kind(line) {
+            Some(LineKind::Code) => below.filter(|below| below.lines.last > line).or(around),
+            Some(LineKind::InnerComment) if around.is_none() => return self.whole(),
+            Some(LineKind::InnerComment) => around,
+            _ if is_first && (is_detached || says_file) => return self.whole(),
+            _ => below.or(around.filter(|around| around.kind != SymbolKind::Module || around.is_test)),
+        };
+        let heads_file =
+            || self.outline.is_some() && !self.is_code(line) && (1..line).all(|line| self.is_preamble(line));
+        match symbol {
+            Some(symbol) => self.extent_of(symbol),
+            None if heads_file() => self.whole(),
+            None => Extent {
+                symbol: None,
+                lines: Lines { first: first_line, last: next_code.map_or(line, |code| self.paragraph_end(line, code)) },
+            },
+        }
+    }
+
+    pub fn extent_of<'s>(&self, symbol: &'s Symbol) -> Extent<'s> {
+        Extent {
+            symbol: Some(symbol),
+            lines: Lines { first: self.comment_start(symbol.lines.first), last: symbol.lines.last },
+        }
+    }
+
+    fn is_preamble(&self, line: u32) -> bool {
+        let is_definition = self.line(line).starts_with("#define") && self.line(line).split_whitespace().count() > 2;
+        !self.is_code(line) || !is_definition && PREAMBLE.iter().any(|start| self.line(line).starts_with(start))
+    }
+
+    /// The first line of the comments that stand directly above `line`.
+    fn comment_start(&self, line: u32) -> u32 {
+        (1..line).rev().take_while(|line| self.kind(*line) == Some(LineKind::Comment)).last().unwrap_or(line)
+    }
+
+    /// Where the code that starts on `first` ends, going by blank lines, comments and indentation.
+    fn paragraph_end(&self, marker: u32, first: u32) -> u32 {
+        let indent = |line: u32| self.line(line).len() - self.line(line).trim_start().len();
+        let mut last = first;
+        for line in (first + 1..first + MOST_NEARBY_LINES).filter(|line| self.is_code(*line)) {
+            let is_apart = line > last + 1 || marker == first;
+            if indent(line) < indent(first)
+                || is_apart
+                    && indent(line) == indent(first)
+                    && !self.line(line).trim_start().starts_with(['{', '}', ')'])
+            {
+                break;
+            }
+            last = line;
+        }
+        last
+    }
+
+    /// The constants outside `lines` that these use, directly or through others, in the order of the file.
+    pub fn constants_used(&self, lines: Lines) -> Vec<&Symbol> {
+        let Some(outline) = self.outline.as_ref().filter(|_| !self.constants.is_empty()) else { return Vec::new() };
+        let (mut used, mut pending) = (BTreeSet::new(), vec![lines]);
+        while let Some(user) = pending.pop() {
+            let text = (user.first..=user.last).map(|line| self.line(line)).collect::<Vec<_>>().join("\n");
+            // A string with braces may interpolate names.
+            let words = lexer::words(&text, &outline.language.lexicon)
+                .filter(|word| !word.ends_with(['"', '\'']) || word.contains('{'));
+            let names: BTreeSet<&str> = words
+                .flat_map(|word| word.split(|letter: char| letter.is_ascii() && !lexer::is_word(letter as u8)))
+                .collect();
+            for same_name in names.iter().filter_map(|name| self.constants.get(*name)) {
+                let is_at_hand = |index: &&usize| {
+                    outline
+                        .parent(&outline.symbols[**index])
+                        .is_none_or(|parent| parent.lines.contains(user.last) || names.contains(parent.name.as_str()))
+                };
+                let any_at_hand = same_name.iter().any(|index| is_at_hand(&index));
+                for index in same_name.iter().filter(|index| !any_at_hand || is_at_hand(index)) {
+                    let constant = &outline.symbols[*index];
+                    if !lines.contains(constant.line) && used.insert(*index) {
+                        pending.push(constant.lines);
+                    }
+                }
+            }
+        }
+        used.into_iter().map(|index| &outline.symbols[index]).collect()
+    }
+
+    fn quote(&self, lines: Lines) -> Vec<Line> {
+        let numbers = lines.first..=lines.last.min(self.lines.len() as u32);
+        numbers.map(|number| Line { number, text: self.line(number).to_owned() }).collect()
+    }
+
+    fn scope(&self, extent: &Extent) -> Scope {
+        let constant = |symbol: &Symbol| Constant { name: symbol.name.clone(), text: self.quote(symbol.lines) };
+        Scope {
+            symbol: extent.symbol.map(|symbol| symbol.qualified_name.clone()),
+            text: self.quote(extent.lines),
+            constants: self.constants_used(extent.lines).into_iter().map(constant).collect(),
+        }
+    }
+}
+
+fn line_kinds(outline: &Outline) -> Vec<LineKind> {
+    let (text, lexicon) = (outline.text, &outline.language.lexicon);
+    let code = lexer::mask(&outline.language.prepared(text), lexicon);
+    let kind = |(line, code): (&str, &[u8])| match (line.trim(), code.trim_ascii()) {
+        ("", _) => LineKind::Blank,
+        (_, b"") => LineKind::Comment,
+        _ => LineKind::Code,
+    };
+    let mut kinds: Vec<LineKind> = text.lines().zip(code.split(|byte| *byte == b'\n')).map(kind).collect();
+    let mut counter = lexer::LineCounter::new(text);
+    for region in lexer::regions(text, lexicon).filter(|region| region.is_comment) {
+        let written = &text[region.bytes.clone()];
+        let is_inner =
+            written.starts_with(['"', '\'']) || outline.language.name == "Rust" && written[2..].starts_with('!');
+        for line in counter.line_at(region.bytes.start)..=counter.line_at(region.bytes.end - 1) {
+            match &mut kinds[line as usize - 1] {
+                kind if is_inner => *kind = LineKind::InnerComment,
+                kind @ LineKind::Blank => *kind = LineKind::Comment,
+                _ => {}
+            }
+        }
+    }
+    kinds
+}
+
+fn guess_kind(line: &str) -> LineKind {
+    match line.trim_start() {
+        "" => LineKind::Blank,
+        line if ["#", "//", "/*", "* ", "*/", "(*", "-- ", ";", "%", "<!--"]
+            .iter()
+            .any(|sign| line.starts_with(sign)) =>
+        {
+            LineKind::Comment
+        }
+        _ => LineKind::Code,
+    }
+}
