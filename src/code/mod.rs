@@ -1,6 +1,7 @@
 //! What source files say: markers, outlines, imports, packages, test results. Knows nothing of verdicts.
 
 pub mod api;
+pub mod imports;
 pub mod language;
 pub mod lexer;
 pub mod markers;

@@ -20,22 +20,10 @@ const TEST_FOLDERS: &[&str] = &[
     "__mocks__",
     "androidTest",
 ];
-const VENDORED_FOLDERS: &[&str] = &[
-    "vendor",
-    "vendored",
-    "_vendor",
-    "third_party",
-    "third-party",
-    "thirdparty",
-    "3rdparty",
-    "node_modules",
-    "bower_components",
-    "site-packages",
-    ".venv",
-    "venv",
-    ".tox",
-    ".yarn",
-];
+const VENDORED_FOLDERS: &[&str] =
+    &["vendor", "vendored", "_vendor", "third_party", "third-party", "thirdparty", "3rdparty"];
+const INSTALLED_FOLDERS: &[&str] =
+    &["node_modules", "bower_components", "site-packages", ".venv", "venv", ".tox", ".yarn"];
 const GENERATED_FOLDERS: &[&str] = &["generated", "__generated__", "_generated", "generated-sources"];
 const GENERATED_ENDINGS: &[&str] = &[
     ".min.js",
@@ -94,6 +82,20 @@ pub fn is_named_as_test(file: &str) -> bool {
     has_test_name && Language::of(file).is_some()
 }
 
+/// Whether a test runner would pick up `file`, given whether its content looks like tests.
+pub(super) fn holds_tests(file: &str, has_test_code: impl FnOnce() -> bool) -> bool {
+    let is_named = is_named_as_test(file);
+    // `commands/test.py` is a feature.
+    let is_plain_word = path::stem(file) == "test" && !is_below(file, TEST_FOLDERS);
+    is_named && !is_plain_word
+        || (is_named || is_test(file) && path::file_name(file) != "conftest.py") && has_test_code()
+}
+
+/// What a package manager put there.
+pub fn is_installed(file: &str) -> bool {
+    is_below(file, INSTALLED_FOLDERS)
+}
+
 /// The input of a test, which may be a whole project of its own.
 pub fn is_sample_data(file: &str) -> bool {
     is_below(file, &["fixtures", "__fixtures__", "testdata", "test_data"])
@@ -101,7 +103,7 @@ pub fn is_sample_data(file: &str) -> bool {
 
 /// Someone else's code, copied in.
 pub fn is_vendored(file: &str) -> bool {
-    is_below(file, VENDORED_FOLDERS)
+    is_below(file, VENDORED_FOLDERS) || is_installed(file)
 }
 
 /// Written by a tool and committed; lock files too. See also [`says_generated`].
@@ -135,7 +137,8 @@ pub fn is_build_output(file: &str) -> bool {
             || folder.starts_with("bazel-")
             || folder.ends_with(".egg-info")
     };
-    let mut above_sources = folders(file).take_while(|folder| !SOURCE_FOLDERS.contains(folder));
+    let mut above_sources =
+        folders(file).take_while(|folder| !SOURCE_FOLDERS.contains(folder) && !TEST_FOLDERS.contains(folder));
     above_sources.any(|folder| OUTPUT_FOLDERS.contains(&folder)) || folders(file).any(is_tool_folder)
 }
 

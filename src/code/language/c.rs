@@ -2,18 +2,24 @@
 
 use std::sync::LazyLock;
 
+use memchr::memmem;
 use regex::Regex;
+use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
 use super::{Language, NodeKinds, is_upper_case};
+use crate::code::imports::compile_commands::IncludePaths;
+use crate::code::imports::{self, EdgeKind, Files, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
 use crate::code::outline::{Outline, Parameter, ParameterKind, Site, Symbol, SymbolKind, children, named_children};
-use crate::source::text;
+use crate::code::paths;
+use crate::source::{path, text};
 
 pub static C: Language = Language {
     name: "C",
     extensions: &[
-        "c", "h", "cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "h++", "inl", "ipp", "tpp", "tcc", "cu", "cuh", "ino",
+        "c", "h", "cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "h++", "inl", "inc", "ipp", "tpp", "tcc", "cu", "cuh",
+        "ino",
     ],
     separator: "::",
     kinds: NodeKinds {
@@ -26,6 +32,7 @@ pub static C: Language = Language {
     },
     lexicon: Lexicon { openers: b"/\"'", region_at },
     prepare,
+    importer: |files| Box::new(Includes::new(files)),
     grammar: |extension| if extension == "c" { tree_sitter_c::LANGUAGE } else { tree_sitter_cpp::LANGUAGE }.into(),
     declare,
     apply_exports,
@@ -244,4 +251,77 @@ fn apply_exports(outline: &Outline, symbols: &mut [Symbol]) {
         }
         node.kind() != "compound_statement"
     });
+}
+
+const SOURCE_EXTENSIONS: [&str; 6] = ["c", "cc", "cpp", "cxx", "c++", "cu"];
+/// In angle brackets these are the system's, even if the project has a file of the same name.
+const SYSTEM_HEADERS: &str = "assert ctype endian errno fcntl features float limits locale malloc math memory poll pthread regex sched \
+    semaphore setjmp signal stdarg stdbool stddef stdint stdio stdlib string strings syslog time unistd wchar windows";
+
+struct Includes<'a> {
+    files: &'a Files<'a>,
+    paths: IncludePaths<'a>,
+    folder_names: FxHashSet<&'a str>,
+}
+
+impl<'a> Includes<'a> {
+    fn new(files: &'a Files<'a>) -> Self {
+        let headers = files.own.iter().filter(|file| C.extensions.contains(&path::extension(file)));
+        Self {
+            files,
+            paths: IncludePaths::read(files),
+            folder_names: headers.flat_map(|file| path::parent(file).split('/')).collect(),
+        }
+    }
+
+    fn include(&self, file: &'a str, offset: usize, name: &str, is_quoted: bool, imports: &mut Imports<'a>) {
+        let beside = is_quoted.then(|| path::parent(file));
+        let mut folders = beside.into_iter().chain(self.paths.of(file).iter().map(String::as_str));
+        let searched = folders.find_map(|folder| self.files.at(folder, name).filter(|header| *header != file));
+        let is_system = name
+            .strip_suffix(".h")
+            .map_or(!name.contains(['.', '/']), |stem| SYSTEM_HEADERS.split(' ').any(|known| known == stem));
+        let mut candidates = self.files.ending_with(path::join("", name).trim_start_matches("../"));
+        candidates.retain(|header| *header != file && (is_quoted || !is_system));
+        let is_in_our_folder =
+            name.split_once('/').is_none_or(|(first, _)| first.starts_with('.') || self.folder_names.contains(first));
+        match searched.or_else(|| imports::nearest(file, &candidates)) {
+            Some(header) => {
+                imports.file(offset, header, EdgeKind::Import);
+                if path::stem(header) == path::stem(file) && is_source(file) && !imports.is_test {
+                    imports.implied(header, file, EdgeKind::Implementation);
+                }
+            }
+            None if !candidates.is_empty() || is_quoted && is_in_our_folder && !is_system => {
+                imports.unresolved(offset, name)
+            }
+            None => imports.external(offset, name),
+        }
+    }
+}
+
+fn is_source(file: &str) -> bool {
+    SOURCE_EXTENSIONS.contains(&path::extension(file))
+}
+
+impl<'a> Importer<'a> for Includes<'a> {
+    fn read(&self, file: &'a str, text: &str, imports: &mut Imports<'a>) {
+        let code = lexer::mask(text, &C.lexicon);
+        let has = |sign: &str| memmem::find(&code, sign.as_bytes()).is_some();
+        let has_test_macro = ["\nTEST(", "\nTEST_F(", "\nTEST_P(", "\nTEST_CASE("].into_iter().any(has);
+        imports.is_test =
+            is_source(file) && (has_test_macro || paths::holds_tests(file, || has("TEST") || has("main(")));
+        for at in memchr::memchr_iter(b'#', &code) {
+            let directive = code[at + 1..].trim_ascii_start();
+            let Some(rest) =
+                [&b"include_next"[..], b"include", b"import"].iter().find_map(|word| directive.strip_prefix(*word))
+            else {
+                continue;
+            };
+            let start = code.len() - rest.trim_ascii_start().len();
+            let Some(written) = text.get(start..).and_then(|rest| rest.strip_prefix(['"', '<'])) else { continue };
+            let name = written.split(['"', '>', '\n']).next().unwrap_or_default();
+            self.include(file, at, name, code[start] == b'"', imports);
+        }
+    }
 }

@@ -1,10 +1,14 @@
 //! Go.
 
+use anyhow::Context;
+use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
 use super::{Language, NodeKinds};
+use crate::code::imports::{EdgeKind, Files, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
 use crate::code::outline::{Parameter, ParameterKind, Site, Symbol, SymbolKind, named_children};
+use crate::source::path;
 
 pub static GO: Language = Language {
     name: "Go",
@@ -20,6 +24,7 @@ pub static GO: Language = Language {
     },
     lexicon: Lexicon { openers: b"/\"'`", region_at },
     prepare: |_| None,
+    importer: |files| Box::new(Packages::new(files)),
     grammar: |_| tree_sitter_go::LANGUAGE.into(),
     declare,
     apply_exports: |_, _| {},
@@ -90,4 +95,61 @@ fn callable(site: &Site, mut symbol: Symbol) -> Symbol {
         signature.parameters.iter().flat_map(|parameter| &parameter.type_name).any(|name| name.contains("testing."));
     symbol.is_test = takes_testing && ["Test", "Fuzz", "Benchmark"].iter().any(|start| symbol.name.starts_with(start));
     Symbol { signature: Some(signature), is_prototype: site.node.child_by_field_name("body").is_none(), ..symbol }
+}
+
+struct Packages<'a> {
+    /// The path of each module with its folder, the longest path first.
+    modules: Vec<(String, &'a str)>,
+    sources: FxHashMap<&'a str, Vec<&'a str>>,
+}
+
+impl<'a> Packages<'a> {
+    fn new(files: &Files<'a>) -> Self {
+        let module_path = |text: &str| {
+            let declared =
+                text.lines().find_map(|line| line.trim_start().strip_prefix("module")?.split_whitespace().next());
+            Ok(declared.context("it names no module")?.trim_matches('"').to_owned())
+        };
+        let modules = files
+            .named("go.mod")
+            .iter()
+            .filter_map(|file| Some((files.configuration(file, module_path)?, path::parent(file))));
+        let mut modules: Vec<_> = modules.collect();
+        modules.sort_by_key(|(module, _)| std::cmp::Reverse(module.len()));
+        Self { modules, sources: files.by_folder("go") }
+    }
+
+    fn sources_in(&self, folder: &str) -> Vec<&'a str> {
+        self.sources.get(folder).into_iter().flatten().copied().filter(|file| !file.ends_with("_test.go")).collect()
+    }
+
+    fn import(&self, offset: usize, package: &str, imports: &mut Imports<'a>) {
+        let folder = self.modules.iter().find_map(|(module, folder)| {
+            Some(path::join(folder, if package == module { "" } else { path::below(module, package)? }))
+        });
+        match folder.map(|folder| self.sources_in(&folder)) {
+            None => imports.external(offset, package),
+            Some(sources) if sources.is_empty() => imports.unresolved(offset, package),
+            Some(sources) => sources.into_iter().for_each(|source| imports.file(offset, source, EdgeKind::Import)),
+        }
+    }
+}
+
+impl<'a> Importer<'a> for Packages<'a> {
+    fn read(&self, file: &'a str, text: &str, imports: &mut Imports<'a>) {
+        imports.is_test = file.ends_with("_test.go");
+        // Imports come before every declaration, and nothing else there is a string.
+        for word in
+            lexer::words(text, &GO.lexicon).take_while(|word| !matches!(*word, "func" | "var" | "const" | "type"))
+        {
+            let offset = lexer::offset_in(text, word);
+            if word.starts_with(['"', '`']) {
+                self.import(offset, word.trim_matches(['"', '`']), imports);
+            } else if word == "package" && imports.is_test {
+                self.sources_in(path::parent(file))
+                    .into_iter()
+                    .for_each(|source| imports.file(offset, source, EdgeKind::Module));
+            }
+        }
+    }
 }

@@ -1,11 +1,14 @@
 //! Java.
 
+use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
 use super::{Language, NodeKinds};
+use crate::code::imports::{self, EdgeKind, Files, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
 use crate::code::outline::{Parameter, ParameterKind, Site, Symbol, SymbolKind, children, named_children};
-use crate::source::text;
+use crate::code::paths;
+use crate::source::{path, text};
 
 pub static JAVA: Language = Language {
     name: "Java",
@@ -21,6 +24,7 @@ pub static JAVA: Language = Language {
     },
     lexicon: Lexicon { openers: b"/\"'", region_at },
     prepare: |_| None,
+    importer: |files| Box::new(Classes::new(files)),
     grammar: |_| tree_sitter_java::LANGUAGE.into(),
     declare: |site| declare(site).into_iter().collect(),
     apply_exports: |_, _| {},
@@ -91,4 +95,71 @@ fn parameter(site: &Site, node: Node) -> Option<Parameter> {
     }
     let [.., type_name, name] = named_children(node)[..] else { return None };
     Some(Parameter::new(site.source(name), Some(site.source(type_name).to_owned()), None, ParameterKind::Variadic))
+}
+
+struct Classes<'a> {
+    files: &'a Files<'a>,
+    /// Every end of the path of a folder with Java files: all that can be a package of ours.
+    packages: FxHashSet<&'a str>,
+}
+
+impl<'a> Classes<'a> {
+    fn new(files: &'a Files<'a>) -> Self {
+        let ends = |folder: &'a str| std::iter::successors(Some(folder), |rest| Some(rest.split_once('/')?.1));
+        Self { files, packages: files.by_folder("java").into_keys().flat_map(ends).collect() }
+    }
+
+    /// The file of the class that a dotted name starts with: `a.b.C` of `a.b.C.Inner.member`.
+    fn class(&self, file: &str, name: &[&str]) -> Option<&'a str> {
+        let end = name.iter().position(|part| part.starts_with(char::is_uppercase))?;
+        let candidates = self.files.ending_with(&format!("{}.java", name[..=end].join("/")));
+        imports::nearest(file, &candidates).or(candidates.first().copied())
+    }
+}
+
+impl<'a> Importer<'a> for Classes<'a> {
+    fn read(&self, file: &'a str, text: &str, imports: &mut Imports<'a>) {
+        let words: Vec<&str> = lexer::words(text, &JAVA.lexicon).filter(|word| *word != "static").collect();
+        // The file's own package, then those that it imports with `*`.
+        let mut open: Vec<(Vec<&str>, EdgeKind)> = Vec::new();
+        let (mut seen, mut keyword) = (FxHashSet::default(), "");
+        for dotted in words.chunk_by(|a, b| *a == "." || *b == ".") {
+            let name: Vec<&str> = dotted.iter().copied().filter(|word| *word != ".").collect();
+            let offset = lexer::offset_in(text, dotted[0]);
+            let package =
+                || name.iter().copied().take_while(|part| part.starts_with(char::is_lowercase)).collect::<Vec<_>>();
+            match (std::mem::replace(&mut keyword, dotted[0]), &name[..]) {
+                ("package", _) => open.push((name, EdgeKind::Module)),
+                ("import", [.., last]) => {
+                    seen.insert(*last);
+                    match self.class(file, &name) {
+                        Some(class) => imports.file(offset, class, EdgeKind::Import),
+                        None if !self.packages.contains(&*package().join("/")) => {
+                            imports.external(offset, &name.join("."))
+                        }
+                        None if *last == "*" => open.push((package(), EdgeKind::Import)),
+                        None => imports.unresolved(offset, &name.join(".")),
+                    }
+                }
+                (_, [first, ..]) if first.starts_with(char::is_uppercase) && seen.insert(*first) => {
+                    let beside =
+                        || Some((self.files.at(path::parent(file), &format!("{first}.java"))?, EdgeKind::Module));
+                    let in_open = |(package, kind): &(Vec<&str>, EdgeKind)| {
+                        Some((self.class(file, &[package, &[*first][..]].concat())?, *kind))
+                    };
+                    if let Some((class, kind)) = beside().or_else(|| open.iter().find_map(in_open)) {
+                        imports.file(offset, class, kind);
+                    }
+                }
+                (_, [first, _, _, ..]) if first.starts_with(char::is_lowercase) => {
+                    self.class(file, &name).into_iter().for_each(|class| imports.file(offset, class, EdgeKind::Import));
+                }
+                _ => {}
+            }
+        }
+        let has_annotation = words.windows(2).any(|pair| pair[0] == "@" && pair[1].ends_with("Test"));
+        imports.is_test = has_annotation
+            || paths::is_test(file) && words.iter().any(|word| *word == "TestCase")
+            || ["Test", "Tests"].iter().any(|end| path::stem(file).ends_with(end));
+    }
 }

@@ -1,13 +1,17 @@
 //! JavaScript and TypeScript.
 
+use memchr::memmem;
 use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
 use super::{Language, NodeKinds};
+use crate::code::imports::node::{self, Modules};
+use crate::code::imports::{EdgeKind, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
 use crate::code::outline::{
     Outline, Parameter, ParameterKind, Signature, Site, Symbol, SymbolKind, children, named_children,
 };
+use crate::code::paths;
 
 pub static JAVASCRIPT: Language = Language {
     name: "JavaScript",
@@ -23,6 +27,7 @@ pub static JAVASCRIPT: Language = Language {
     },
     lexicon: Lexicon { openers: b"/\"'`", region_at },
     prepare: |_| None,
+    importer: |files| Box::new(Modules::new(files)),
     grammar: |extension| match extension {
         "ts" | "mts" | "cts" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
         "tsx" => tree_sitter_typescript::LANGUAGE_TSX.into(),
@@ -235,4 +240,54 @@ fn apply_exports(outline: &Outline, symbols: &mut [Symbol]) {
     for symbol in symbols.iter_mut().filter(|symbol| symbol.parent.is_none()) {
         symbol.is_public |= exported.contains(symbol.name.as_str());
     }
+}
+
+impl<'a> Importer<'a> for Modules<'a> {
+    fn read(&self, file: &'a str, text: &str, imports: &mut Imports<'a>) {
+        let code = lexer::mask(text, &JAVASCRIPT.lexicon);
+        for region in lexer::regions(text, &JAVASCRIPT.lexicon) {
+            let (offset, written) = (region.bytes.start, &text[region.bytes.clone()]);
+            let specifier = if region.is_comment {
+                referenced_file(written)
+            } else {
+                imported(&code[..offset], written, &code[region.bytes.end..])
+            };
+            let Some(specifier) = specifier else { continue };
+            let beside = || region.is_comment.then(|| self.resolve(file, &format!("./{specifier}")))?;
+            match beside().or_else(|| self.resolve(file, specifier)) {
+                Some(module) => imports.file(offset, module, EdgeKind::Import),
+                None if self.looks_local(specifier) => imports.unresolved(offset, specifier),
+                None => imports.external(offset, node::package_name(specifier)),
+            }
+        }
+        let calls = |name: &str| memmem::find_iter(&code, name).any(|at| lexer::word_before(&code, at).is_empty());
+        imports.is_test = !file.ends_with(".d.ts")
+            && paths::holds_tests(file, || ["it(", "test(", "describe("].into_iter().any(calls));
+    }
+}
+
+/// The content of the literal `written`, if the code around it makes it a specifier.
+fn imported<'t>(before: &[u8], written: &'t str, after: &[u8]) -> Option<&'t str> {
+    let before = before.trim_ascii_end();
+    let callee = before.strip_suffix(b"(").map(<[u8]>::trim_ascii_end);
+    let before = callee.unwrap_or(before);
+    let word = lexer::word_before(before, before.len());
+    let lead = &before[..before.len() - word.len()];
+    let is_keyword = match callee {
+        Some(_) => {
+            matches!(word, b"import" | b"require") && matches!(after.trim_ascii_start().first(), Some(b')' | b','))
+        }
+        None => matches!(word, b"import" | b"from"),
+    };
+    let specifier = written.strip_prefix(['"', '\'', '`'])?.strip_suffix(['"', '\'', '`'])?;
+    (is_keyword
+        && (!lead.ends_with(b".") || lead.ends_with(b"..."))
+        && !specifier.is_empty()
+        && !specifier.contains("${"))
+    .then_some(specifier)
+}
+
+/// `/// <reference path="a.ts" />`.
+fn referenced_file(comment: &str) -> Option<&str> {
+    comment.strip_prefix("///")?.trim_start().strip_prefix("<reference path=")?.split(['"', '\'']).nth(1)
 }

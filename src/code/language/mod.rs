@@ -9,6 +9,7 @@ mod rust;
 
 use std::borrow::Cow;
 
+use super::imports::{Files, Importer};
 use super::lexer::Lexicon;
 use super::outline::{Outline, Site, Symbol};
 use crate::source::path;
@@ -26,6 +27,7 @@ pub struct Language {
     pub lexicon: Lexicon,
     /// The text with what the grammar cannot read turned to spaces, if there is any such.
     prepare: fn(&str) -> Option<String>,
+    pub(super) importer: for<'a> fn(&'a Files<'a>) -> Box<dyn Importer<'a> + 'a>,
     /// The grammar for a file extension.
     pub(super) grammar: fn(&str) -> tree_sitter::Language,
     /// The symbols that a node declares.

@@ -1,10 +1,15 @@
 //! Python.
 
+use memchr::memmem;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
 use super::{Language, NodeKinds, is_upper_case};
+use crate::code::imports::{self, EdgeKind, Files, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
 use crate::code::outline::{Outline, Parameter, ParameterKind, Signature, Site, Symbol, SymbolKind, named_children};
+use crate::code::paths;
+use crate::source::path;
 
 pub static PYTHON: Language = Language {
     name: "Python",
@@ -27,6 +32,7 @@ pub static PYTHON: Language = Language {
     },
     lexicon: Lexicon { openers: b"#\"'", region_at },
     prepare: |_| None,
+    importer: |files| Box::new(Modules::new(files)),
     grammar: |_| tree_sitter_python::LANGUAGE.into(),
     declare: |site| declare(site).into_iter().collect(),
     apply_exports,
@@ -174,8 +180,157 @@ fn apply_exports(outline: &Outline, symbols: &mut [Symbol]) {
     let Some(all) = all.filter(|all| all.starts_with(['[', '(']) && !all.contains(['+', '*']) && !is_extended) else {
         return;
     };
-    let listed: rustc_hash::FxHashSet<&str> = all.split(['"', '\'']).collect();
+    let listed: FxHashSet<&str> = all.split(['"', '\'']).collect();
     for symbol in symbols.iter_mut().filter(|symbol| symbol.parent.is_none()) {
         symbol.is_public = listed.contains(symbol.name.as_str());
     }
+}
+
+/// A file of the workspace hides one of these only from the scripts beside it.
+const STANDARD_LIBRARY: &str = "__future__ abc argparse array ast asyncio base64 bisect builtins calendar cmd code codecs collections \
+    concurrent configparser contextlib copy csv ctypes dataclasses datetime decimal difflib email enum errno fnmatch functools gettext \
+    glob gzip hashlib heapq hmac html http importlib inspect io itertools json keyword locale logging math multiprocessing numbers \
+    operator os pathlib pickle platform pprint profile queue random re secrets select shlex shutil signal site socket sqlite3 ssl stat \
+    statistics string struct subprocess sys tarfile tempfile test textwrap threading time token tokenize tomllib trace traceback types \
+    typing unittest urllib uuid warnings weakref xml zipfile";
+
+struct Modules<'a> {
+    files: &'a Files<'a>,
+    /// For each name that an absolute import can start with, the folders that offer it.
+    roots: FxHashMap<&'a str, Vec<&'a str>>,
+    standard: FxHashSet<&'static str>,
+}
+
+impl<'a> Modules<'a> {
+    fn new(files: &'a Files<'a>) -> Self {
+        let mut modules = Self { files, roots: FxHashMap::default(), standard: STANDARD_LIBRARY.split(' ').collect() };
+        let mut seen = FxHashSet::default();
+        for file in files.own.iter().filter(|file| PYTHON.extensions.contains(&path::extension(file))) {
+            for entry in path::ancestors(file).take_while(|entry| !entry.is_empty() && seen.insert(*entry)) {
+                let root = path::parent(entry);
+                if root.is_empty() || path::file_name(root) == "src" || !modules.is_package(root) {
+                    modules.roots.entry(path::stem(entry)).or_default().push(root);
+                }
+            }
+        }
+        modules
+    }
+
+    fn is_package(&self, folder: &str) -> bool {
+        self.files.at(folder, "__init__.py").is_some()
+    }
+
+    /// The file of the module at `location`, a path with no suffix.
+    fn module(&self, location: &str) -> Option<&'a str> {
+        let suffixes = ["/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyx"];
+        suffixes.iter().find_map(|suffix| self.files.get([location, suffix].concat().trim_start_matches('/')))
+    }
+
+    /// Where the module `name` would lie for `file`; `None` if it is not of this workspace.
+    fn locate(&self, file: &str, name: &str, members: &[&str]) -> Option<String> {
+        let dotted = name.trim_start_matches('.');
+        let (relative, top) = (dotted.replace('.', "/"), dotted.split('.').next()?);
+        if let Some(up) = (name.len() - dotted.len()).checked_sub(1) {
+            return Some(path::join(path::parent(file), &("../".repeat(up) + &relative)));
+        }
+        if self.is_package("") && self.files.snapshot.root().ends_with(top) {
+            return Some(path::join("", relative[top.len()..].trim_start_matches('/')));
+        }
+        let is_above = |root: &str| path::below(root, file).is_some();
+        let is_on_path = |root: &&str| match self.standard.contains(top) {
+            true => *root == path::parent(file) && !self.is_package(root),
+            false => is_above(root) || !paths::is_sample_data(&format!("{root}/")),
+        };
+        let roots: Vec<&str> = self.roots.get(top)?.iter().copied().filter(is_on_path).collect();
+        let has_module = |root: &&str| {
+            let location = path::join(root, &relative);
+            let has_member = |member: &&str| self.module(&path::join(&location, member)).is_some();
+            self.module(&location).is_some_and(|module| module != file) || members.iter().any(has_member)
+        };
+        let offering: Vec<&str> = roots.iter().copied().filter(has_module).collect();
+        let root = (offering.iter().copied().filter(|root| is_above(root)).max_by_key(|root| root.len()))
+            .or_else(|| imports::nearest(file, &offering))
+            .or_else(|| offering.iter().copied().find(|root| path::file_name(root) == "src"))
+            .or_else(|| {
+                roots.iter().copied().find(|root| offering.is_empty() && self.is_package(&path::join(root, top)))
+            });
+        // Between equal candidates, a place that cannot exist makes the import a gap.
+        root.map(|root| path::join(root, &relative)).or_else(|| (!offering.is_empty()).then(|| "..".to_owned()))
+    }
+
+    fn import(&self, file: &str, offset: usize, name: &str, members: &[&str], imports: &mut Imports<'a>) {
+        // The members of a namespace package may lie in several folders.
+        if members.len() > 1 && self.locate(file, name, &[]).is_none_or(|location| self.module(&location).is_none()) {
+            return members.iter().for_each(|member| self.import(file, offset, name, &[member], imports));
+        }
+        let Some(location) = self.locate(file, name, members) else {
+            return imports.external(offset, name.split('.').next().unwrap_or(name));
+        };
+        let submodules: Vec<&str> =
+            members.iter().filter_map(|member| self.module(&path::join(&location, member))).collect();
+        submodules.iter().for_each(|module| imports.file(offset, module, EdgeKind::Import));
+        if members.is_empty() || submodules.len() < members.len() {
+            match self.module(&location) {
+                Some(module) => imports.file(offset, module, EdgeKind::Import),
+                None if members.is_empty() && self.files.has_folder(&location) => {}
+                None => imports.unresolved(
+                    offset,
+                    &if name.ends_with('.') { format!("{name}{}", members.join(", ")) } else { name.to_owned() },
+                ),
+            }
+        }
+    }
+}
+
+impl<'a> Importer<'a> for Modules<'a> {
+    fn read(&self, file: &'a str, text: &str, imports: &mut Imports<'a>) {
+        let code = lexer::mask(text, &PYTHON.lexicon);
+        // The word is reserved, so in code it is always a statement.
+        for at in memmem::find_iter(&code, "import").filter(|at| lexer::word_before(&code, *at).is_empty()) {
+            let after = at + "import".len();
+            if let Some(name) = text[after..].strip_prefix("_module(").and_then(literal_module) {
+                self.import(file, at, name, &[], imports);
+            } else if !code.get(after).is_some_and(|next| lexer::is_word(*next)) {
+                let (start, end) = statement_around(&code, at);
+                let [before, list] = [start..at, after..end]
+                    .map(|part| String::from_utf8_lossy(&code[part]).replace(['\\', '(', ')'], " "));
+                let names: Vec<&str> = list.split(',').filter_map(|item| item.split_whitespace().next()).collect();
+                match before.trim_start().strip_prefix("from") {
+                    Some(module) => {
+                        self.import(file, start, &module.split_whitespace().collect::<String>(), &names, imports)
+                    }
+                    None => names.iter().for_each(|name| self.import(file, at, name, &[], imports)),
+                }
+            }
+        }
+        imports.is_test = paths::holds_tests(file, || memmem::find(&code, b"def test").is_some());
+        if imports.is_test {
+            let fixtures =
+                path::ancestors(path::parent(file)).filter_map(|folder| self.files.at(folder, "conftest.py"));
+            fixtures.for_each(|conftest| imports.implied(file, conftest, EdgeKind::Fixture));
+        }
+    }
+}
+
+/// The absolute name in `import_module("a.b")`.
+fn literal_module(arguments: &str) -> Option<&str> {
+    let rest = arguments.strip_prefix(['"', '\''])?;
+    let (name, after) =
+        rest.split_at(rest.find(|letter: char| !letter.is_alphanumeric() && !matches!(letter, '_' | '.'))?);
+    (name.starts_with(char::is_alphabetic) && (after.starts_with("\")") || after.starts_with("')"))).then_some(name)
+}
+
+/// The start and end of the import statement whose keyword is at `at`.
+fn statement_around(code: &[u8], at: usize) -> (usize, usize) {
+    const LONGEST_STATEMENT: usize = 1 << 16;
+    let parts = |at: usize| matches!(code[at], b';' | b':') || code[at] == b'\n' && !code[..at].ends_with(b"\\");
+    let start =
+        (at.saturating_sub(1024)..at).rfind(|at| parts(*at)).map_or(at.saturating_sub(1024), |boundary| boundary + 1);
+    let limit = code.len().min(at + LONGEST_STATEMENT);
+    let end = (at..limit).find(|at| parts(*at) || code[*at] == b'(');
+    (
+        start,
+        end.and_then(|end| if code[end] == b'(' { (end..limit).find(|at| code[*at] == b')') } else { Some(end) })
+            .unwrap_or(limit),
+    )
 }

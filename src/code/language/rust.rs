@@ -1,10 +1,14 @@
 //! Rust.
 
+use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
 use super::{Language, NodeKinds};
+use crate::code::imports::cargo::{self, Crate};
+use crate::code::imports::{EdgeKind, Files, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
 use crate::code::outline::{Parameter, ParameterKind, Signature, Site, Symbol, SymbolKind, children};
+use crate::source::path;
 
 pub static RUST: Language = Language {
     name: "Rust",
@@ -20,6 +24,7 @@ pub static RUST: Language = Language {
     },
     lexicon: Lexicon { openers: b"/\"'", region_at },
     prepare: |_| None,
+    importer: |files| Box::new(Crates { files, by_folder: cargo::crates(files) }),
     grammar: |_| tree_sitter_rust::LANGUAGE.into(),
     declare: |site| declare(site).into_iter().collect(),
     apply_exports: |_, _| {},
@@ -142,4 +147,177 @@ fn signature(site: &Site) -> Signature {
         .into_iter()
         .any(|child| child.kind() == "function_modifiers" && site.source(child).contains("async"));
     Signature { is_async, ..signature }
+}
+
+struct Crates<'a> {
+    files: &'a Files<'a>,
+    by_folder: FxHashMap<&'a str, Crate<'a>>,
+}
+
+impl<'a> Crates<'a> {
+    fn crate_of(&self, file: &str) -> Option<&Crate<'a>> {
+        path::ancestors(path::parent(file)).find_map(|folder| self.by_folder.get(folder))
+    }
+
+    fn is_root(&self, file: &str) -> bool {
+        let folder = path::parent(file);
+        let holds_targets = ["tests", "examples", "benches"].contains(&path::file_name(folder))
+            && self.by_folder.contains_key(path::parent(folder));
+        matches!(path::file_name(file), "lib.rs" | "main.rs")
+            || holds_targets
+            || folder.ends_with("src/bin")
+            || self.by_folder.contains_key(folder) && path::file_name(file) == "build.rs"
+            || self.crate_of(file).is_some_and(|owner| owner.roots.contains(&file))
+    }
+
+    /// Where the files of its submodules lie.
+    fn folder_of(&self, file: &'a str) -> &'a str {
+        if path::file_name(file) == "mod.rs" || self.is_root(file) {
+            path::parent(file)
+        } else {
+            file.trim_end_matches(".rs")
+        }
+    }
+
+    fn module_in(&self, folder: &str, name: &str) -> Option<&'a str> {
+        self.files.at(folder, &format!("{name}.rs")).or_else(|| self.files.at(folder, &format!("{name}/mod.rs")))
+    }
+
+    fn parent(&self, file: &'a str) -> Option<&'a str> {
+        let folder = path::parent(self.folder_of(file));
+        let named_root = || self.crate_of(file)?.roots.iter().copied().find(|root| path::parent(root) == folder);
+        let inside = ["mod.rs", "lib.rs", "main.rs"].iter().find_map(|name| self.files.at(folder, name));
+        inside
+            .or_else(|| self.files.get(&format!("{folder}.rs")))
+            .or_else(named_root)
+            .filter(|parent| *parent != file && !self.is_root(file))
+    }
+
+    /// Follows `a::b::c` to the deepest module that has a file. `inline` counts the `mod x { }` around it.
+    fn follow(&self, file: &'a str, inline: usize, segments: &[&str], imports: &mut Imports<'a>, offset: usize) {
+        let Some(first) = segments.first() else { return };
+        let supers = segments.iter().take_while(|segment| **segment == "super").count();
+        let mut parents = std::iter::successors(Some(file), |file| self.parent(file)).take(64);
+        let start = match *first {
+            "crate" => parents.last().filter(|root| self.is_root(root)),
+            "super" => parents.nth(supers.saturating_sub(inline)),
+            "self" => Some(file),
+            _ => match self.crate_of(file).and_then(|owner| owner.libraries.get(*first)) {
+                Some(Some(library)) => Some(*library),
+                _ if !self.is_root(file) && self.module_in(self.folder_of(file), first).is_some() => {
+                    self.module_in(self.folder_of(file), first)
+                }
+                Some(None) => return imports.external(offset, first),
+                None => self.module_in(self.folder_of(file), first).filter(|module| !self.is_root(module)),
+            },
+        };
+        let Some(mut module) = start else { return };
+        for segment in &segments[supers.max(1)..] {
+            let Some(child) = self.module_in(self.folder_of(module), segment) else { break };
+            module = child;
+        }
+        let holds = |outer: &'a str, inner: &str| path::below(self.folder_of(outer), inner).is_some();
+        imports.file(
+            offset,
+            module,
+            if holds(file, module) || holds(module, file) { EdgeKind::Module } else { EdgeKind::Import },
+        );
+    }
+}
+
+impl<'a> Importer<'a> for Crates<'a> {
+    fn read(&self, file: &'a str, text: &str, imports: &mut Imports<'a>) {
+        let words: Vec<&str> = lexer::words(text, &RUST.lexicon).collect();
+        // The open `mod x { }`, each with the depth of its brace.
+        let (mut inline, mut depth): (Vec<(&str, usize)>, usize) = (Vec::new(), 0);
+        let (mut at, mut attributed_path) = (0, None);
+        while let Some(word) = words.get(at) {
+            let offset = lexer::offset_in(text, word);
+            let beside = |literal: &str| self.files.at(path::parent(file), literal.trim_matches('"'));
+            let mut length = 1;
+            match words[at..] {
+                ["{", ..] => depth += 1,
+                ["}", ..] => {
+                    inline.pop_if(|(_, opened)| *opened + 1 == depth);
+                    depth = depth.saturating_sub(1);
+                }
+                ["[", "path", "=", literal, "]", ..] => attributed_path = Some(literal),
+                ["mod", name, "{", ..] if inline.len() < 64 => inline.push((name, depth)),
+                ["mod", name, ";", ..] => {
+                    let folder = inline
+                        .iter()
+                        .fold(self.folder_of(file).to_owned(), |folder, (name, _)| path::join(&folder, name));
+                    match attributed_path.take().map_or_else(
+                        || self.module_in(&folder, name).or_else(|| self.module_in(path::parent(file), name)),
+                        beside,
+                    ) {
+                        Some(module) => imports.file(offset, module, EdgeKind::Module),
+                        None => imports.unresolved(offset, &format!("mod {name}")),
+                    }
+                }
+                ["include" | "include_str" | "include_bytes", "!", "(", literal, ..] => {
+                    beside(literal).into_iter().for_each(|included| imports.file(offset, included, EdgeKind::Import));
+                }
+                [runs, ..] if runs == "cargo_bin" || runs.starts_with("\"CARGO_BIN_EXE_") => {
+                    self.crate_of(file)
+                        .and_then(|owner| owner.main)
+                        .into_iter()
+                        .for_each(|main| imports.file(offset, main, EdgeKind::Import));
+                }
+                ["test" | "rstest" | "test_case", "]" | "(", ..] if at > 0 && matches!(words[at - 1], "[" | ":") => {
+                    imports.is_test = true
+                }
+                [first, next, ..]
+                    if first.starts_with(char::is_alphabetic)
+                        && (next == ":" && words.get(at + 2) == Some(&":")
+                            || at > 0 && matches!(words[at - 1], "use" | "crate")) =>
+                {
+                    length = paths_at(&words[at..], |segments, last| {
+                        self.follow(file, inline.len(), segments, imports, lexer::offset_in(text, last))
+                    });
+                    imports.is_test |= at > 0 && words[at - 1] == "[" && words[at + length - 1] == "test";
+                }
+                _ => {}
+            }
+            at += length;
+        }
+    }
+}
+
+/// Calls `visit` with each path of `a::{b, c::d}` and its last word. Returns how many words they take up.
+fn paths_at<'w>(words: &[&'w str], mut visit: impl FnMut(&[&'w str], &'w str)) -> usize {
+    const LONGEST_PATH: usize = 64;
+    let (mut segments, mut groups) = (vec![words[0]], Vec::new());
+    let (mut at, mut is_complete) = (1, true);
+    loop {
+        match words[at..] {
+            [":", ":", "{", ..] => {
+                groups.push(segments.len());
+                (at, is_complete) = (at + 3, false);
+            }
+            [":", ":", name, ..] if name != "<" && segments.len() < LONGEST_PATH => {
+                segments.push(name);
+                at += 3;
+            }
+            ["as", _, ..] if !groups.is_empty() => at += 2,
+            [name, ..] if !is_complete && !matches!(name, "," | "}") && segments.len() < LONGEST_PATH => {
+                segments.push(name);
+                (at, is_complete) = (at + 1, true);
+            }
+            _ => {
+                if is_complete {
+                    visit(&segments, segments[segments.len() - 1]);
+                }
+                match (words.get(at), groups.last()) {
+                    (Some(&","), Some(shared)) => segments.truncate(*shared),
+                    (Some(&"}"), Some(_)) => drop(groups.pop()),
+                    _ => return at,
+                }
+                (at, is_complete) = (at + 1, false);
+                if groups.is_empty() {
+                    return at;
+                }
+            }
+        }
+    }
 }

@@ -64,7 +64,7 @@ impl Scanner {
         let is_other = UNSEARCHED.contains(&path::extension(file))
             || paths::is_documentation(file)
             || paths::is_build_output(file);
-        !is_other && file != "knockon.toml" && !self.excluded.is_match(file)
+        !is_other && !paths::is_installed(file) && file != "knockon.toml" && !self.excluded.is_match(file)
     }
 
     /// The markers in some of the files, which must be sorted.
@@ -100,7 +100,7 @@ impl Scanner {
         let (file, mut lines) = (Arc::<str>::from(file), LineCounter::new(text));
         let marker = |(Found { id, is_tentative }, role): (Found, Option<Role>)| Marker {
             file: file.clone(),
-            line: lines.line_at(id.as_ptr().addr() - text.as_ptr().addr()),
+            line: lines.line_at(lexer::offset_in(text, id)),
             id: id.into(),
             role: role.unwrap_or(usual_role),
             is_tentative: is_tentative || is_foreign,
