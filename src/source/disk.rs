@@ -159,7 +159,7 @@ impl Disk {
 
     /// Every file below `folder`, ignored and linked ones too. A link that may not be followed
     /// is listed as a file, so that reading it reports why.
-    pub(super) fn list_all(&self, folder: &str) -> Vec<String> {
+    pub(super) fn list_all(&self, folder: &str, skip: &dyn Fn(&str, bool) -> bool) -> Vec<String> {
         let mut files = Vec::new();
         let Ok(real) = self.real_path(folder) else { return files };
         let mut followed = vec![real.clone()];
@@ -170,7 +170,8 @@ impl Disk {
             for entry in entries {
                 let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type()) else { continue };
                 let child = |folder: &str| if folder.is_empty() { name.clone() } else { format!("{folder}/{name}") };
-                if FOREIGN_FOLDERS.contains(&name.as_str()) {
+                if FOREIGN_FOLDERS.contains(&name.as_str()) || skip(&child(&shown), kind.is_symlink() || shown != real)
+                {
                     continue;
                 } else if kind.is_dir() {
                     pending.push((child(&shown), child(&real)));

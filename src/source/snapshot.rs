@@ -85,8 +85,9 @@ impl Snapshot {
     }
 
     /// The files below `folder` as Sphinx sees them: ignored and linked ones too. Sorted.
-    pub fn all_files_under(&self, folder: &str) -> Vec<String> {
-        let mut files = self.disk.list_all(folder);
+    /// `skip` is asked about each entry on disk, and told whether a link leads to it.
+    pub fn all_files_under(&self, folder: &str, skip: &dyn Fn(&str, bool) -> bool) -> Vec<String> {
+        let mut files = self.disk.list_all(folder, skip);
         files.retain(|file| !self.contains(file) && !self.locate(file).is_err_and(|error| error.is_missing()));
         files.extend_from_slice(self.files_under(folder));
         files.sort_unstable();
