@@ -113,7 +113,7 @@ impl Need {
 pub struct ProjectSummary {
     /// Unique in the workspace.
     pub name: String,
-    /// The folder of its documents, if it was read from sources.
+    /// The folder of its documents, if they are in the workspace.
     pub source_folder: Option<String>,
     pub types: Vec<Name>,
     pub link_types: Vec<Name>,
@@ -125,6 +125,18 @@ pub struct ProjectSummary {
     pub has_codelinks: bool,
     /// What stands in place of `@need-ids:` in its code.
     pub reference_markers: Vec<String>,
+    /// What it puts before the IDs of external needs.
+    pub external_prefixes: Vec<String>,
+}
+
+impl ProjectSummary {
+    /// What the need that this project calls `id` may be called in the project that defines it.
+    pub fn original_ids<'a>(&self, id: &'a str) -> impl Iterator<Item = &'a str> {
+        // Up to version 8, sphinx-needs put the prefix in upper case.
+        let bare =
+            |prefix: &String| id.split_at_checked(prefix.len()).filter(|(start, _)| start.eq_ignore_ascii_case(prefix));
+        std::iter::once(id).chain(self.external_prefixes.iter().filter_map(bare).map(|(_, rest)| rest))
+    }
 }
 
 /// A `:need:` role in prose, outside every need.
@@ -177,9 +189,20 @@ impl NeedSet {
 
     /// The need that `id` means in `project`: its own if it has one.
     pub fn resolve(&self, id: &str, project: usize) -> Option<NeedIndex> {
-        let first = *self.first_with_id.get(id)?;
+        let Some(&first) = self.first_with_id.get(id) else {
+            let mut originals = self.projects.get(project)?.original_ids(id).flat_map(|id| self.with_id(id));
+            return originals.find(|index| self.needs[*index].project != project);
+        };
         let own = |index: &NeedIndex| self.needs[*index].project == project;
         Some(self.others_with_id.get(id).and_then(|others| others.iter().copied().find(own)).unwrap_or(first))
+    }
+
+    /// The need that `PROJECT:ID` picks.
+    pub fn qualified(&self, text: &str) -> Option<NeedIndex> {
+        self.projects.iter().enumerate().find_map(|(project, summary)| {
+            let id = text.strip_prefix(&summary.name)?.strip_prefix(':')?;
+            self.with_id(id).find(|index| self.needs[*index].project == project)
+        })
     }
 
     /// The need that a link leads to; a link to a part leads to the part's need.

@@ -61,7 +61,7 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Outcome> {
     let range =
         base.split_once("..").map_or(Range::WorkingTree(base.clone()), |(a, b)| Range::Between(a.into(), b.into()));
     let comparison = Comparison::of(repository, &settings.disk, &range)?;
-    let (old_needs, new_needs) = read::both(&comparison.old, &comparison.new)?;
+    let (old_needs, new_needs) = read::both(&comparison.old, &comparison.new, &settings.config.projects)?;
     let branch = Branch { settings, comparison: &comparison, old_needs: &old_needs, new_needs: &new_needs };
     let code = code::analyse(&branch, &arguments.code)?;
     let couplings = couplings::analyse(&branch, &code);

@@ -3,6 +3,7 @@
 pub mod brief;
 pub mod code;
 pub mod impact;
+pub mod projects;
 
 use anyhow::Result;
 use schemars::JsonSchema;
@@ -15,6 +16,7 @@ use crate::source::Disk;
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    pub projects: projects::Projects,
     pub links: impact::Links,
     pub safety: impact::Safety,
     pub recommendation: impact::Thresholds,

@@ -1,1 +1,33 @@
-//! Sphinx projects: where they are, and what `conf.py` and `ubproject.toml` say.
+//! The sphinx-needs projects of a workspace: where they are, and how they are configured.
+
+pub mod codelinks;
+mod conf_py;
+mod discover;
+mod globs;
+mod pages;
+pub mod python;
+pub mod schema;
+mod setup;
+mod ubproject;
+
+use serde_json::Value;
+
+pub use discover::Finder;
+pub use globs::Globs;
+pub use pages::PageFile;
+pub use setup::Project;
+
+/// The elements of a list; nothing for any other value.
+fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The entries of a table; nothing for any other value.
+fn entries(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    value.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value))
+}
+
+/// A list of strings, or one string, as a list.
+pub fn strings(value: &Value) -> Vec<String> {
+    value.as_str().into_iter().chain(items(value).iter().filter_map(Value::as_str)).map(str::to_owned).collect()
+}

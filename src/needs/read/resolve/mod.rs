@@ -1,0 +1,175 @@
+//! What takes the whole project: the first need with an ID wins, then extends, then computed values.
+
+mod extend;
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::create::Reader;
+use super::draft::{self, Draft};
+use super::page::Page;
+use super::problem::{self, Problem};
+use super::setting::Setting;
+use super::{ProjectNeeds, infer};
+use crate::needs::{Duplicate, Name, Need, ProjectSummary};
+use crate::project::sphinx::Project;
+use crate::project::sphinx::schema::Rule;
+use crate::source::{Gap, Snapshot};
+
+/// The needs of a project that Sphinx keeps, in document order.
+struct Resolver<'a> {
+    reader: &'a Reader<'a>,
+    drafts: Vec<Draft>,
+    positions: FxHashMap<Name, usize>,
+    duplicates: Vec<Duplicate>,
+    problems: Vec<Problem>,
+    /// The link types that no configuration declares.
+    inferred: Vec<Name>,
+}
+
+pub fn project(reader: &Reader, pages: Vec<Page>, data_source: String) -> ProjectNeeds {
+    let count = pages.iter().map(|page| page.drafts.len()).sum();
+    let mut resolver = Resolver {
+        reader,
+        drafts: Vec::with_capacity(count),
+        positions: FxHashMap::with_capacity_and_hasher(count, Default::default()),
+        duplicates: Vec::new(),
+        problems: Vec::new(),
+        inferred: Vec::new(),
+    };
+    let (mut extends, mut citations, mut gaps) = (Vec::new(), Vec::new(), reader.project.gaps.clone());
+    for page in pages {
+        let kept = resolver.admit(page.drafts);
+        extends
+            .extend(page.extends.into_iter().filter(|extend| extend.parent.is_none_or(|parent| kept[parent as usize])));
+        citations.extend(page.citations);
+        resolver.problems.extend(page.problems);
+        gaps.extend(page.gaps);
+    }
+    resolver.infer_links();
+    resolver.extend(extends);
+    let Resolver { drafts, duplicates, problems, inferred, .. } = resolver;
+    let mut needs: Vec<Need> = drafts.into_iter().map(|draft| draft.need).collect();
+    needs.par_iter_mut().for_each(draft::tidy);
+    gaps.extend(problem::gaps(&problems));
+    let mut summary = ProjectSummary { data_source, ..summary(reader.snapshot, reader.project) };
+    summary.link_types.extend(inferred);
+    if summary.inferred && !needs.is_empty() {
+        summary.types = kinds(&needs);
+        let message = format!(
+            "{}: no readable configuration names the need types, so each directive with an `:id:` is read as a need, \
+             and each option that holds IDs as a link; add a ubproject.toml, or pass --needs",
+            reader.project.origin
+        );
+        gaps.push(Gap::new("inferred_configuration", message));
+    }
+    ProjectNeeds { summary, needs, citations, duplicates, gaps }
+}
+
+/// What the configuration alone says.
+pub fn summary(snapshot: &Snapshot, project: &Project) -> ProjectSummary {
+    let root_name = snapshot.root().file_name().unwrap_or_default().to_string_lossy();
+    // Most documentation folders have one of a few names, which tell no project from another.
+    let telling = project.source_folder.rsplit('/').find(|name| !["", "doc", "docs", "source", "src"].contains(name));
+    let markers: BTreeSet<_> = project.code_projects.values().flat_map(|code| code.reference_markers.clone()).collect();
+    let prefixes = project.externals.iter().map(|external| external.id_prefix.clone());
+    ProjectSummary {
+        name: if project.name.is_empty() { telling.unwrap_or(&root_name) } else { &project.name }.to_owned(),
+        source_folder: Some(project.source_folder.clone()),
+        types: project.schema.types.keys().cloned().collect(),
+        link_types: project.schema.all.link_types().cloned().collect(),
+        inferred: project.infers_types,
+        data_source: String::new(),
+        has_codelinks: !project.code_projects.is_empty(),
+        reference_markers: markers.into_iter().collect(),
+        external_prefixes: prefixes.filter(|prefix| !prefix.is_empty()).collect(),
+    }
+}
+
+/// The types that `needs` have, sorted.
+pub fn kinds(needs: &[Need]) -> Vec<Name> {
+    let mut kinds = BTreeSet::new();
+    kinds.extend(needs.iter().map(|need| &need.kind));
+    kinds.into_iter().cloned().collect()
+}
+
+impl<'a> Resolver<'a> {
+    /// Takes the drafts of one page, and tells which were kept.
+    fn admit(&mut self, drafts: Vec<Draft>) -> Vec<bool> {
+        let mut kept: Vec<bool> = Vec::with_capacity(drafts.len());
+        for draft in drafts {
+            kept.push(draft.parent.is_none_or(|parent| kept[parent as usize]) && self.admit_one(draft));
+        }
+        kept
+    }
+
+    fn admit_one(&mut self, draft: Draft) -> bool {
+        let position = *self.positions.entry(draft.need.id.clone()).or_insert(self.drafts.len());
+        let Some(first) = self.drafts.get_mut(position) else {
+            self.drafts.push(draft);
+            return true;
+        };
+        if first.need.is_external && !draft.need.is_external {
+            *first = draft;
+            return true;
+        }
+        // An included page that is also a document comes twice, as does an imported need that is nested in another.
+        if first.need.place != draft.need.place
+            && !(first.need.place.file == draft.need.place.file && first.is_import != draft.is_import)
+        {
+            let message =
+                "Sphinx drops this need, as an earlier one has its ID; rename one (`knockon needs` shows both)";
+            self.problems.push(Problem::of(&draft.need, "duplicate_id", message));
+            self.duplicates.push(Duplicate {
+                id: draft.need.id,
+                kept: first.need.place.clone(),
+                dropped: draft.need.place,
+            });
+        }
+        false
+    }
+
+    fn infer_links(&mut self) {
+        let project = self.reader.project;
+        if !project.infers_options {
+            return;
+        }
+        let needs = self.drafts.iter().map(|draft| &draft.need);
+        self.inferred = infer::link_types(needs, |name| project.schema.all.get(name).is_none());
+        let rules: Vec<Rule> = self.inferred.iter().map(|name| Rule::undeclared(name, true)).collect();
+        self.drafts.par_iter_mut().for_each(|draft| {
+            for rule in &rules {
+                let Some(field) = draft.need.field(&rule.name) else { continue };
+                if let Ok(setting) = Setting::from_json(rule, &field.value) {
+                    draft.need.fields.retain(|field| field.name != rule.name);
+                    draft.insert(rule, setting, None);
+                }
+            }
+        });
+    }
+
+    /// How `name` is read for the need at `position`, also where that is inferred.
+    fn rule(&self, position: usize, name: &str) -> Option<Cow<'a, Rule>> {
+        let project = self.reader.project;
+        let inferred =
+            || project.infers_options.then(|| Rule::undeclared(name, self.inferred.iter().any(|link| link == name)));
+        project
+            .schema
+            .rules(&self.drafts[position].need.kind)
+            .get(name)
+            .map(Cow::Borrowed)
+            .or_else(|| inferred().map(Cow::Owned))
+    }
+
+    /// The value of `name` in a filter on the need at `position`.
+    fn variable(&self, position: usize, name: &str) -> Option<serde_json::Value> {
+        let draft = &self.drafts[position];
+        self.reader.variable(draft, name).or_else(|| {
+            let targets = draft.need.links.iter().filter(|link| link.kind == name).map(|link| link.address());
+            self.rule(position, name).map(|rule| if rule.is_link { targets.collect() } else { "".into() })
+        })
+    }
+}

@@ -1,0 +1,274 @@
+//! Reads the values that a `conf.py` sets, without running it.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Map, Value};
+use tree_sitter::Node;
+
+use super::globs::ancestors;
+use super::python::{self, children, text_of};
+use crate::source::{Snapshot, path};
+
+const DEEPEST: usize = 60;
+/// How many values may be copied, so that `a = a + a` in a row ends.
+const FUEL: usize = 4_000_000;
+const MOST_MODULES: usize = 20;
+
+#[derive(Debug, Default)]
+pub struct ConfPy {
+    pub values: Map<String, Value>,
+    /// Names whose value only a run would show, in whole or in part.
+    pub unsure: BTreeSet<String>,
+    /// It takes unknown names from elsewhere, or registers types and options by calls.
+    pub open_ended: bool,
+}
+
+impl ConfPy {
+    pub fn read(snapshot: &Snapshot, file: &str, text: &str) -> Self {
+        let folder = path::parent(file);
+        let mut run = Run { snapshot, folder, conf: Self::default(), fuel: FUEL, modules: 0, partial: false };
+        run.conf.values.insert("__file__".into(), "conf.py".into());
+        run.module(text, 0);
+        run.conf.open_ended |= ["add_need_type(", "add_extra_option(", "add_field("].iter().any(|c| text.contains(c));
+        run.conf
+    }
+
+    pub fn get(&self, name: &str) -> &Value {
+        self.values.get(name).unwrap_or(&Value::Null)
+    }
+}
+
+struct Run<'a> {
+    snapshot: &'a Snapshot,
+    folder: &'a str,
+    conf: ConfPy,
+    fuel: usize,
+    modules: usize,
+    /// The expression at hand lost an element.
+    partial: bool,
+}
+
+impl Run<'_> {
+    fn module(&mut self, text: &str, depth: usize) {
+        if let Some(tree) = python::parse(text) {
+            children(tree.root_node()).into_iter().for_each(|node| self.statement(node, text, depth, false));
+        }
+    }
+
+    fn statement(&mut self, node: Node, text: &str, depth: usize, conditional: bool) {
+        let field = |name| node.child_by_field_name(name);
+        match node.kind() {
+            _ if depth > DEEPEST => {}
+            "assignment" | "augmented_assignment" => {
+                let (Some(target), Some(value)) = (field("left"), field("right")) else { return };
+                self.partial = conditional;
+                let value = self.value(value, text, depth);
+                self.store(target, text, if node.kind() == "assignment" { "=" } else { "extend" }, value, conditional);
+            }
+            "call" => {
+                let Some(method) = field("function").filter(|function| function.kind() == "attribute") else { return };
+                let [target, name] = children(method)[..] else { return };
+                if let operation @ ("append" | "insert" | "extend" | "update") = text_of(name, text) {
+                    self.partial = conditional;
+                    let value = self.arguments(node, text, depth).and_then(|(mut plain, named)| {
+                        plain.pop().or((!named.is_empty()).then_some(Value::Object(named)))
+                    });
+                    self.store(target, text, operation, value, conditional);
+                }
+            }
+            "import_from_statement" => self.import(node, text, depth),
+            "function_definition" | "class_definition" | "decorated_definition" => {}
+            kind => {
+                let conditional = conditional || !matches!(kind, "expression_statement" | "with_statement" | "block");
+                children(node).into_iter().for_each(|child| self.statement(child, text, depth + 1, conditional));
+            }
+        }
+    }
+
+    fn store(&mut self, target: Node, text: &str, operation: &str, value: Option<Value>, conditional: bool) {
+        let (name, operation, value) = match children(target)[..] {
+            [table, key] if target.kind() == "subscript" => {
+                let entry = self.value(key, text, 0).and_then(|key| Some((key.as_str()?.to_owned(), value?)));
+                (text_of(table, text), "update", entry.map(|entry| Value::Object(Map::from_iter([entry]))))
+            }
+            _ => (text_of(target, text), operation, value),
+        };
+        if self.partial || value.is_none() {
+            self.conf.unsure.insert(name.to_owned());
+        } else if operation == "=" {
+            self.conf.unsure.remove(name);
+        }
+        let stored = match (self.conf.values.remove(name), operation, value) {
+            // Of the branches of an `if`, the first value stands.
+            (Some(old), "=", _) if conditional => Some(old),
+            (_, "=", value) => value,
+            (Some(old), "append" | "insert", Some(item)) => add(old, Value::Array(vec![item])),
+            (Some(old), _, Some(more)) => add(old, more),
+            (old, ..) => old,
+        };
+        self.conf.values.extend(stored.map(|value| (name.to_owned(), value)));
+    }
+
+    /// Follows `from shared import ...` to a module beside or above the file.
+    fn import(&mut self, node: Node, text: &str, depth: usize) {
+        let module = node.child_by_field_name("module_name").map_or("", |name| text_of(name, text));
+        let relative = format!("{}.py", module.trim_start_matches('.').replace('.', "/"));
+        let source = ancestors(self.folder).find_map(|folder| self.snapshot.text(&path::join(folder, &relative)).ok());
+        let outer = std::mem::take(&mut self.conf);
+        self.modules += 1;
+        let source = source.filter(|_| self.modules <= MOST_MODULES);
+        match &source {
+            Some(source) => self.module(source, depth + 1),
+            None => self.modules -= 1,
+        }
+        let inner = std::mem::replace(&mut self.conf, outer);
+        for (name, alias) in python::imported_names(node, text) {
+            if name == "*" {
+                self.conf.open_ended |= source.is_none() || inner.open_ended;
+                self.conf.values.extend(inner.values.clone());
+                self.conf.unsure.extend(inner.unsure.clone());
+                continue;
+            }
+            self.conf.values.extend(inner.values.get(name).map(|value| (alias.to_owned(), value.clone())));
+            if inner.unsure.contains(name) || !inner.values.contains_key(name) {
+                self.conf.unsure.insert(alias.to_owned());
+            }
+        }
+    }
+
+    fn value(&mut self, node: Node, text: &str, depth: usize) -> Option<Value> {
+        let depth = Some(depth + 1).filter(|depth| *depth <= DEEPEST)?;
+        let (source, parts) = (text_of(node, text), children(node));
+        Some(match node.kind() {
+            "true" | "false" => Value::Bool(node.kind() == "true"),
+            "none" => Value::Null,
+            "integer" | "float" | "unary_operator" => serde_json::from_str(&source.replace('_', "")).ok()?,
+            "string" | "concatenated_string" => self.string(node, text, depth)?.into(),
+            "identifier" => self.variable(source, depth)?,
+            "parenthesized_expression" | "assignment" => self.value(*parts.last()?, text, depth)?,
+            "list" | "tuple" | "set" | "expression_list" | "dictionary" => self.collection(node, text, depth),
+            "binary_operator" => {
+                let (left, right) = (self.value(*parts.first()?, text, depth), self.value(*parts.last()?, text, depth));
+                match (text_of(node.child_by_field_name("operator")?, text), left, right) {
+                    ("/", left, right) => path::join(left?.as_str()?, right?.as_str()?).into(),
+                    ("+" | "|", Some(left), Some(right)) => add(left, right)?,
+                    ("+" | "|", left, right) => {
+                        self.partial = true;
+                        left.or(right).filter(|known| !known.is_string())?
+                    }
+                    _ => return None,
+                }
+            }
+            "subscript" => {
+                let (table, key) =
+                    (self.value(*parts.first()?, text, depth)?, self.value(*parts.last()?, text, depth)?);
+                key.as_str().map_or_else(|| table.get(key.as_u64()? as usize), |key| table.get(key))?.clone()
+            }
+            "attribute" if source.ends_with(".parent") => {
+                path::join(self.value(*parts.first()?, text, depth)?.as_str()?, "..").into()
+            }
+            "call" => self.call(node, text, depth)?,
+            _ => return None,
+        })
+    }
+
+    fn variable(&mut self, name: &str, depth: usize) -> Option<Value> {
+        self.partial |= self.conf.unsure.contains(name);
+        let value = self.conf.values.get(name).filter(|_| self.fuel > 0)?;
+        self.fuel = self.fuel.saturating_sub(weight(value, depth));
+        (self.fuel > 0).then(|| value.clone())
+    }
+
+    fn string(&mut self, node: Node, text: &str, depth: usize) -> Option<String> {
+        let (mut value, mut raw) = (String::new(), false);
+        for part in children(node) {
+            match part.kind() {
+                "string_start" => raw = text_of(part, text).contains(['r', 'R']),
+                "string_content" if raw => value.push_str(text_of(part, text)),
+                "string_content" => value.push_str(&python::unescape(text_of(part, text))),
+                "string" => value.push_str(self.value(part, text, depth)?.as_str()?),
+                "interpolation" => value.push_str(self.value(part.named_child(0)?, text, depth)?.as_str()?),
+                _ => {}
+            }
+        }
+        Some(value)
+    }
+
+    fn collection(&mut self, node: Node, text: &str, depth: usize) -> Value {
+        let (mut list, mut table) = (Vec::new(), Map::new());
+        for element in children(node) {
+            let inner = if element.kind().ends_with("_splat") { element.named_child(0) } else { None };
+            match (element.kind(), self.value(inner.unwrap_or(element), text, depth)) {
+                ("pair", _) => self.entry(element, text, depth, &mut table),
+                ("list_splat", Some(Value::Array(more))) => list.extend(more),
+                ("dictionary_splat", Some(Value::Object(more))) => table.extend(more),
+                (_, Some(item)) => list.push(item),
+                (_, None) => self.partial = true,
+            }
+        }
+        if node.kind() == "dictionary" { Value::Object(table) } else { Value::Array(list) }
+    }
+
+    /// `key: value` or `key=value`. An unknown value, often a colour, does not spoil the rest.
+    fn entry(&mut self, node: Node, text: &str, depth: usize, table: &mut Map<String, Value>) {
+        let [key, value] = children(node)[..] else { return };
+        let key = if node.kind() == "pair" { self.value(key, text, depth) } else { Some(text_of(key, text).into()) };
+        match key {
+            Some(Value::String(key)) => drop(table.insert(key, self.value(value, text, depth).unwrap_or_default())),
+            _ => self.partial = true,
+        }
+    }
+
+    fn arguments(&mut self, call: Node, text: &str, depth: usize) -> Option<(Vec<Value>, Map<String, Value>)> {
+        let (mut plain, mut named) = (Vec::new(), Map::new());
+        for argument in children(call.child_by_field_name("arguments")?) {
+            match argument.kind() {
+                "keyword_argument" => self.entry(argument, text, depth, &mut named),
+                "dictionary_splat" => {
+                    named.extend(self.value(argument.named_child(0)?, text, depth)?.as_object()?.clone())
+                }
+                _ => plain.push(self.value(argument, text, depth)?),
+            }
+        }
+        Some((plain, named))
+    }
+
+    /// Constructors, and the calls that build a path from the file's own folder.
+    fn call(&mut self, node: Node, text: &str, depth: usize) -> Option<Value> {
+        let function = node.child_by_field_name("function")?;
+        let (plain, named) = self.arguments(node, text, depth)?;
+        let (owner, name) = text_of(function, text).rsplit_once('.').unwrap_or(("", text_of(function, text)));
+        match name {
+            "dict" | "OrderedDict" => add(plain.into_iter().next().unwrap_or(Map::new().into()), named.into()),
+            "list" | "tuple" | "str" | "abspath" | "realpath" | "normpath" => plain.into_iter().next(),
+            "resolve" | "absolute" | "as_posix" | "copy" => self.value(function.named_child(0)?, text, depth),
+            "dirname" => Some(path::join(plain.first()?.as_str()?, "..").into()),
+            "join" | "Path" if name == "Path" || owner.ends_with("path") => plain
+                .iter()
+                .try_fold(String::new(), |folder, part| Some(path::join(&folder, part.as_str()?)))
+                .map(Value::from),
+            _ => None,
+        }
+    }
+}
+
+/// Python's `+` on lists and strings, and `|` on dictionaries.
+fn add(left: Value, right: Value) -> Option<Value> {
+    Some(match (left, right) {
+        (Value::Array(left), Value::Array(right)) => left.into_iter().chain(right).collect(),
+        (Value::Object(left), Value::Object(right)) => left.into_iter().chain(right).collect(),
+        (Value::String(left), Value::String(right)) => (left + &right).into(),
+        _ => return None,
+    })
+}
+
+/// What a copy of `value` costs; all the fuel if it is nested too deeply.
+fn weight(value: &Value, depth: usize) -> usize {
+    match value {
+        _ if depth > DEEPEST => FUEL,
+        Value::String(text) => 8 + text.len() / 8,
+        Value::Array(items) => items.iter().map(|item| weight(item, depth + 1)).fold(8, usize::saturating_add),
+        Value::Object(table) => table.values().map(|item| weight(item, depth + 1)).fold(32, usize::saturating_add),
+        _ => 8,
+    }
+}

@@ -1,1 +1,0 @@
-//! `knockon needs` as a document and as a needs.json.
