@@ -123,8 +123,15 @@ impl<'l, 'a> Directive<'l, 'a> {
 
     /// Whether it has an `:id:`, told without taking it apart.
     pub fn has_id(&self) -> bool {
-        let mut head = self.lines.iter().skip(1).take_while(|line| !line.is_blank());
-        head.any(|line| line.text.starts_with(":id:") || self.markup != Markup::Rst && line.text.starts_with("id:"))
+        match self.markup {
+            Markup::Rst => self.lines[1..]
+                .iter()
+                .take_while(|line| !line.is_blank())
+                .any(|line| line.indent == 0 && line.text.starts_with(":id:")),
+            Markup::Myst { .. } => self.lines[myst::option_block(self.lines).0]
+                .iter()
+                .any(|line| line.text.trim_start_matches(':').starts_with("id:")),
+        }
     }
 }
 

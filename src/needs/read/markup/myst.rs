@@ -116,7 +116,7 @@ pub fn directive_start(info: &str) -> Option<(&str, &str)> {
 }
 
 /// Where the options are, and where the content starts.
-fn option_block(lines: &[Line]) -> (std::ops::Range<usize>, usize) {
+pub fn option_block(lines: &[Line]) -> (std::ops::Range<usize>, usize) {
     let is_rule = |line: &Line| line.indent == 0 && line.text.starts_with("---");
     if lines.get(1).is_some_and(is_rule) {
         let end = run_end(lines, 2, |line| !is_rule(line));
