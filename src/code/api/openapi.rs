@@ -1,0 +1,129 @@
+//! OpenAPI 2 and 3 descriptions, and the JSON Schemas in them or in files of their own.
+
+use super::data::Node;
+use super::{Element, Kind, Pattern, compile};
+use crate::source::path;
+
+const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
+
+fn is_data(file: &str) -> bool {
+    matches!(path::extension(file), "json" | "yaml" | "yml")
+}
+
+pub fn is_description(file: &str, text: &str) -> bool {
+    static VERSION: Pattern =
+        Pattern::new(|| compile(r#"(?m)(?:^(?:openapi|swagger)|"(?:openapi|swagger)")\s*:\s*["']?[23]\.\d"#));
+    is_data(file) && VERSION.is_match(text) && (text.contains("paths") || text.contains("components"))
+}
+
+/// `$schema` alone does not tell: files that merely follow a schema have that key too.
+pub fn is_schema(file: &str, text: &str) -> bool {
+    static DIALECT: Pattern = Pattern::new(|| compile(r#"\$schema["']?\s*:\s*["']?https?://json-schema\.org/"#));
+    static NAME: Pattern = Pattern::new(|| compile(r"(?i)(?:^|[/._-])schemas?[./]"));
+    is_data(file) && (DIALECT.is_match(text) || (NAME.is_match(file) && text.contains("properties")))
+}
+
+pub fn read(root: &Node) -> Vec<Element> {
+    let mut elements = definitions(root);
+    for (path, item) in root.get("paths").entries() {
+        let operations = item.entries().iter().filter(|(method, _)| METHODS.contains(&method.as_str()));
+        elements.extend(operations.map(|(method, node)| Element {
+            children: operation(root, item, node),
+            ..Element::new(Kind::Route, format!("{} {path}", method.to_uppercase()), node.line)
+        }));
+    }
+    elements
+}
+
+pub fn read_schema(file: &str, root: &Node) -> Vec<Element> {
+    let name = path::file_name(file).split('.').next().unwrap_or_default();
+    [vec![schema(Kind::Type, name, root)], definitions(root)].concat()
+}
+
+fn definitions(root: &Node) -> Vec<Element> {
+    let tables = [root.get("components").get("schemas"), root.get("definitions"), root.get("$defs")];
+    tables.into_iter().flat_map(Node::entries).map(|(name, node)| schema(Kind::Type, name, node)).collect()
+}
+
+fn operation(root: &Node, path_item: &Node, operation: &Node) -> Vec<Element> {
+    let mut parts = Vec::new();
+    for parameter in [operation, path_item].into_iter().flat_map(|owner| owner.get("parameters").items()) {
+        let parameter = follow(root, parameter);
+        let typed = if parameter.get("schema").is_null() { parameter } else { parameter.get("schema") };
+        match parameter.get("in").text() {
+            // The name of a path parameter is not sent.
+            "path" => {}
+            "body" => parts.push(schema(Kind::Part, "request", typed)),
+            _ => parts.push(Element {
+                line: parameter.line.max(1),
+                required: parameter.get("required").text() == "true",
+                ..schema(Kind::Field, parameter.get("name").text(), typed)
+            }),
+        }
+    }
+    let successes = operation.get("responses").entries().iter().filter(|(status, _)| status.starts_with('2'));
+    let bodies =
+        successes.take(1).map(|(_, node)| ("response", node)).chain([("request", operation.get("requestBody"))]);
+    for (name, body) in bodies.filter(|(_, body)| !body.is_null()) {
+        let body = follow(root, body);
+        let media = body.get("content").entries().iter().min_by_key(|(media, _)| !media.contains("json"));
+        let mut part = schema(Kind::Part, name, media.map_or(body, |(_, node)| node).get("schema"));
+        if name == "response" {
+            // A server that promises more breaks no client.
+            part.children.iter_mut().for_each(|field| field.required = false);
+        }
+        parts.push(Element { line: body.line.max(1), ..part });
+    }
+    parts
+}
+
+/// What a `$ref` within the file points to; any other node as it is.
+fn follow<'a>(root: &'a Node, node: &'a Node) -> &'a Node {
+    node.get("$ref").text().strip_prefix("#/").map_or(node, |pointer| pointer.split('/').fold(root, Node::get))
+}
+
+fn schema(kind: Kind, name: &str, node: &Node) -> Element {
+    let mut element = Element { shape: shape(node), ..Element::new(kind, name, node.line) };
+    let mut required = Vec::new();
+    gather(node, true, &mut element, &mut required);
+    for field in &mut element.children {
+        field.required = field.kind == Kind::Field && required.contains(&field.name.as_str());
+    }
+    element
+}
+
+/// Adds the fields of `node`, of its items and of the schemas that it combines.
+fn gather<'a>(node: &'a Node, is_binding: bool, element: &mut Element, required: &mut Vec<&'a str>) {
+    let fields = node.get("properties").entries().iter().map(|(name, field)| schema(Kind::Field, name, field));
+    let values = node.get("enum").items().iter().chain([node.get("const")]).filter(|value| !value.text().is_empty());
+    element.children.extend(fields.chain(values.map(|value| Element::new(Kind::Value, value.text(), value.line))));
+    let reference = node.get("$ref").text();
+    element.includes.extend(reference.rsplit('/').next().filter(|name| !name.is_empty()).map(str::to_owned));
+    if is_binding {
+        required.extend(node.get("required").items().iter().map(Node::text));
+    }
+    let always = node.get("allOf").items().iter().chain([node.get("items")]).map(|part| (part, is_binding));
+    for (part, is_binding) in always.chain(alternatives(node).map(|part| (part, false))) {
+        if !part.is_null() {
+            gather(part, is_binding, element, required);
+        }
+    }
+}
+
+fn alternatives(node: &Node) -> impl Iterator<Item = &Node> {
+    node.get("anyOf").items().iter().chain(node.get("oneOf").items())
+}
+
+/// The types that a value may have, joined by ` | `; empty if one of them is stated elsewhere.
+fn shape(node: &Node) -> String {
+    let stated = node.get("type");
+    let mut types: Vec<String> = match stated.text() {
+        "" => stated.items().iter().map(|item| item.text().to_owned()).chain(alternatives(node).map(shape)).collect(),
+        "array" => vec![format!("array of {}", shape(node.get("items"))).trim_end_matches(" of ").to_owned()],
+        one => vec![one.to_owned()],
+    };
+    types.retain(|name| name != "null");
+    types.sort();
+    types.dedup();
+    if types.iter().any(String::is_empty) { String::new() } else { types.join(" | ") }
+}
