@@ -1,6 +1,8 @@
 //! What a file promises to its users: routes, keys, schemas and flags, and what it depends on.
 
 mod config;
+pub mod conventions;
+mod costs;
 mod data;
 pub mod dependencies;
 mod flags;
@@ -10,13 +12,19 @@ pub mod osv;
 mod protobuf;
 mod routes;
 pub mod sql;
+pub mod uses;
+mod version;
 
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::lexer::LineCounter;
 use crate::source::path;
-pub use routes::{path_pattern, same_route};
+pub use costs::{Cost, CostKind};
+pub use config::is_configuration;
+pub use routes::{path_pattern, route_key};
+pub use version::{Version, closing};
 
 /// Deeper nesting than any real schema has; it bounds recursion.
 pub const DEEPEST: usize = 64;
@@ -80,12 +88,12 @@ pub struct Contract {
 
 impl Contract {
     /// The routes, variables and flags in source code whose comments are blanked.
-    pub fn of_code(file: &str, code: &str) -> Self {
+    fn of_code(file: &str, code: &str) -> Self {
         Self { format: Format::Code, elements: [routes::read(file, code), flags::read(code)].concat() }
     }
 
     /// `None` for a file that is no schema or configuration. The error says why one could not be read.
-    pub fn of_data(file: &str, text: &str) -> Result<Option<Self>, String> {
+    fn of_data(file: &str, text: &str) -> Result<Option<Self>, String> {
         let (format, elements) = match path::extension(file) {
             "proto" => (Format::Protobuf, protobuf::read(text)),
             "sql" => (Format::Sql, sql::tables(text)),
@@ -113,14 +121,10 @@ fn group<'t>(found: &Captures<'t>, name: &str) -> &'t str {
 }
 
 /// Each match with the line that it starts on.
-fn matches<'t>(pattern: &Regex, text: &'t str) -> impl Iterator<Item = (u32, Captures<'t>)> {
-    let (mut line, mut counted) = (1, 0);
-    pattern.captures_iter(text).map(move |found| {
-        let start = found.get_match().end() - found[0].trim_start().len();
-        line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..start]).count() as u32;
-        counted = start;
-        (line, found)
-    })
+pub fn matches<'t>(pattern: &Regex, text: &'t str) -> impl Iterator<Item = (u32, Captures<'t>)> {
+    let mut lines = LineCounter::new(text);
+    let start = |found: &Captures| found.get_match().end() - found[0].trim_start().len();
+    pattern.captures_iter(text).map(move |found| (lines.line_at(start(&found)), found))
 }
 
 /// `text` with spaces for each match of the group `comment`. The other alternatives of `pattern` skip strings.

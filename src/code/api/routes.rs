@@ -164,10 +164,10 @@ fn segments(route: &str) -> impl Iterator<Item = Option<&str>> {
     path.split('/').filter(|segment| !segment.is_empty()).map(move |segment| fixed(segment).then_some(segment))
 }
 
-/// Whether `new` serves what `old` did, however the two name their parameters.
-pub fn same_route(old: &str, new: &str) -> bool {
-    let method = |route: &'_ str| route.split(' ').next().unwrap_or_default().to_owned();
-    (method(old) == method(new) || old.starts_with(ANY) || new.starts_with(ANY)) && segments(old).eq(segments(new))
+/// The method and the path, without the names of its parameters: `GET /users/*`.
+pub fn route_key(route: &str) -> String {
+let path: Vec<&str> = segments(route).map(|segment| segment.unwrap_or("*")).collect();
+format!("{} /{}", route.split(' ').next().unwrap_or_default(), path.join("/"))
 }
 
 /// A regular expression for the path of `route` as a client writes it; `None` if no part of it is fixed.

@@ -3,7 +3,7 @@
 use super::{Element, Kind, Pattern, compile, group, matches, without_comments};
 use crate::source::text;
 
-static COMMENTS: Pattern = Pattern::new(|| compile(r"'[^'\n]*'|(?<comment>--.*|/\*(?s:.*?)\*/)"));
+pub(super) static COMMENTS: Pattern = Pattern::new(|| compile(r"'[^'\n]*'|(?<comment>--.*|/\*(?s:.*?)\*/)"));
 
 /// A step of a migration that cannot be taken while the old code runs.
 #[derive(Clone, Debug, PartialEq, Eq)]

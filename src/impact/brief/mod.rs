@@ -1,8 +1,112 @@
 //! The reviewer's brief: breaking changes, signals, risk level and checklist.
 
-use crate::source::Gap;
+pub mod across;
+pub mod changes;
+mod checklist;
+mod edit;
+mod files;
+mod places;
+mod risk;
+pub mod signals;
 
+use chrono::NaiveDate;
+
+use super::map::{Couplings, Risk};
+use crate::code::api::incidents::Mention;
+use crate::code::api::osv::Advisory;
+use crate::code::api::uses::Uses;
+use crate::code::imports::ImportGraph;
+use crate::source::Gap;
+use across::Consumer;
+use changes::Change;
+pub use edit::{Edit, Effect};
+pub use files::{ChangedFile, Kind};
+pub use places::{Places, is_prose};
+use signals::Signal;
+
+/// The default is the brief of no files.
 #[derive(Default)]
 pub struct Brief {
+    pub files: Vec<ChangedFile>,
+    /// The domains whose behaviour or surface changed, sorted.
+    pub domains: Vec<String>,
+    /// What changed in routes, flags, schemas and public code, breaking or not.
+    pub changes: Vec<Change>,
+    pub signals: Vec<Signal>,
+    /// The users in other repositories.
+    pub consumers: Vec<Consumer>,
+    /// Repositories in the order to deploy them, each with the reason.
+    pub deploy_order: Vec<(String, &'static str)>,
+    pub risk: Risk,
+    pub checklist: Vec<String>,
+    pub rollback: Vec<String>,
+    /// Empty unless it was asked for.
+    pub front_matter: Vec<(&'static str, String)>,
     pub gaps: Vec<Gap>,
+}
+
+/// What was read for a brief.
+pub struct Inputs<'a> {
+    pub edits: &'a [Edit],
+    pub places: &'a Places<'a>,
+    pub old_files: &'a [String],
+    /// Most changes need no old graph, so it is read when first asked for.
+    pub old_imports: &'a dyn Fn() -> &'a ImportGraph,
+    pub new_imports: &'a ImportGraph,
+    /// Of [`words`], after the change.
+    pub uses: &'a Uses,
+    pub couplings: &'a Couplings,
+    /// The IDs of the safety-relevant requirements at stake.
+    pub safety_relevant: &'a [String],
+    pub incidents: &'a [Mention],
+    pub advisories: &'a [Advisory],
+    pub today: NaiveDate,
+}
+
+impl Inputs<'_> {
+    fn edit(&self, file: &str) -> Option<&Edit> {
+        self.edits.binary_search_by(|edit| edit.path().cmp(file)).ok().map(|position| &self.edits[position])
+    }
+}
+
+/// The words whose uses the rules ask for.
+pub fn words<'a>(edits: &'a [Edit], changes: &'a [Change]) -> impl Iterator<Item = &'a str> {
+    let breaking = changes.iter().filter(|change| change.breach.is_some());
+    breaking.flat_map(|change| [&change.word, change.top()]).chain(signals::words(edits))
+}
+
+impl Brief {
+    pub fn of(inputs: &Inputs, mut changes: Vec<Change>, consumers: Vec<Consumer>) -> Self {
+        changes::settle(&mut changes, inputs);
+        let mut brief = Self { changes, deploy_order: across::deploy_order(&consumers), consumers, ..Self::default() };
+        brief.signals = signals::find(inputs);
+        brief.files = inputs.edits.iter().map(|edit| ChangedFile::of(edit, inputs, &brief)).collect();
+        let touched = brief.files.iter().filter(|file| file.is_product && file.effect != Effect::Cosmetic);
+        brief.domains = sorted(touched.map(|file| file.domain.clone()));
+        brief.risk = risk::assess(&brief, inputs);
+        brief.rollback = checklist::rollback(&brief);
+        brief.checklist = checklist::write(&brief, &inputs.couplings.owners, inputs.safety_relevant);
+        brief
+    }
+
+    /// The brief where only needs were compared.
+    pub fn of_needs(safety_relevant: &[String]) -> Self {
+        let mut brief = Self::default();
+        risk::apply_safety(&mut brief.risk, safety_relevant);
+        brief.checklist = checklist::write(&brief, &Default::default(), safety_relevant);
+        brief
+    }
+
+    pub fn breaking(&self) -> impl Iterator<Item = (&Change, &changes::Breach)> {
+        self.changes.iter().filter_map(|change| Some((change, change.breach.as_ref()?)))
+    }
+
+    pub fn user_facing(&self) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(|change| change.verb != changes::Verb::Reworked)
+    }
+}
+
+/// Each item once, in order.
+pub fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    std::collections::BTreeSet::from_iter(items).into_iter().collect()
 }

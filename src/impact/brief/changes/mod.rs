@@ -1,0 +1,145 @@
+//! What a branch changed in the things that others use, and which of these changes break them.
+
+mod callers;
+mod elements;
+mod signatures;
+mod symbols;
+mod types;
+
+use std::ops::RangeInclusive;
+
+use super::{Edit, Inputs};
+use crate::source::Evidence;
+pub use callers::external_uses;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    Added,
+    Changed,
+    Removed,
+    /// Only what it does changed, not how it is used.
+    Reworked,
+}
+
+impl Verb {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Added => "added",
+            Self::Changed | Self::Reworked => "changed",
+            Self::Removed => "removed",
+        }
+    }
+}
+
+/// Why a change breaks its users.
+#[derive(Clone, Debug)]
+pub struct Breach {
+    pub rule: &'static str,
+    pub reason: String,
+    pub migration: String,
+}
+
+impl Breach {
+    fn new(rule: &'static str, reason: impl Into<String>, migration: impl Into<String>) -> Self {
+        Self { rule, reason: reason.into(), migration: migration.into() }
+    }
+}
+
+/// How the users of something are recognised.
+#[derive(Clone, Debug)]
+pub enum Usage {
+    /// By its name in code that can see it.
+    Symbol {
+        /// The name at the top of its file: its own, or that of its type.
+        top: String,
+        /// How many arguments it takes now, if only calls are concerned.
+        arguments: Option<RangeInclusive<usize>>,
+    },
+    /// By an import of the file.
+    Module,
+    Route,
+    Key,
+    /// By its name in a file that also names its owner.
+    Field { owner: String },
+    /// Not at all.
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub file: String,
+    /// Where it was before the change.
+    pub old_file: String,
+    /// For something removed, the line that it had.
+    pub line: u32,
+    pub symbol: String,
+    /// `function`, `route`, `field` and so on.
+    pub noun: &'static str,
+    pub verb: Verb,
+    pub before: String,
+    pub after: String,
+    pub breach: Option<Breach>,
+    /// What its users must write.
+    pub word: String,
+    pub usage: Usage,
+    /// Nothing outside the repository is known to use it, so it counts only if a caller here was left behind.
+    pub is_internal: bool,
+    pub callers: Vec<Evidence>,
+}
+
+impl Change {
+    /// For a symbol, the name at the top of its file; else its word.
+    pub fn top(&self) -> &str {
+        if let Usage::Symbol { top, .. } = &self.usage { top } else { &self.word }
+    }
+
+    fn is_by(&self, rules: &[&str]) -> bool {
+        self.breach.as_ref().is_some_and(|breach| rules.contains(&breach.rule))
+    }
+
+    fn new(edit: &Edit, noun: &'static str, symbol: &str, verb: Verb, line: u32) -> Self {
+        Self {
+            file: edit.file.path.clone(),
+            old_file: edit.file.old_path.clone(),
+            line,
+            symbol: symbol.to_owned(),
+            noun,
+            verb,
+            before: String::new(),
+            after: String::new(),
+            breach: None,
+            word: String::new(),
+            usage: Usage::Unknown,
+            is_internal: false,
+            callers: Vec::new(),
+        }
+    }
+}
+
+/// The candidates, which [`super::Brief::of`] settles once their users are known.
+pub fn find(edits: &[Edit]) -> Vec<Change> {
+    let is_known = |edit: &&Edit| edit.old.gap.is_none() && edit.new.gap.is_none();
+    let edits: Vec<&Edit> = edits.iter().filter(is_known).filter(|edit| edit.place.is_product).collect();
+    let mut changes = symbols::compare(&edits);
+    changes.extend(elements::compare(&edits));
+    changes.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+    changes
+}
+
+/// Adds the callers that the branch left as they were, and drops what turns out to harm nobody.
+pub(super) fn settle(changes: &mut Vec<Change>, inputs: &Inputs) {
+    changes.retain_mut(|change| {
+        if change.breach.is_none() {
+            return !change.is_internal;
+        }
+        if callers::is_inherited(change, inputs) {
+            return false;
+        }
+        change.callers = callers::left_behind(change, inputs);
+        !change.is_internal || !change.callers.is_empty()
+    });
+    // C and C++ state a signature twice; the header speaks for both.
+    let is_header = |change: &Change| crate::code::api::conventions::is_header(&change.file);
+    let declared: rustc_hash::FxHashSet<String> = changes.iter().filter(|change| is_header(change)).map(|change| change.word.clone()).collect();
+    changes.retain(|change| is_header(change) || !matches!(change.usage, Usage::Symbol { .. }) || !declared.contains(&change.word));
+}

@@ -1,0 +1,112 @@
+//! Whether one written type takes in another, across the spellings that mean the same.
+
+use std::collections::BTreeSet;
+
+use crate::code::api::{DEEPEST, Pattern, compile};
+
+/// Whether every value of `narrow` is one of `wide`, as far as the text tells.
+pub fn includes(wide: &str, narrow: &str) -> bool {
+    is_within(&alternatives(&normalised(narrow), 0), &alternatives(&normalised(wide), 0))
+}
+
+/// One alternative: a name, and the alternatives of each argument.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Type {
+    name: String,
+    arguments: Vec<BTreeSet<Type>>,
+}
+
+fn is_within(narrow: &BTreeSet<Type>, wide: &BTreeSet<Type>) -> bool {
+    narrow.iter().all(|narrow| wide.iter().any(|wide| narrow.is_within(wide)))
+}
+
+impl Type {
+    fn is_within(&self, wide: &Self) -> bool {
+        /// Each takes in those before it.
+        const LADDERS: [&[&str]; 5] = [
+            &["list", "mutablesequence", "sequence", "collection", "iterable"],
+            &["dict", "mutablemapping", "mapping"],
+            &["set", "collection", "iterable"],
+            &["generator", "iterator", "iterable"],
+            &["array", "readonlyarray", "iterable"],
+        ];
+        let climbs = |ladder: &&[&str]| ladder.iter().skip_while(|name| **name != self.name).any(|name| *name == wide.name);
+        let is_unstated = self.arguments.is_empty() || wide.arguments.is_empty();
+        let has_fitting_arguments = self.arguments.len() == wide.arguments.len() && self.arguments.iter().zip(&wide.arguments).all(|(narrow, wide)| is_within(narrow, wide));
+        matches!(&*wide.name, "any" | "unknown" | "object")
+            || (self.name == wide.name || LADDERS.iter().any(climbs)) && (is_unstated && !self.name.is_empty() || has_fitting_arguments)
+    }
+}
+
+/// Without module names, quotes, lifetimes, the names of Go's results and of type parameters, case and spaces.
+fn normalised(written: &str) -> String {
+    static NOISE: Pattern = Pattern::new(|| compile(r#"\w+(?:\.|::)\b|&'\w+|<'\w+>|'\w+,|["']|\b(?:struct|final|readonly|mut self)\b"#));
+    static RESULT_NAME: Pattern = Pattern::new(|| compile(r"(^\(|, )[a-z_]\w* ([\w*\[])"));
+    static TYPE_PARAMETER: Pattern = Pattern::new(|| compile(r"\b_?[A-Z]\d?\b"));
+    let named = if written.starts_with('(') && !written.contains(':') { RESULT_NAME.replace_all(written, "$1$2") } else { written.into() };
+    let plain = NOISE.replace_all(&named, |noise: &regex::Captures| if noise[0].starts_with('&') { "&" } else { "" });
+    let plain: String = TYPE_PARAMETER.replace_all(&plain, "T").to_lowercase().split_whitespace().collect();
+    let plain = plain.replace("interface{}", "any");
+    let single = plain.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')).filter(|inner| !inner.contains([',', '(']));
+    single.unwrap_or(&plain).to_owned()
+}
+
+fn alternatives(written: &str, depth: usize) -> BTreeSet<Type> {
+    let mut found = BTreeSet::new();
+    for part in split(written, '|') {
+        let applied = part.strip_suffix([']', '>']).and_then(|open| open.split_once(['[', '<'])).filter(|(_, list)| !list.is_empty() && depth < DEEPEST);
+        let (name, list) = applied.unwrap_or((part, ""));
+        let arguments = split(list, ',').into_iter().map(|argument| alternatives(argument, depth + 1));
+        // Java's `Optional<T>` is a type of its own.
+        match name {
+            "union" | "optional" if part.ends_with(']') => {
+                found.extend(arguments.flatten().chain((name == "optional").then(|| Type { name: "none".into(), arguments: Vec::new() })));
+            }
+            "literal" => found.extend(arguments.flatten()),
+            "annotated" | "final" | "classvar" => found.extend(arguments.take(1).flatten()),
+            _ => drop(found.insert(Type { name: name.to_owned(), arguments: arguments.collect() })),
+        }
+    }
+    found
+}
+
+/// At each `separator` outside brackets.
+fn split(text: &str, separator: char) -> Vec<&str> {
+    let mut depth = 0;
+    let is_split = |c: char| {
+        depth += i32::from("[<({".contains(c)) - i32::from("]>)}".contains(c));
+        depth == 0 && c == separator
+    };
+    text.split(is_split).filter(|part| !part.is_empty()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::includes;
+
+    #[test]
+    fn spellings_of_one_type_are_equal() {
+        for (one, other) in [
+            ("t.Optional[t.List[str]]", "list[str] | None"),
+            ("t.Union[int, 'Context']", "Context | int"),
+            ("Annotated[int, Query()]", "int"),
+            ("&'a str", "&str"),
+            ("std::vector<T>", "vector<U>"),
+            ("(n int, err error)", "(int, error)"),
+            ("(err error)", "error"),
+            ("map[string]interface{}", "map[string]any"),
+        ] {
+            assert!(includes(one, other) && includes(other, one), "{one} and {other}");
+        }
+    }
+
+    #[test]
+    fn a_wider_type_includes_a_narrower_one_only() {
+        for (wide, narrow) in [("int | None", "int"), ("Sequence[str]", "list[str]"), ("Any", "str"), ("'a' | 'b'", "'a'")] {
+            assert!(includes(wide, narrow) && !includes(narrow, wide), "{wide} and {narrow}");
+        }
+        for (one, other) in [("int", "str"), ("Option<u8>", "u8"), ("List<A1x>", "List<B2x>"), ("int*", "int"), ("long", "Optional<Long>")] {
+            assert!(!includes(one, other) && !includes(other, one), "{one} and {other}");
+        }
+    }
+}

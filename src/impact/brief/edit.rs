@@ -1,0 +1,132 @@
+//! Both sides of a changed file, and what kind of edit lies between them.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use similar::{Algorithm, DiffTag};
+
+use super::places::Place;
+use crate::code::api::{self, Pattern, Version, compile};
+use crate::code::outline::{Lines, Symbol, SymbolKind};
+use crate::source::{FileChange, FileChangeKind};
+
+/// Finding the shortest edit is quadratic; beyond this many lines, a line is new if the old side has it nowhere.
+const MOST_LINES_ALIGNED: usize = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// Comments, layout or documentation.
+    Cosmetic,
+    /// All that was there still does what it did.
+    Additive,
+    Behaviour,
+}
+
+pub struct Edit {
+    pub file: FileChange,
+    pub place: Place,
+    pub old: Version,
+    pub new: Version,
+    /// The lines of the new side that the branch wrote, in order.
+    written: Vec<u32>,
+    /// The lines of the new side before which the branch only took lines away, in order.
+    cut: Vec<u32>,
+}
+
+impl Edit {
+    pub fn new(file: FileChange, place: Place, old: Version, new: Version) -> Self {
+        let [before, after] = [&old, &new].map(|side| side.code.lines().map(str::trim).collect::<Vec<_>>());
+        let (mut written, mut cut) = (Vec::new(), Vec::new());
+        if before.len() + after.len() > MOST_LINES_ALIGNED {
+            let known: FxHashSet<&str> = before.into_iter().collect();
+            written.extend((1..).zip(after).filter(|(_, line)| !known.contains(line)).map(|(number, _)| number));
+        } else {
+            for step in similar::capture_diff_slices(Algorithm::Myers, &before, &after) {
+                let lines = step.new_range();
+                match step.tag() {
+                    DiffTag::Equal => {}
+                    DiffTag::Delete => cut.push(lines.start as u32 + 1),
+                    _ => written.extend(lines.filter(|at| !after[*at].is_empty()).map(|at| at as u32 + 1)),
+                }
+            }
+        }
+        Self { file, place, old, new, written, cut }
+    }
+
+    pub fn path(&self) -> &str {
+        &self.file.path
+    }
+
+    pub fn wrote(&self, line: u32) -> bool {
+        self.written.binary_search(&line).is_ok()
+    }
+
+    /// Whether the branch edited some lines of the new side.
+    pub fn touches(&self, lines: Lines) -> bool {
+        let first_from = |list: &[u32], from: u32| list.get(list.partition_point(|line| *line < from)).copied();
+        [first_from(&self.written, lines.first), first_from(&self.cut, lines.first + 1)].into_iter().flatten().any(|line| line <= lines.last)
+    }
+
+    pub fn net_lines(&self) -> i64 {
+        self.new.text.lines().count() as i64 - self.old.text.lines().count() as i64
+    }
+
+    pub fn effect(&self) -> Effect {
+        let [before, after] = [&self.old, &self.new].map(|side| side.tokens.iter().map(|(_, hash)| *hash));
+        if before.eq(after) && !self.old.is_opaque && !self.new.is_opaque {
+            Effect::Cosmetic
+        } else if self.file.kind == FileChangeKind::Added || self.only_adds() {
+            Effect::Additive
+        } else {
+            Effect::Behaviour
+        }
+    }
+
+    fn only_adds(&self) -> bool {
+        match self.new.contract.as_ref().map(|contract| contract.format) {
+            None => false,
+            Some(api::Format::Code) => self.keeps_definitions() && self.keeps_the_rest() && !self.adds_a_statement(),
+            // An entry added to JSON puts a comma on the line before.
+            Some(_) => is_subsequence(self.old.code.split([' ', '\t', '\n', ',']).filter(|word| !word.is_empty()), self.new.code.split([' ', '\t', '\n', ','])),
+        }
+    }
+
+    fn keeps_definitions(&self) -> bool {
+        let mut definitions: FxHashMap<&str, Vec<&Symbol>> = FxHashMap::default();
+        self.new.symbols.iter().for_each(|symbol| definitions.entry(&symbol.qualified_name).or_default().push(symbol));
+        self.old.symbols.iter().filter(|symbol| is_definition(symbol)).all(|old| {
+            let mut namesakes = definitions.get(old.qualified_name.as_str()).into_iter().flatten();
+            self.old.tokens_of(old).next().is_none() || namesakes.any(|new| self.new.tokens_of(new).eq(self.old.tokens_of(old)))
+        })
+    }
+
+    /// Imports may be rewritten freely: they do nothing by themselves.
+    fn keeps_the_rest(&self) -> bool {
+        static IMPORT: Pattern = Pattern::new(|| {
+            compile(r"(?m)^(?:use [^;]*;|import\s*(?:type\s*)?\{[^}]*\}.*|from \S+ import \([^)]*\)|(?:import|from) .*)")
+        });
+        let [before, after] = [&self.old, &self.new].map(|side| {
+            let imports: Vec<_> = IMPORT.find_iter(&side.bare).map(|import| import.range()).collect();
+            let is_import = move |at: usize| imports.get(imports.partition_point(|import| import.end <= at)).is_some_and(|import| import.start <= at);
+            side.tokens.iter().filter(move |(start, _)| !is_import(*start)).map(|(_, hash)| *hash)
+        });
+        is_subsequence(before, after)
+    }
+
+    /// A statement outside every function runs when the file is loaded, unless it only declares a route.
+    fn adds_a_statement(&self) -> bool {
+        static STATEMENT: Pattern = Pattern::new(|| compile(r"(?m)^(?:(?:if|for|while|try|with)\b|\w+\.[\w.]+\s*[(=]|\w+\()"));
+        let elements = self.new.contract.iter().flat_map(|contract| &contract.elements);
+        let routes: FxHashSet<u32> = elements.filter(|element| element.kind == api::Kind::Route).map(|route| route.line).collect();
+        api::matches(&STATEMENT, &self.new.bare).any(|(line, found)| {
+            self.wrote(line) && !routes.contains(&line) && !found[0].contains("exports") && self.new.function_at(found.get_match().start()).is_none()
+        })
+    }
+}
+
+fn is_definition(symbol: &Symbol) -> bool {
+    let is_container = symbol.kind.is_type() || matches!(symbol.kind, SymbolKind::Module | SymbolKind::Type);
+    !is_container && !symbol.is_local && symbol.name != "__all__"
+}
+
+fn is_subsequence<T: PartialEq>(mut part: impl Iterator<Item = T>, mut whole: impl Iterator<Item = T>) -> bool {
+    part.all(|wanted| whole.any(|item| item == wanted))
+}

@@ -1,0 +1,112 @@
+//! The sections of the brief, most urgent first.
+
+use super::{change_label, checklist, notes};
+use crate::impact::brief::changes::{Breach, Change};
+use crate::impact::brief::{Brief, ChangedFile, Effect};
+use crate::impact::map::Level;
+use crate::report::document::{Block, Document, Item, Text, Tone};
+use crate::report::map::risk;
+use crate::source::{Evidence, FileChangeKind, text};
+
+const MOST_ROWS: usize = 20;
+const MOST_PER_ROW: usize = 3;
+
+pub fn sections(brief: &Brief, document: &mut Document, all: bool) {
+    let (rows, per_row) = if all { (usize::MAX, usize::MAX) } else { (MOST_ROWS, MOST_PER_ROW) };
+    let mut breaking: Vec<_> = brief.breaking().collect();
+    breaking.sort_by_key(|(change, _)| change.callers.is_empty());
+    let breaking = breaking.into_iter().map(|(change, breach)| breaking_change(change, breach, per_row));
+    document.section("Breaking Changes", first(breaking.collect(), rows, Block::List));
+    document.section("Other Repositories", repositories(brief, rows, per_row));
+    let signals = brief.signals.iter().map(|signal| {
+        let place = Text::place(&signal.file, signal.line);
+        Text::strong(signal.area.label()).plain(" ").then(place).plain(format!(" {}.", signal.reason))
+    });
+    document.section("Things to Check", first(signals.collect(), rows, Block::list));
+    let visible = brief.user_facing().filter(|change| change.breach.is_none()).map(user_facing);
+    document.section("User-Facing Changes", first(visible.collect(), rows / 2, Block::list));
+    let is_harmless = brief.risk.level == Level::Low && !all;
+    document.section("Changed Files", files(brief, rows, per_row, all));
+    if !is_harmless {
+        document.section("Risk Factors", [risk::factor_table(&brief.risk)]);
+        document.section("Checklist", [checklist(brief)]);
+        document.section("Rollback", [Block::list(&brief.rollback)]);
+    }
+}
+
+/// A block of the first `most` items, and the count of the others.
+pub fn first<T>(mut items: Vec<T>, most: usize, block: impl FnOnce(Vec<T>) -> Block) -> [Block; 2] {
+    let more = items.split_off(most.min(items.len())).len();
+    let count = if more > 0 { format!("And {more} more; --all lists them.").into() } else { Text::default() };
+    [block(items), Block::Paragraph(count)]
+}
+
+/// `a`, `b` and 3 more.
+fn some(items: impl ExactSizeIterator<Item = Text>, most: usize) -> Text {
+    let more = items.len().saturating_sub(most);
+    let shown = items.take(most).reduce(|line, item| line.plain(", ").then(item)).unwrap_or_default();
+    if more > 0 { shown.plain(format!(" and {more} more")) } else { shown }
+}
+
+fn places(quotes: &[Evidence], most: usize) -> Text {
+    some(quotes.iter().map(|quote| Text::place(&quote.file, quote.line)), most)
+}
+
+fn breaking_change(change: &Change, breach: &Breach, most: usize) -> Item {
+    let quoted = |label: &str, quote: &String| {
+        let adds_something = !quote.is_empty() && (!change.symbol.ends_with(quote) || !change.after.is_empty());
+        adds_something.then(|| Text::from(label).then(Text::code(quote)))
+    };
+    let callers = (!change.callers.is_empty()).then(|| Text::toned(Tone::Danger, "Not updated:").plain(" ").then(places(&change.callers, most.saturating_mul(2))));
+    let below = [quoted("Before: ", &change.before), quoted("After: ", &change.after), callers, Some((&breach.migration).into())];
+    Item {
+        text: Text::code(&change.symbol).plain(format!(": {} (", breach.reason)).then(Text::place(&change.file, change.line)).plain(")"),
+        below: below.into_iter().flatten().collect(),
+    }
+}
+
+fn user_facing(change: &Change) -> Text {
+    let what = Text::code(&change.symbol).plain(format!(": {} {} (", change.noun, change.verb.label()));
+    what.then(Text::place(&change.file, change.line)).plain(")")
+}
+
+fn repositories(brief: &Brief, rows: usize, per_row: usize) -> Vec<Block> {
+    let mut consumers: Vec<_> = brief.consumers.iter().collect();
+    consumers.sort_by_key(|used| !used.breaks);
+    let table = consumers.into_iter().map(|used| {
+        let breaks = if used.breaks { Text::toned(Tone::Danger, "yes") } else { "no".into() };
+        vec![(&used.provider).into(), (&used.consumer).into(), Text::code(&used.contract), breaks, places(&used.uses, per_row)]
+    });
+    let table = first(table.collect(), rows, |rows| Block::table(&["Provider", "Consumer", "Contract", "Breaks", "Where"], rows));
+    let steps = (1..).zip(&brief.deploy_order).map(|(step, (name, why))| vec![step.to_string().into(), name.into(), why.into()]);
+    table.into_iter().chain([Block::table(&["Deploy", "Repository", "Why"], steps)]).collect()
+}
+
+/// A row for each file that can matter in production; one line for the others.
+fn files(brief: &Brief, rows: usize, per_row: usize, all: bool) -> Vec<Block> {
+    let matters = |file: &&ChangedFile| all || file.is_risky() || file.is_product && file.effect != Effect::Cosmetic;
+    let (mut main, others): (Vec<_>, Vec<_>) = brief.files.iter().partition(matters);
+    main.sort_by_key(|file| (!file.is_risky(), !file.changes_behaviour()));
+    let names = |files: &[String]| some(files.iter().map(Text::code), if all { per_row } else { 2 });
+    let row = |file: &&ChangedFile| {
+        let origin = if file.file.kind == FileChangeKind::Renamed { format!(" from {}", file.file.old_path) } else { String::new() };
+        let second_level = match &file.indirect_consumers[..] {
+            [] => Text::default(),
+            few if all || few.len() == 1 => Text::from("; then ").then(names(few)),
+            many => format!("; then {}", text::count(many.len(), "file")).into(),
+        };
+        vec![
+            Text::code(file.path()),
+            format!("{}{origin}", change_label(file.file.kind)).into(),
+            format!("{}, {}", file.layer, file.domain).into(),
+            notes(file).into(),
+            names(&file.direct_consumers).then(second_level),
+            names(&file.tests),
+        ]
+    };
+    let headers = ["File", "Change", "Layer, domain", "Notes", "Consumers", "Tests"];
+    let table = first(main.iter().map(row).collect(), rows, |rows| Block::table(&headers, rows));
+    let lead = if main.is_empty() || others.is_empty() { Text::default() } else { "Also: ".into() };
+    let rest = lead.then(some(others.iter().map(|file| Text::code(file.path())), super::MOST_NAMED));
+    table.into_iter().chain([Block::Paragraph(rest)]).collect()
+}
