@@ -54,9 +54,12 @@ pub(super) fn analyse(
     let mut gaps = gaps.concat();
 
     let mut changes = changes::find(&edits);
-    changes.par_iter_mut().for_each(|change| change.is_internal = change.is_internal || is_internal(change, branch.comparison));
+    changes
+        .par_iter_mut()
+        .for_each(|change| change.is_internal = change.is_internal || is_internal(change, branch.comparison));
     let provider = provider(branch.comparison, &packages);
-    let consumers = arguments.with.iter().flat_map(|other| consumers(other, &provider, &mut changes, &mut gaps)).collect();
+    let consumers =
+        arguments.with.iter().flat_map(|other| consumers(other, &provider, &mut changes, &mut gaps)).collect();
     let uses = Uses::find(new, brief::words(&edits, &changes));
     let is_graph_missing = code.imports.file_count == 0 && signals::dependencies::need_importers(&edits);
     let own_imports = is_graph_missing.then(|| ImportGraph::read(new, &settings.code)).transpose()?;
@@ -90,7 +93,8 @@ pub(super) fn trips(brief: &Brief, what: FailOn) -> bool {
 
 fn edit(comparison: &Comparison, file: &FileChange, places: &Places, reads_locks: bool) -> (Edit, Vec<Gap>) {
     let place = places.of(&file.path);
-    let is_skipped = brief::is_prose(&file.path) && !place.is_contract || dependencies::is_lock_file(&file.path) && !reads_locks;
+    let is_skipped =
+        brief::is_prose(&file.path) && !place.is_contract || dependencies::is_lock_file(&file.path) && !reads_locks;
     let version = |snapshot: &Snapshot, path: &str, is_absent: bool| match snapshot.text(path) {
         _ if is_absent => Version::default(),
         Ok(text) if is_skipped || place.is_test => Version::unread(text),
@@ -106,7 +110,9 @@ fn edit(comparison: &Comparison, file: &FileChange, places: &Places, reads_locks
         )
     };
     // A template or a new file that does not parse hides no breaking change.
-    let can_hide = file.kind != FileChangeKind::Added && !new.text.contains("{{") && (place.is_product || !old.dependencies.is_empty());
+    let can_hide = file.kind != FileChangeKind::Added
+        && !new.text.contains("{{")
+        && (place.is_product || !old.dependencies.is_empty());
     let gaps = new.gap.iter().chain(&old.gap).take(usize::from(can_hide)).cloned().collect();
     (Edit::new(file.clone(), place, old, new), gaps)
 }
@@ -115,7 +121,9 @@ fn is_internal(change: &Change, comparison: &Comparison) -> bool {
     let is_code = matches!(change.usage, changes::Usage::Symbol { .. } | changes::Usage::Module);
     let snapshot = if change.verb == changes::Verb::Added { &comparison.new } else { &comparison.old };
     let file = if change.verb == changes::Verb::Added { &change.file } else { &change.old_file };
-    is_code && Language::of(file).is_some_and(|language| (Conventions::of(language).is_internal)(snapshot, file, change.top()))
+    is_code
+        && Language::of(file)
+            .is_some_and(|language| (Conventions::of(language).is_internal)(snapshot, file, change.top()))
 }
 
 fn advisories(files: &[PathBuf]) -> Result<Vec<Advisory>> {
@@ -146,7 +154,8 @@ fn provider(comparison: &Comparison, packages: &Packages) -> Provider {
     // A Python or Java package need not be named as its distribution is.
     let roots = comparison.files.iter().filter_map(|file| match path::extension(&file.old_path) {
         "py" => {
-            let is_package = |folder: &&str| !folder.is_empty() && comparison.old.contains(&path::join(folder, "__init__.py"));
+            let is_package =
+                |folder: &&str| !folder.is_empty() && comparison.old.contains(&path::join(folder, "__init__.py"));
             Some(path::file_name(path::ancestors(path::parent(&file.old_path)).filter(is_package).last()?).to_owned())
         }
         "java" => Some(path::parent(&file.old_path).rsplit("java/").next()?.replace('/', ".")),
@@ -158,7 +167,10 @@ fn provider(comparison: &Comparison, packages: &Packages) -> Provider {
 
 fn consumers(checkout: &Path, provider: &Provider, changes: &mut [Change], gaps: &mut Vec<Gap>) -> Vec<Consumer> {
     let mut gap = |cause: &dyn std::fmt::Display| {
-        let message = format!("{}: not searched in full for consumers ({cause}); pass a readable checkout to --with", checkout.display());
+        let message = format!(
+            "{}: not searched in full for consumers ({cause}); pass a readable checkout to --with",
+            checkout.display()
+        );
         gaps.push(Gap::new("unreadable_repository", message));
     };
     let Ok(disk) = Disk::open(checkout, false).inspect_err(|error| gap(error)) else { return Vec::new() };
@@ -175,9 +187,13 @@ fn consumers(checkout: &Path, provider: &Provider, changes: &mut [Change], gaps:
 fn front_matter(branch: &Branch, provider: &Provider) -> Vec<(&'static str, String)> {
     static CREDENTIALS: Pattern = Pattern::new(|| compile(r"^(?<scheme>[\w+.-]+://)?[^/]*@|[?#].*"));
     let Comparison { repository, new_commit, .. } = branch.comparison;
-    let remote = repository.config("remote.origin.url").map(|url| CREDENTIALS.replace_all(&url, "$scheme").into_owned());
+    let remote =
+        repository.config("remote.origin.url").map(|url| CREDENTIALS.replace_all(&url, "$scheme").into_owned());
     // A pull request is checked out with no branch.
-    let in_ci = ["GITHUB_HEAD_REF", "CI_COMMIT_REF_NAME"].iter().filter_map(|name| std::env::var(name).ok()).find(|name| !name.is_empty());
+    let in_ci = ["GITHUB_HEAD_REF", "CI_COMMIT_REF_NAME"]
+        .iter()
+        .filter_map(|name| std::env::var(name).ok())
+        .find(|name| !name.is_empty());
     let is_checked_out = *new_commit == repository.resolve("HEAD");
     vec![
         ("date", branch.settings.now.date_naive().to_string()),

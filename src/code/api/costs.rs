@@ -75,7 +75,9 @@ impl Code<'_> {
     /// The head of a loop that runs as often as the data says: not endless, and not over a literal.
     fn head(&self, node: Node) -> Option<&str> {
         static FIXED: Pattern = Pattern::new(|| {
-            compile(r"^(?:loop|for|while\s*\(?\s*(?:[tT]rue|1)\s*\)?)[\s:]*$|\b(?:in|of)\s+(?:&?\[|\([\s\x22']|[A-Z_]+\b[\s:)]*$|range\(\d+\)|\d+\.\.=?\d+)")
+            compile(
+                r"^(?:loop|for|while\s*\(?\s*(?:[tT]rue|1)\s*\)?)[\s:]*$|\b(?:in|of)\s+(?:&?\[|\([\s\x22']|[A-Z_]+\b[\s:)]*$|range\(\d+\)|\d+\.\.=?\d+)",
+            )
         });
         let head = match node.child_by_field_name("body").and_then(|body| body.next_named_sibling()) {
             Some(clause) if clause.kind() == "for_in_clause" => self.before(clause, ""),
@@ -86,32 +88,43 @@ impl Code<'_> {
 
     /// The head of the nearest loop that repeats `node`, within its function.
     fn outer_loop(&self, node: Node) -> Option<&str> {
-        let is_function = |around: &&Node| ["function_definition", "function_declaration", "function_item"].contains(&around.kind());
+        let is_function =
+            |around: &&Node| ["function_definition", "function_declaration", "function_item"].contains(&around.kind());
         self.ancestors.iter().rev().take_while(|around| !is_function(around)).find_map(|around| {
-            let holds = |field| around.child_by_field_name(field).is_some_and(|part| part.byte_range().contains(&node.start_byte()));
+            let holds = |field| {
+                around.child_by_field_name(field).is_some_and(|part| part.byte_range().contains(&node.start_byte()))
+            };
             if self.outline.language.kinds.loops.contains(&around.kind()) {
                 return self.head(*around).filter(|_| holds("body"));
             }
             let callee = if holds("arguments") { self.before(*around, "arguments") } else { "" };
             let is_script = self.outline.language.name == "JavaScript";
-            (callee.ends_with(".forEach") || callee.ends_with(".for_each") || is_script && callee.ends_with(".map")).then_some(callee)
+            (callee.ends_with(".forEach") || callee.ends_with(".for_each") || is_script && callee.ends_with(".map"))
+                .then_some(callee)
         })
     }
 
     fn nesting(&self, node: Node) -> Option<CostKind> {
         static SPLIT: Pattern = Pattern::new(|| compile(r"\s(?:in|of|range)\s|\s:\s"));
         let outer = match node.kind() {
-            "for_in_clause" => self.before(node.prev_named_sibling().filter(|clause| clause.kind() == node.kind())?, ""),
+            "for_in_clause" => {
+                self.before(node.prev_named_sibling().filter(|clause| clause.kind() == node.kind())?, "")
+            }
             _ => self.outer_loop(node)?,
         };
         let inner = self.head(node)?;
         let words = |text: &'_ str| -> Vec<String> {
-            text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| word.len() > usize::from(*word == "_")).map(str::to_owned).collect()
+            text.split(|c: char| !c.is_alphanumeric() && c != '_')
+                .filter(|word| word.len() > usize::from(*word == "_"))
+                .map(str::to_owned)
+                .collect()
         };
         let (items, source) = (SPLIT.splitn(outer, 2).collect::<Vec<_>>(), SPLIT.splitn(inner, 2).nth(1));
         let is_over_parts = match (&items[..], source) {
             // A slice or range that depends on the outer item still grows with the square.
-            ([items, _], Some(source)) if !source.contains(['+', '-']) && !source.contains("..") && !source.contains("range(") => {
+            ([items, _], Some(source))
+                if !source.contains(['+', '-']) && !source.contains("..") && !source.contains("range(") =>
+            {
                 words(source).iter().any(|word| words(items).contains(word))
             }
             _ => false,
@@ -124,7 +137,11 @@ impl Code<'_> {
         let access = || {
             let found = ACCESS.captures(&callee)?;
             self.outer_loop(node)?;
-            let kinds = [("query", CostKind::QueryInLoop), ("request", CostKind::RequestInLoop), ("file", CostKind::FileInLoop)];
+            let kinds = [
+                ("query", CostKind::QueryInLoop),
+                ("request", CostKind::RequestInLoop),
+                ("file", CostKind::FileInLoop),
+            ];
             kinds.into_iter().find(|(name, _)| found.name(name).is_some()).map(|(_, kind)| kind)
         };
         (self.recurses(node, &callee).then_some(CostKind::Recursion).or_else(access), callee)
@@ -138,8 +155,10 @@ impl Code<'_> {
         }
         let named = || self.outline.symbols.iter().filter(|symbol| symbol.name == name && symbol.kind.is_callable());
         let Some(function) = named().find(|symbol| symbol.bytes.contains(&node.start_byte())) else { return false };
-        let is_overload = |other: &&Symbol| other.parent == function.parent && other.line != function.line && !other.is_prototype;
+        let is_overload =
+            |other: &&Symbol| other.parent == function.parent && other.line != function.line && !other.is_prototype;
         let has_implied_receiver = Conventions::of(self.outline.language).implies_receiver;
-        (own.is_some() == (function.kind == SymbolKind::Method) || has_implied_receiver) && !named().any(|other| is_overload(&other))
+        (own.is_some() == (function.kind == SymbolKind::Method) || has_implied_receiver)
+            && !named().any(|other| is_overload(&other))
     }
 }

@@ -21,8 +21,8 @@ use regex::{Captures, Regex};
 
 use super::lexer::LineCounter;
 use crate::source::path;
-pub use costs::{Cost, CostKind};
 pub use config::is_configuration;
+pub use costs::{Cost, CostKind};
 pub use routes::{path_pattern, route_key};
 pub use version::{Version, closing};
 

@@ -166,8 +166,8 @@ fn segments(route: &str) -> impl Iterator<Item = Option<&str>> {
 
 /// The method and the path, without the names of its parameters: `GET /users/*`.
 pub fn route_key(route: &str) -> String {
-let path: Vec<&str> = segments(route).map(|segment| segment.unwrap_or("*")).collect();
-format!("{} /{}", route.split(' ').next().unwrap_or_default(), path.join("/"))
+    let path: Vec<&str> = segments(route).map(|segment| segment.unwrap_or("*")).collect();
+    format!("{} /{}", route.split(' ').next().unwrap_or_default(), path.join("/"))
 }
 
 /// A regular expression for the path of `route` as a client writes it; `None` if no part of it is fixed.

@@ -33,7 +33,8 @@ impl<'a> Use<'a> {
         const CONTEXT: usize = 400;
         let text = &self.file.text;
         let near = text.floor_char_boundary(self.offset.saturating_sub(CONTEXT));
-        let (before, after) = (&text[near..self.offset], &text[self.offset..text.ceil_char_boundary(self.offset + CONTEXT)]);
+        let (before, after) =
+            (&text[near..self.offset], &text[self.offset..text.ceil_char_boundary(self.offset + CONTEXT)]);
         &text[near + before.rfind('\n').map_or(0, |end| end + 1)..self.offset + after.find('\n').unwrap_or(after.len())]
     }
 
@@ -60,7 +61,12 @@ impl Uses {
         words.dedup();
         let mut uses = Self::default();
         let Some(searcher) = AhoCorasick::new(&words).ok().filter(|_| !words.is_empty()) else { return uses };
-        uses.modules = snapshot.files().iter().filter(|file| Language::of(file).is_some()).map(|file| path::stem(file).to_owned()).collect();
+        uses.modules = snapshot
+            .files()
+            .iter()
+            .filter(|file| Language::of(file).is_some())
+            .map(|file| path::stem(file).to_owned())
+            .collect();
         let skipped = [paths::is_documentation, paths::is_vendored, paths::is_generated, paths::is_build_output];
         let files = snapshot.files().par_iter().filter(|file| !skipped.iter().any(|is_skipped| is_skipped(file)));
         let found: Vec<_> = files
@@ -84,12 +90,16 @@ impl Uses {
     }
 
     pub fn has_module(&self, name: &str) -> bool {
- self.modules.contains(name)
-}
+        self.modules.contains(name)
+    }
 
     /// By path, then by line.
     pub fn of(&self, word: &str) -> impl Iterator<Item = Use<'_>> {
-        self.places.get(word).into_iter().flatten().map(|&(file, offset, line)| Use { file: &self.files[file], offset, line })
+        self.places.get(word).into_iter().flatten().map(|&(file, offset, line)| Use {
+            file: &self.files[file],
+            offset,
+            line,
+        })
     }
 }
 
@@ -98,7 +108,9 @@ type Place = (usize, usize, u32);
 
 fn search(path: &str, text: String, searcher: &AhoCorasick) -> Option<(User, Vec<Place>)> {
     let is_word = |at: usize| text.as_bytes().get(at).is_some_and(|byte| lexer::is_word(*byte));
-    let whole = searcher.find_overlapping_iter(&text).filter(|word| !is_word(word.start().wrapping_sub(1)) && !is_word(word.end()));
+    let whole = searcher
+        .find_overlapping_iter(&text)
+        .filter(|word| !is_word(word.start().wrapping_sub(1)) && !is_word(word.end()));
     let whole: Vec<_> = whole.collect();
     whole.first()?;
     let (code, bare) = match Language::of(path) {

@@ -38,7 +38,9 @@ impl Version {
     pub fn of(file: &str, text: String) -> Self {
         let mut version = match Language::of(file).map(|_| Outline::of(file, &text)) {
             Some(Some(outline)) => Self::of_code(file, &outline),
-            Some(None) => Self { gap: Some(unparsed(file, "it is too large or too tangled")), ..Self::of_lines(file, &text) },
+            Some(None) => {
+                Self { gap: Some(unparsed(file, "it is too large or too tangled")), ..Self::of_lines(file, &text) }
+            }
             None => Self::of_lines(file, &text),
         };
         match (Contract::of_data(file, &text), dependencies::read(file, &text)) {
@@ -77,22 +79,31 @@ impl Version {
 
     fn of_code(file: &str, outline: &Outline) -> Self {
         let is_test = |symbol: &&Symbol| {
-            symbol.attributes.iter().any(|attribute| attribute.contains("cfg(test)") || symbol.is_test && attribute.contains("est"))
+            symbol
+                .attributes
+                .iter()
+                .any(|attribute| attribute.contains("cfg(test)") || symbol.is_test && attribute.contains("est"))
         };
-        let mut tests: Vec<Range<usize>> = outline.symbols.iter().filter(is_test).map(|test| test.bytes.clone()).collect();
+        let mut tests: Vec<Range<usize>> =
+            outline.symbols.iter().filter(is_test).map(|test| test.bytes.clone()).collect();
         tests.dedup_by(|inner, outer| inner.end <= outer.end);
-        let in_test = |at: usize| tests.get(tests.partition_point(|test| test.end <= at)).is_some_and(|test| test.start <= at);
+        let in_test =
+            |at: usize| tests.get(tests.partition_point(|test| test.end <= at)).is_some_and(|test| test.start <= at);
         let (comments, strings): (Vec<_>, Vec<_>) =
             lexer::regions(outline.text, &outline.language.lexicon).partition(|region| region.is_comment);
-        let strings: Vec<_> = strings.into_iter().map(|string| string.bytes).filter(|bytes| !in_test(bytes.start)).collect();
-        let code = blanked(outline.text, comments.into_iter().map(|comment| comment.bytes).chain(tests.iter().cloned()));
+        let strings: Vec<_> =
+            strings.into_iter().map(|string| string.bytes).filter(|bytes| !in_test(bytes.start)).collect();
+        let code =
+            blanked(outline.text, comments.into_iter().map(|comment| comment.bytes).chain(tests.iter().cloned()));
         let insides = || strings.iter().map(|bytes| bytes.start + 1..(bytes.end - 1).max(bytes.start + 1));
         // A string that quotes code declares no route.
-        let quoting = insides().filter(|inside| code.as_bytes()[inside.clone()].iter().any(|byte| b"\"'\n".contains(byte)));
+        let quoting =
+            insides().filter(|inside| code.as_bytes()[inside.clone()].iter().any(|byte| b"\"'\n".contains(byte)));
         let tokens = outline.tokens().into_iter().map(|token| (token.start, FxBuildHasher.hash_one(&token.text)));
         let (test_tokens, tokens): (Vec<_>, _) = tokens.partition(|(start, _)| in_test(*start));
         let bare = blanked(&code, insides());
-        let outside_tests = |symbol: &Symbol| Symbol { is_public: symbol.is_public && !in_test(symbol.bytes.start), ..symbol.clone() };
+        let outside_tests =
+            |symbol: &Symbol| Symbol { is_public: symbol.is_public && !in_test(symbol.bytes.start), ..symbol.clone() };
         Self {
             contract: Some(Contract::of_code(file, &blanked(&code, quoting))),
             costs: costs::read(outline, &bare),
@@ -113,7 +124,10 @@ impl Version {
 
     pub fn tokens_of(&self, symbol: &Symbol) -> impl Iterator<Item = u64> {
         let position = |offset: usize| self.tokens.partition_point(|(start, _)| *start < offset);
-        self.tokens[position(symbol.bytes.start)..position(symbol.bytes.end)].iter().map(|(_, hash)| *hash)
+        let tokens = &self.tokens[position(symbol.bytes.start)..position(symbol.bytes.end)];
+        // The ends of indented blocks repeat the last offset, and are missing at the end of a file.
+        let end = tokens.last().map_or(0, |last| tokens.partition_point(|(start, _)| *start < last.0) + 1);
+        tokens[..end].iter().map(|(_, hash)| *hash)
     }
 
     /// The outermost function around an offset.
@@ -128,7 +142,8 @@ impl Version {
             let declared = self.bare.get(symbol.bytes.clone())?.split_once(name)?.1;
             let end = [declared.find('{'), declared.find(":\n")].into_iter().flatten().min().unwrap_or(declared.len());
             let (header, body) = declared.split_at(end);
-            let embedded = body.lines().filter(move |line| body.starts_with('{') && !line.trim().contains([' ', ',', ';', '(']));
+            let embedded =
+                body.lines().filter(move |line| body.starts_with('{') && !line.trim().contains([' ', ',', ';', '(']));
             Some(embedded.chain([header]))
         });
         let words = declarations.flatten().flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));

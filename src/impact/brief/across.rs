@@ -36,7 +36,8 @@ pub fn consumers(provider: &Provider, changes: &mut [Change], consumer: &str, us
 
 pub(super) fn deploy_order(consumers: &[Consumer]) -> Vec<(String, &'static str)> {
     let Some(first) = consumers.first() else { return Vec::new() };
-    let names = |breaks: bool| sorted(consumers.iter().filter(|used| used.breaks == breaks).map(|used| used.consumer.clone()));
+    let names =
+        |breaks: bool| sorted(consumers.iter().filter(|used| used.breaks == breaks).map(|used| used.consumer.clone()));
     let (broken, mut others) = (names(true), names(false));
     others.retain(|name| !broken.contains(name));
     let before = broken.into_iter().map(|name| (name, "must first work with both the old and the new contract"));

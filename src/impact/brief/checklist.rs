@@ -41,7 +41,10 @@ pub fn write(brief: &Brief, owners: &Owners, safety_relevant: &[String]) -> Vec<
 
 fn compatibility(brief: &Brief, files: &[&ChangedFile]) -> [Option<String>; 5] {
     let consumers = files.iter().filter(|file| file.changes_behaviour()).flat_map(|file| &file.direct_consumers);
-    let callers = brief.breaking().flat_map(|(change, _)| &change.callers).map(|caller| format!("{}:{}", caller.file, caller.line));
+    let callers = brief
+        .breaking()
+        .flat_map(|(change, _)| &change.callers)
+        .map(|caller| format!("{}:{}", caller.file, caller.line));
     let migrations = files.iter().filter(|file| file.is(Kind::Migration)).map(|file| file.path());
     [
         naming("The change is compatible with its consumers:", some(consumers)),
@@ -49,7 +52,12 @@ fn compatibility(brief: &Brief, files: &[&ChangedFile]) -> [Option<String>; 5] {
         naming("Users have a migration path for", some(brief.breaking().map(|(change, _)| &change.symbol))),
         naming("The migration was tried on a copy of real data:", some(migrations)),
         naming("The documentation and the changelog cover", some(brief.user_facing().map(|change| &change.symbol)))
-            .or_else(|| naming("The documentation is still true for", some(files.iter().filter(|file| file.changes_behaviour()).map(|file| file.path())))),
+            .or_else(|| {
+                naming(
+                    "The documentation is still true for",
+                    some(files.iter().filter(|file| file.changes_behaviour()).map(|file| file.path())),
+                )
+            }),
     ]
 }
 
@@ -58,12 +66,19 @@ fn coordination(brief: &Brief, files: &[&ChangedFile], owners: &Owners) -> [Opti
     let domains = some(brief.domains.iter().chain(sharing).chain(brief.consumers.iter().map(|used| &used.consumer)));
     let people = some(files.iter().flat_map(|file| owners.of(file.path())));
     let sensitive = files.iter().filter(|file| file.is(Kind::Security)).map(|file| file.path());
-    let signalled = brief.signals.iter().filter(|signal| signal.area == Area::Security).map(|signal| signal.file.as_str());
+    let signalled =
+        brief.signals.iter().filter(|signal| signal.area == Area::Security).map(|signal| signal.file.as_str());
     let exposed = files.iter().filter(|file| file.is_contract || file.is_risky()).map(|file| file.path());
     [
-        naming("These domains were told:", if people.is_empty() || domains.is_empty() { domains } else { format!("{domains} ({people})") }),
+        naming(
+            "These domains were told:",
+            if people.is_empty() || domains.is_empty() { domains } else { format!("{domains} ({people})") },
+        ),
         Some("The rollback plan is written down.".to_owned()),
-        naming("A security reviewer has read", Some(some(sensitive.chain(signalled))).filter(|names| !names.is_empty()).unwrap_or_else(|| some(exposed))),
+        naming(
+            "A security reviewer has read",
+            Some(some(sensitive.chain(signalled))).filter(|names| !names.is_empty()).unwrap_or_else(|| some(exposed)),
+        ),
     ]
 }
 
@@ -73,7 +88,8 @@ fn release(brief: &Brief, files: &[&ChangedFile], owners: &Owners) -> [Option<St
     let risky = some(files.iter().filter(|file| file.is_risky()).map(|file| file.path()));
     [
         naming("A synchronous review was held with", if people.is_empty() { "the owners".to_owned() } else { people }),
-        naming("The rollout is staged, in the order", order.join(", ")).or(Some("The rollout is staged, with a signal to stop on.".to_owned())),
+        naming("The rollout is staged, in the order", order.join(", "))
+            .or(Some("The rollout is staged, with a signal to stop on.".to_owned())),
         naming("The runbook covers a failure of", if risky.is_empty() { "this change".to_owned() } else { risky }),
         naming("The change is announced to the users of", some(&brief.domains)),
     ]
@@ -81,9 +97,11 @@ fn release(brief: &Brief, files: &[&ChangedFile], owners: &Owners) -> [Option<St
 
 /// What a revert alone does not undo.
 pub fn rollback(brief: &Brief) -> Vec<String> {
-    let lost = brief.breaking().filter(|(_, breach)| breach.rule == "destructive_sql").map(|(change, _)| &change.symbol);
+    let lost =
+        brief.breaking().filter(|(_, breach)| breach.rule == "destructive_sql").map(|(change, _)| &change.symbol);
     let migrations = brief.files.iter().filter(|file| file.is(Kind::Migration)).map(ChangedFile::path);
-    let keys = brief.breaking().filter(|(_, breach)| breach.rule.starts_with("config_key")).map(|(change, _)| &change.symbol);
+    let keys =
+        brief.breaking().filter(|(_, breach)| breach.rule.starts_with("config_key")).map(|(change, _)| &change.symbol);
     let followers = brief.consumers.iter().filter(|used| used.breaks).map(|used| &used.consumer);
     let notes = [
         naming("A revert does not undo the migration; run the way back of", some(migrations)),

@@ -62,7 +62,10 @@ impl Edit {
     /// Whether the branch edited some lines of the new side.
     pub fn touches(&self, lines: Lines) -> bool {
         let first_from = |list: &[u32], from: u32| list.get(list.partition_point(|line| *line < from)).copied();
-        [first_from(&self.written, lines.first), first_from(&self.cut, lines.first + 1)].into_iter().flatten().any(|line| line <= lines.last)
+        [first_from(&self.written, lines.first), first_from(&self.cut, lines.first + 1)]
+            .into_iter()
+            .flatten()
+            .any(|line| line <= lines.last)
     }
 
     pub fn net_lines(&self) -> i64 {
@@ -85,7 +88,10 @@ impl Edit {
             None => false,
             Some(api::Format::Code) => self.keeps_definitions() && self.keeps_the_rest() && !self.adds_a_statement(),
             // An entry added to JSON puts a comma on the line before.
-            Some(_) => is_subsequence(self.old.code.split([' ', '\t', '\n', ',']).filter(|word| !word.is_empty()), self.new.code.split([' ', '\t', '\n', ','])),
+            Some(_) => is_subsequence(
+                self.old.code.split([' ', '\t', '\n', ',']).filter(|word| !word.is_empty()),
+                self.new.code.split([' ', '\t', '\n', ',']),
+            ),
         }
     }
 
@@ -94,18 +100,23 @@ impl Edit {
         self.new.symbols.iter().for_each(|symbol| definitions.entry(&symbol.qualified_name).or_default().push(symbol));
         self.old.symbols.iter().filter(|symbol| is_definition(symbol)).all(|old| {
             let mut namesakes = definitions.get(old.qualified_name.as_str()).into_iter().flatten();
-            self.old.tokens_of(old).next().is_none() || namesakes.any(|new| self.new.tokens_of(new).eq(self.old.tokens_of(old)))
+            self.old.tokens_of(old).next().is_none()
+                || namesakes.any(|new| self.new.tokens_of(new).eq(self.old.tokens_of(old)))
         })
     }
 
     /// Imports may be rewritten freely: they do nothing by themselves.
     fn keeps_the_rest(&self) -> bool {
         static IMPORT: Pattern = Pattern::new(|| {
-            compile(r"(?m)^(?:use [^;]*;|import\s*(?:type\s*)?\{[^}]*\}.*|from \S+ import \([^)]*\)|(?:import|from) .*)")
+            compile(
+                r"(?m)^(?:use [^;]*;|import\s*(?:type\s*)?\{[^}]*\}.*|from \S+ import \([^)]*\)|(?:import|from) .*)",
+            )
         });
         let [before, after] = [&self.old, &self.new].map(|side| {
             let imports: Vec<_> = IMPORT.find_iter(&side.bare).map(|import| import.range()).collect();
-            let is_import = move |at: usize| imports.get(imports.partition_point(|import| import.end <= at)).is_some_and(|import| import.start <= at);
+            let is_import = move |at: usize| {
+                imports.get(imports.partition_point(|import| import.end <= at)).is_some_and(|import| import.start <= at)
+            };
             side.tokens.iter().filter(move |(start, _)| !is_import(*start)).map(|(_, hash)| *hash)
         });
         is_subsequence(before, after)
@@ -113,11 +124,16 @@ impl Edit {
 
     /// A statement outside every function runs when the file is loaded, unless it only declares a route.
     fn adds_a_statement(&self) -> bool {
-        static STATEMENT: Pattern = Pattern::new(|| compile(r"(?m)^(?:(?:if|for|while|try|with)\b|\w+\.[\w.]+\s*[(=]|\w+\()"));
+        static STATEMENT: Pattern =
+            Pattern::new(|| compile(r"(?m)^(?:(?:if|for|while|try|with)\b|\w+\.[\w.]+\s*[(=]|\w+\()"));
         let elements = self.new.contract.iter().flat_map(|contract| &contract.elements);
-        let routes: FxHashSet<u32> = elements.filter(|element| element.kind == api::Kind::Route).map(|route| route.line).collect();
+        let routes: FxHashSet<u32> =
+            elements.filter(|element| element.kind == api::Kind::Route).map(|route| route.line).collect();
         api::matches(&STATEMENT, &self.new.bare).any(|(line, found)| {
-            self.wrote(line) && !routes.contains(&line) && !found[0].contains("exports") && self.new.function_at(found.get_match().start()).is_none()
+            self.wrote(line)
+                && !routes.contains(&line)
+                && !found[0].contains("exports")
+                && self.new.function_at(found.get_match().start()).is_none()
         })
     }
 }

@@ -72,14 +72,22 @@ impl ChangedFile {
         };
         let [direct_consumers, indirect_consumers, tests] = match edit.file.kind {
             _ if Language::of(edit.path()).is_none() => consumers(edit.path(), inputs.new_imports),
-FileChangeKind::Deleted => consumers(edit.path(), (inputs.old_imports)()),
+            FileChangeKind::Deleted => consumers(edit.path(), (inputs.old_imports)()),
             _ => consumers(edit.path(), inputs.new_imports),
         };
-        let domains = direct_consumers.iter().filter(|file| inputs.places.of(file).is_product).map(|file| inputs.places.domain(file).to_owned());
+        let domains = direct_consumers
+            .iter()
+            .filter(|file| inputs.places.of(file).is_product)
+            .map(|file| inputs.places.domain(file).to_owned());
         let shared_by = Some(sorted(domains.chain([edit.place.domain.clone()]))).filter(|domains| domains.len() > 1);
         let mut kinds = kinds(edit);
-        kinds.retain(|kind| *kind != Kind::SharedHelper || direct_consumers.len() >= FEWEST_USERS_OF_A_HELPER || shared_by.is_some());
-        let is_contract = edit.place.is_contract || is_schema(edit) || declares_routes(edit) || changes().any(|change| change.verb != Verb::Reworked);
+        kinds.retain(|kind| {
+            *kind != Kind::SharedHelper || direct_consumers.len() >= FEWEST_USERS_OF_A_HELPER || shared_by.is_some()
+        });
+        let is_contract = edit.place.is_contract
+            || is_schema(edit)
+            || declares_routes(edit)
+            || changes().any(|change| change.verb != Verb::Reworked);
         Self {
             file: edit.file.clone(),
             layer: edit.place.layer.clone(),
@@ -115,12 +123,13 @@ FileChangeKind::Deleted => consumers(edit.path(), (inputs.old_imports)()),
 
 /// The direct consumers, those of the second level, and the tests of all these.
 fn consumers(file: &str, imports: &ImportGraph) -> [Vec<String>; 3] {
-    let (mut seen, mut tests) = (FxHashSet::from_iter([file]), Vec::from_iter(imports.is_test(file).then(|| file.to_owned())));
+    let (mut seen, mut tests) =
+        (FxHashSet::from_iter([file]), Vec::from_iter(imports.is_test(file).then(|| file.to_owned())));
     let mut next_level = |level: &[String]| {
         let importers = level.iter().flat_map(|file| imports.importers_of(file)).filter(|edge| seen.insert(&edge.from));
-let importers: Vec<String> = importers.map(|edge| edge.from.to_string()).collect();
-tests.extend(importers.iter().filter(|file| imports.is_test(file)).cloned());
-sorted(importers.into_iter().filter(|file| !paths::is_test(file)))
+        let importers: Vec<String> = importers.map(|edge| edge.from.to_string()).collect();
+        tests.extend(importers.iter().filter(|file| imports.is_test(file)).cloned());
+        sorted(importers.into_iter().filter(|file| !paths::is_test(file)))
     };
     let direct = next_level(&[file.to_owned()]);
     let indirect = next_level(&direct);
@@ -129,18 +138,24 @@ sorted(importers.into_iter().filter(|file| !paths::is_test(file)))
 }
 
 pub(super) fn is_schema(edit: &Edit) -> bool {
-    let mut formats = [&edit.old, &edit.new].into_iter().flat_map(|side| &side.contract).map(|contract| contract.format);
+    let mut formats =
+        [&edit.old, &edit.new].into_iter().flat_map(|side| &side.contract).map(|contract| contract.format);
     formats.any(|format| matches!(format, Format::OpenApi | Format::JsonSchema | Format::Protobuf))
 }
 
 fn declares_routes(edit: &Edit) -> bool {
-    let contracts = [&edit.old, &edit.new].into_iter().flat_map(|side| &side.contract).filter(|contract| contract.format == Format::Code);
+    let contracts = [&edit.old, &edit.new]
+        .into_iter()
+        .flat_map(|side| &side.contract)
+        .filter(|contract| contract.format == Format::Code);
     contracts.flat_map(|contract| &contract.elements).any(|element| element.kind == crate::code::api::Kind::Route)
 }
 
 pub(super) fn is_migration(file: &str) -> bool {
     static PATH: Pattern = Pattern::new(|| {
-        compile(r"(?i)(?:^|/)(?:(?:migrations?|migrate|alembic|db/changelog)/(?:.*/)?(?:[^/]*\d[^/]*\.\w+|[^/]*\.sql)|V\d[\d_.]*__\w+\.sql)$")
+        compile(
+            r"(?i)(?:^|/)(?:(?:migrations?|migrate|alembic|db/changelog)/(?:.*/)?(?:[^/]*\d[^/]*\.\w+|[^/]*\.sql)|V\d[\d_.]*__\w+\.sql)$",
+        )
     });
     PATH.is_match(file)
 }
@@ -155,7 +170,11 @@ fn kinds(edit: &Edit) -> Vec<Kind> {
                 r"(?:^|[/_.])entit(?:y|ies)[/.]|(?:^|/)models?(?:/|\.py$)",
                 r"@Entity\b|\(\s*(?:models|db)\.Model\b|\b__tablename__\b|\btable\s*=\s*True\b|\bgorm\.Model\b|\bDeriveEntityModel\b",
             ),
-            (Kind::Repository, r"[/_.](?:repositories|dao)[/.]|\w[_.](?:repository|repo)\.|/repository/", r"\b(?:interface|trait)\s+\w*Repository\b"),
+            (
+                Kind::Repository,
+                r"[/_.](?:repositories|dao)[/.]|\w[_.](?:repository|repo)\.|/repository/",
+                r"\b(?:interface|trait)\s+\w*Repository\b",
+            ),
             (Kind::Controller, r"(?:^|/)controllers?/", r"@(?:Rest)?Controller\b"),
             (Kind::Dto, r"(?:^|[/_.])(?:dtos?|serializers?)[/.]|(?:^|/)schemas(?:\.py$|/)", NEVER),
             (
@@ -169,7 +188,9 @@ fn kinds(edit: &Edit) -> Vec<Kind> {
         signs.map(|(kind, path, code)| (kind, compile(path), compile(code))).into()
     });
     static WORKFLOW: Pattern = Pattern::new(|| {
-        compile(r"^(?:\.github/(?:workflows|actions)/|\.circleci/|\.gitlab/ci/|\.ci/)|(?:^|/)(?:\.gitlab-ci\.yml|Jenkinsfile|azure-pipelines\.yml|\.travis\.yml)$")
+        compile(
+            r"^(?:\.github/(?:workflows|actions)/|\.circleci/|\.gitlab/ci/|\.ci/)|(?:^|/)(?:\.gitlab-ci\.yml|Jenkinsfile|azure-pipelines\.yml|\.travis\.yml)$",
+        )
     });
     static HUMP: Pattern = Pattern::new(|| compile("([a-z])([A-Z])"));
     match edit.path() {
@@ -178,7 +199,8 @@ fn kinds(edit: &Edit) -> Vec<Kind> {
         file if is_migration(file) => return vec![Kind::Migration],
         _ => {}
     }
-    let (words, is_code) = (HUMP.replace_all(edit.path(), "${1}_$2").to_lowercase(), Language::of(edit.path()).is_some());
+    let (words, is_code) =
+        (HUMP.replace_all(edit.path(), "${1}_$2").to_lowercase(), Language::of(edit.path()).is_some());
     let applies = |(kind, path, code): &&(Kind, regex::Regex, regex::Regex)| match kind {
         _ if !is_code => path.is_match(&words) && (*kind == Kind::Security || *kind == Kind::Event && is_schema(edit)),
         Kind::Controller if declares_routes(edit) => true,

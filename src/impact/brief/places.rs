@@ -53,13 +53,21 @@ impl<'a> Places<'a> {
             }
         }
         let (contracts, internal) = (globs(&settings.contracts)?, globs(&settings.internal)?);
-        Ok(Self { packages, domains: named(&settings.domains)?, layers: named(&settings.layers)?, contracts, internal, subfolders })
+        Ok(Self {
+            packages,
+            domains: named(&settings.domains)?,
+            layers: named(&settings.layers)?,
+            contracts,
+            internal,
+            subfolders,
+        })
     }
 
     pub fn of(&self, file: &str) -> Place {
         let layer = layer(file);
         let package = self.packages.containing(file).map(|index| &self.packages[index]);
-        let is_program = package.is_some_and(|package| package.is_deployable && !package.is_published && package.dependents.is_empty());
+        let is_program = package
+            .is_some_and(|package| package.is_deployable && !package.is_published && package.dependents.is_empty());
         let is_contract = self.contracts.is_match(file);
         Place {
             layer: configured(&self.layers, file).unwrap_or(layer.label()).to_owned(),
@@ -81,7 +89,8 @@ impl<'a> Places<'a> {
         let mut domain = package.map_or("root", |package| path::file_name(&package.name));
         for folder in path::ancestors(path::parent(file)).collect::<Vec<_>>().into_iter().rev().skip(1) {
             let (name, siblings) = (path::file_name(folder), self.subfolders.get(path::parent(folder)));
-            if NO_DOMAINS.split_whitespace().any(|word| word == name) || Layer::of(&format!("{name}/x")) != Layer::Core {
+            if NO_DOMAINS.split_whitespace().any(|word| word == name) || Layer::of(&format!("{name}/x")) != Layer::Core
+            {
                 continue;
             }
             match siblings.filter(|siblings| siblings.contains(folder)).map(FxHashSet::len) {
@@ -99,41 +108,58 @@ fn configured<'a>(table: &[(&'a str, GlobSet)], file: &str) -> Option<&'a str> {
 }
 
 fn globs(patterns: &[String]) -> Result<GlobSet> {
-    let with_contents = patterns.iter().map(|pattern| pattern.trim_matches('/')).flat_map(|pattern| [pattern.to_owned(), format!("{pattern}/**")]);
-    let globs: Result<Vec<_>, _> = with_contents.map(|pattern| GlobBuilder::new(&pattern).literal_separator(true).build()).collect();
+    let with_contents = patterns
+        .iter()
+        .map(|pattern| pattern.trim_matches('/'))
+        .flat_map(|pattern| [pattern.to_owned(), format!("{pattern}/**")]);
+    let globs: Result<Vec<_>, _> =
+        with_contents.map(|pattern| GlobBuilder::new(&pattern).literal_separator(true).build()).collect();
     globs.and_then(GlobSet::new).map_err(|error| anyhow!("knockon.toml: [review]: {error}; correct the pattern"))
 }
 
 fn layer(file: &str) -> Layer {
     static TOOLING: Pattern = Pattern::new(|| {
-        compile(r"(?:^|/)(?:\.[^e/]|\.e[^n]|(?:build\.rs|noxfile\.py|[gm](?:radle|vn)w(?:\.\w+)?|CODEOWNERS|[\w-]+\.conf(?:ig)?\.[cm]?[jt]s)$|gradle/)|^(?:scripts?|tools|hack|ci)/")
+        compile(
+            r"(?:^|/)(?:\.[^e/]|\.e[^n]|(?:build\.rs|noxfile\.py|[gm](?:radle|vn)w(?:\.\w+)?|CODEOWNERS|[\w-]+\.conf(?:ig)?\.[cm]?[jt]s)$|gradle/)|^(?:scripts?|tools|hack|ci)/",
+        )
     });
-    static RUNTIME: Pattern = Pattern::new(|| compile(r"(?i)(?:^|/)(?:src|k8s|kubernetes|helm|charts|deploy\w*|infra\w*|terraform|migrations?)/|\.tf$|openapi|swagger|schema"));
+    static RUNTIME: Pattern = Pattern::new(|| {
+        compile(
+            r"(?i)(?:^|/)(?:src|k8s|kubernetes|helm|charts|deploy\w*|infra\w*|terraform|migrations?)/|\.tf$|openapi|swagger|schema",
+        )
+    });
     match Layer::of(file) {
         _ if paths::is_test(file) => Layer::Tests,
         _ if api::dependencies::is_requirements(file) || api::dependencies::is_lock_file(file) => Layer::Build,
         _ if is_prose(file) => Layer::Documentation,
         Layer::Documentation if is_contract_data(file) => Layer::Api,
         _ if TOOLING.is_match(file) && !file.contains("/app.config.") => Layer::Build,
-        Layer::Configuration if Language::of(file).is_none() && !api::is_configuration(file) && !RUNTIME.is_match(file) => Layer::Build,
+        Layer::Configuration
+            if Language::of(file).is_none() && !api::is_configuration(file) && !RUNTIME.is_match(file) =>
+        {
+            Layer::Build
+        }
         layer => layer,
     }
 }
 
 /// Documentation, which no rule needs to read.
 pub fn is_prose(file: &str) -> bool {
-paths::is_documentation(file) && !is_contract_data(file) && !api::dependencies::is_requirements(file)
+    paths::is_documentation(file) && !is_contract_data(file) && !api::dependencies::is_requirements(file)
 }
 
 /// A description of an API is often kept with the documentation.
 fn is_contract_data(file: &str) -> bool {
-    static NAME: Pattern = Pattern::new(|| compile(r"(?i)(?:openapi|swagger|(?:^|/)api|schema)[^/]*\.(?:json|ya?ml)$|\.proto$"));
+    static NAME: Pattern =
+        Pattern::new(|| compile(r"(?i)(?:openapi|swagger|(?:^|/)api|schema)[^/]*\.(?:json|ya?ml)$|\.proto$"));
     NAME.is_match(file)
 }
 
 fn is_product(file: &str, layer: Layer) -> bool {
     static ASIDE: Pattern = Pattern::new(|| {
-        compile(r"^(?:[^/]+/){0,2}(?:examples?|samples?|bench(?:es|marks?)?|fixtures|fuzz)/|\.(?:png|jpe?g|gif|svg|ico|webp|woff2?|ttf|pdf)$")
+        compile(
+            r"^(?:[^/]+/){0,2}(?:examples?|samples?|bench(?:es|marks?)?|fixtures|fuzz)/|\.(?:png|jpe?g|gif|svg|ico|webp|woff2?|ttf|pdf)$",
+        )
     });
     layer.is_product() && !ASIDE.is_match(file) && !paths::is_vendored(file) && !paths::is_build_output(file)
 }

@@ -145,13 +145,21 @@ fn file(file: &ChangedFile) -> FileJson<'_> {
 }
 
 fn breaking<'a>((change, breach): (&'a Change, &'a Breach)) -> BreakingJson<'a> {
-    let (Change { file, line, symbol, before, after, callers, .. }, Breach { rule, reason, migration }) = (change, breach);
+    let (Change { file, line, symbol, before, after, callers, .. }, Breach { rule, reason, migration }) =
+        (change, breach);
     BreakingJson { file, line: *line, symbol, kind: rule, reason, before, after, migration, callers: evidence(callers) }
 }
 
 fn user_facing(change: &Change) -> UserFacingJson<'_> {
     let Change { file, line, symbol, noun, verb, breach, .. } = change;
-    UserFacingJson { file, line: *line, symbol, kind: snake_case(noun), change: verb.label(), breaking: breach.is_some() }
+    UserFacingJson {
+        file,
+        line: *line,
+        symbol,
+        kind: snake_case(noun),
+        change: verb.label(),
+        breaking: breach.is_some(),
+    }
 }
 
 fn signal(signal: &Signal) -> SignalJson<'_> {

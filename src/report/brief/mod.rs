@@ -19,7 +19,8 @@ const MOST_NAMED: usize = 5;
 pub fn headline(brief: &Brief) -> Vec<(&'static str, Text)> {
     let (breaking, signals) = (brief.breaking().count(), brief.signals.len());
     let callers: usize = brief.breaking().map(|(change, _)| change.callers.len()).sum();
-    let left = if callers > 0 { format!(", with {} not updated", text::count(callers, "caller")) } else { String::new() };
+    let left =
+        if callers > 0 { format!(", with {} not updated", text::count(callers, "caller")) } else { String::new() };
     let facts = [
         ("Risk", Some(risk::verdict(&brief.risk))),
         ("Files", (!brief.files.is_empty()).then(|| file_counts(brief).into())),
@@ -41,8 +42,10 @@ fn change_label(kind: FileChangeKind) -> &'static str {
 
 fn file_counts(brief: &Brief) -> String {
     let kinds = [FileChangeKind::Added, FileChangeKind::Modified, FileChangeKind::Deleted, FileChangeKind::Renamed];
-    let counts = kinds.map(|kind| (brief.files.iter().filter(|file| file.file.kind == kind).count(), change_label(kind)));
-    let counts: Vec<String> = counts.iter().filter(|(count, _)| *count > 0).map(|(count, label)| format!("{count} {label}")).collect();
+    let counts =
+        kinds.map(|kind| (brief.files.iter().filter(|file| file.file.kind == kind).count(), change_label(kind)));
+    let counts: Vec<String> =
+        counts.iter().filter(|(count, _)| *count > 0).map(|(count, label)| format!("{count} {label}")).collect();
     counts.join(", ")
 }
 
@@ -72,7 +75,8 @@ pub fn annotations(brief: &Brief) -> Vec<Annotation> {
             message: format!("{}: {}. {}", change.symbol, breach.reason, breach.migration),
         };
         annotations.push(annotation(&change.file, change.line, "Breaking change to"));
-        annotations.extend(change.callers.iter().map(|caller| annotation(&caller.file, caller.line, "Not updated for")));
+        annotations
+            .extend(change.callers.iter().map(|caller| annotation(&caller.file, caller.line, "Not updated for")));
     }
     annotations.extend(brief.signals.iter().map(|signal| Annotation {
         tone: if signal.area == Area::Security { Tone::Warning } else { Tone::Neutral },

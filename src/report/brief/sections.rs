@@ -57,10 +57,20 @@ fn breaking_change(change: &Change, breach: &Breach, most: usize) -> Item {
         let adds_something = !quote.is_empty() && (!change.symbol.ends_with(quote) || !change.after.is_empty());
         adds_something.then(|| Text::from(label).then(Text::code(quote)))
     };
-    let callers = (!change.callers.is_empty()).then(|| Text::toned(Tone::Danger, "Not updated:").plain(" ").then(places(&change.callers, most.saturating_mul(2))));
-    let below = [quoted("Before: ", &change.before), quoted("After: ", &change.after), callers, Some((&breach.migration).into())];
+    let callers = (!change.callers.is_empty()).then(|| {
+        Text::toned(Tone::Danger, "Not updated:").plain(" ").then(places(&change.callers, most.saturating_mul(2)))
+    });
+    let below = [
+        quoted("Before: ", &change.before),
+        quoted("After: ", &change.after),
+        callers,
+        Some((&breach.migration).into()),
+    ];
     Item {
-        text: Text::code(&change.symbol).plain(format!(": {} (", breach.reason)).then(Text::place(&change.file, change.line)).plain(")"),
+        text: Text::code(&change.symbol)
+            .plain(format!(": {} (", breach.reason))
+            .then(Text::place(&change.file, change.line))
+            .plain(")"),
         below: below.into_iter().flatten().collect(),
     }
 }
@@ -75,10 +85,20 @@ fn repositories(brief: &Brief, rows: usize, per_row: usize) -> Vec<Block> {
     consumers.sort_by_key(|used| !used.breaks);
     let table = consumers.into_iter().map(|used| {
         let breaks = if used.breaks { Text::toned(Tone::Danger, "yes") } else { "no".into() };
-        vec![(&used.provider).into(), (&used.consumer).into(), Text::code(&used.contract), breaks, places(&used.uses, per_row)]
+        vec![
+            (&used.provider).into(),
+            (&used.consumer).into(),
+            Text::code(&used.contract),
+            breaks,
+            places(&used.uses, per_row),
+        ]
     });
-    let table = first(table.collect(), rows, |rows| Block::table(&["Provider", "Consumer", "Contract", "Breaks", "Where"], rows));
-    let steps = (1..).zip(&brief.deploy_order).map(|(step, (name, why))| vec![step.to_string().into(), name.into(), why.into()]);
+    let table = first(table.collect(), rows, |rows| {
+        Block::table(&["Provider", "Consumer", "Contract", "Breaks", "Where"], rows)
+    });
+    let steps = (1..)
+        .zip(&brief.deploy_order)
+        .map(|(step, (name, why))| vec![step.to_string().into(), name.into(), why.into()]);
     table.into_iter().chain([Block::table(&["Deploy", "Repository", "Why"], steps)]).collect()
 }
 
@@ -89,7 +109,11 @@ fn files(brief: &Brief, rows: usize, per_row: usize, all: bool) -> Vec<Block> {
     main.sort_by_key(|file| (!file.is_risky(), !file.changes_behaviour()));
     let names = |files: &[String]| some(files.iter().map(Text::code), if all { per_row } else { 2 });
     let row = |file: &&ChangedFile| {
-        let origin = if file.file.kind == FileChangeKind::Renamed { format!(" from {}", file.file.old_path) } else { String::new() };
+        let origin = if file.file.kind == FileChangeKind::Renamed {
+            format!(" from {}", file.file.old_path)
+        } else {
+            String::new()
+        };
         let second_level = match &file.indirect_consumers[..] {
             [] => Text::default(),
             few if all || few.len() == 1 => Text::from("; then ").then(names(few)),

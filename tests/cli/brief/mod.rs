@@ -1,1 +1,4 @@
-//! Tests of brief.
+//! The reviewer's brief in `knockon diff`.
+
+mod cases;
+mod report;

@@ -13,7 +13,9 @@ type Key = (Format, Kind, String);
 fn elements<'a>(edit: &Edit, version: &'a Version) -> impl Iterator<Item = (Key, &'a Element)> + use<'a> {
     let is_migration = files::is_migration(edit.path());
     let contracts = version.contract.iter().filter(move |_| !is_migration);
-    contracts.flat_map(|contract| contract.elements.iter().map(|element| ((contract.format, element.kind, key(element)), element)))
+    contracts.flat_map(|contract| {
+        contract.elements.iter().map(|element| ((contract.format, element.kind, key(element)), element))
+    })
 }
 
 fn key(element: &Element) -> String {
@@ -24,7 +26,9 @@ fn key(element: &Element) -> String {
 }
 
 pub fn compare(edits: &[&Edit]) -> Vec<Change> {
-    let index = |edit: &'_ Edit, version| -> FxHashMap<Key, &Element> { elements(edit, version).collect::<Vec<_>>().into_iter().rev().collect() };
+    let index = |edit: &'_ Edit, version| -> FxHashMap<Key, &Element> {
+        elements(edit, version).collect::<Vec<_>>().into_iter().rev().collect()
+    };
     let sides: Vec<_> = edits.iter().map(|edit| (index(edit, &edit.old), index(edit, &edit.new))).collect();
     // What one changed file lost and another gained has only moved.
     let (mut left, mut arrived) = (FxHashSet::default(), FxHashMap::default());
@@ -37,16 +41,33 @@ pub fn compare(edits: &[&Edit]) -> Vec<Change> {
     let mut changes = Vec::new();
     for (edit, (old, new)) in edits.iter().zip(&sides) {
         for (key, element) in elements(edit, &edit.old).filter(|(key, element)| std::ptr::eq(old[key], *element)) {
-            let any_method = (key.0, key.1, api::route_key(&format!("ANY {}", element.name.split_once(' ').unwrap_or_default().1)));
-            let serves = |other: &&Key| key.1 == Kind::Route && (**other == any_method || key == any_method && other.2.split(' ').nth(1) == key.2.split(' ').nth(1));
-            let here = new.get(&key).or_else(|| (key.1 == Kind::Route).then(|| new.get(new.keys().filter(serves).min()?))?);
-            let (home, after) = here.map(|after| (*edit, Some(*after))).or(arrived.get(&key).map(|(home, after)| (*home, Some(*after)))).unwrap_or((edit, None));
+            let any_method =
+                (key.0, key.1, api::route_key(&format!("ANY {}", element.name.split_once(' ').unwrap_or_default().1)));
+            let serves = |other: &&Key| {
+                key.1 == Kind::Route
+                    && (**other == any_method
+                        || key == any_method && other.2.split(' ').nth(1) == key.2.split(' ').nth(1))
+            };
+            let here =
+                new.get(&key).or_else(|| (key.1 == Kind::Route).then(|| new.get(new.keys().filter(serves).min()?))?);
+            let (home, after) = here
+                .map(|after| (*edit, Some(*after)))
+                .or(arrived.get(&key).map(|(home, after)| (*home, Some(*after))))
+                .unwrap_or((edit, None));
             if after.is_some() || !is_told_by_table(element, old, new) {
-                Walk { format: key.0, from: edit, to: home, changes: &mut changes, seen: FxHashSet::default() }.pair("", element, after, 0);
+                Walk { format: key.0, from: edit, to: home, changes: &mut changes, seen: FxHashSet::default() }
+                    .pair("", element, after, 0);
             }
         }
-        let is_added = |(key, element): &(Key, &Element)| !old.contains_key(key) && !left.contains(key) && std::ptr::eq(new[key], *element) && element.shape != "table";
-        for ((format, ..), element) in elements(edit, &edit.new).filter(is_added).filter(|((format, ..), _)| *format != Format::Sql) {
+        let is_added = |(key, element): &(Key, &Element)| {
+            !old.contains_key(key)
+                && !left.contains(key)
+                && std::ptr::eq(new[key], *element)
+                && element.shape != "table"
+        };
+        for ((format, ..), element) in
+            elements(edit, &edit.new).filter(is_added).filter(|((format, ..), _)| *format != Format::Sql)
+        {
             changes.push(Change { after: describe(element), ..change(edit, format, "", element, Verb::Added) });
         }
         changes.extend(destructive(edit));
@@ -73,7 +94,12 @@ fn describe(element: &Element) -> String {
 }
 
 fn change(edit: &Edit, format: Format, owner: &str, element: &Element, verb: Verb) -> Change {
-    let last_word = |name: &str| name.rsplit(['/', '.', ' ']).find(|part| !part.is_empty() && !part.contains([':', '{', '<', '[', '(', '*'])).unwrap_or_default().to_owned();
+    let last_word = |name: &str| {
+        name.rsplit(['/', '.', ' '])
+            .find(|part| !part.is_empty() && !part.contains([':', '{', '<', '[', '(', '*']))
+            .unwrap_or_default()
+            .to_owned()
+    };
     let member = Usage::Field { owner: last_word(owner.trim_end_matches(".request").trim_end_matches(".response")) };
     let (noun, usage) = match element.kind {
         Kind::Route if format == Format::Protobuf => ("procedure", member),
@@ -88,7 +114,11 @@ fn change(edit: &Edit, format: Format, owner: &str, element: &Element, verb: Ver
         Kind::FeatureFlag => ("feature flag", Usage::Unknown),
         Kind::CommandLineFlag => ("flag", Usage::Unknown),
     };
-    Change { word: last_word(&element.name), usage, ..Change::new(edit, noun, &qualified(owner, element), verb, element.line.max(1)) }
+    Change {
+        word: last_word(&element.name),
+        usage,
+        ..Change::new(edit, noun, &qualified(owner, element), verb, element.line.max(1))
+    }
 }
 
 fn qualified(owner: &str, element: &Element) -> String {
@@ -111,7 +141,11 @@ impl<'a> Walk<'a> {
         let Some(new) = new else {
             let removed = change(self.from, self.format, owner, old, Verb::Removed);
             let is_plain = old.shape != "table" && old.kind != Kind::Part;
-            self.changes.extend(is_plain.then(|| Change { before: describe(old), breach: self.removal(old, &removed), ..removed }));
+            self.changes.extend(is_plain.then(|| Change {
+                before: describe(old),
+                breach: self.removal(old, &removed),
+                ..removed
+            }));
             return;
         };
         if depth > DEEPEST || !self.seen.insert((old, new)) {
@@ -119,23 +153,41 @@ impl<'a> Walk<'a> {
         }
         let breach = self.alteration(&name, old, new);
         let is_handled_anew = || {
-            let mut handlers = self.to.new.symbols.iter().filter(|symbol| symbol.kind.is_callable() && symbol.lines.contains(new.line));
-            old.kind == Kind::Route && (self.to.wrote(new.line) || handlers.any(|handler| self.to.touches(handler.lines)))
+            let mut handlers = self
+                .to
+                .new
+                .symbols
+                .iter()
+                .filter(|symbol| symbol.kind.is_callable() && symbol.lines.contains(new.line));
+            old.kind == Kind::Route
+                && (self.to.wrote(new.line) || handlers.any(|handler| self.to.touches(handler.lines)))
         };
         if breach.is_some() || is_handled_anew() {
             let verb = if breach.is_some() { Verb::Changed } else { Verb::Reworked };
-            self.changes.push(Change { before: describe(old), after: describe(new), breach, ..change(self.to, self.format, owner, new, verb) });
+            self.changes.push(Change {
+                before: describe(old),
+                after: describe(new),
+                breach,
+                ..change(self.to, self.format, owner, new, verb)
+            });
         }
         let (before, after) = (fields(old, new, &self.from.old), fields(new, old, &self.to.new));
-        let [old_names, new_names] = [&before, &after].map(|fields| fields.iter().map(|field| (field.name.as_str(), *field)).collect::<FxHashMap<_, _>>());
+        let [old_names, new_names] = [&before, &after]
+            .map(|fields| fields.iter().map(|field| (field.name.as_str(), *field)).collect::<FxHashMap<_, _>>());
         // With no list of values left, any value will do.
         let lists_values = after.iter().any(|field| field.kind == Kind::Value) || self.format == Format::Protobuf;
         for field in before.iter().filter(|field| field.kind != Kind::Value || lists_values) {
             self.pair(&name, field, new_names.get(field.name.as_str()).copied(), depth + 1);
         }
-        for field in after.iter().filter(|field| !old_names.contains_key(field.name.as_str()) && field.kind != Kind::Part) {
+        for field in
+            after.iter().filter(|field| !old_names.contains_key(field.name.as_str()) && field.kind != Kind::Part)
+        {
             let breach = field.required.then(|| required(&qualified(&name, field)));
-            self.changes.push(Change { after: describe(field), breach, ..change(self.to, self.format, &name, field, Verb::Added) });
+            self.changes.push(Change {
+                after: describe(field),
+                breach,
+                ..change(self.to, self.format, &name, field, Verb::Added)
+            });
         }
     }
 
@@ -143,24 +195,38 @@ impl<'a> Walk<'a> {
         let name = &change.symbol;
         let (rule, migration) = match element.kind {
             Kind::Variable | Kind::FeatureFlag | Kind::CommandLineFlag => return None,
-            _ if self.format == Format::Sql => ("destructive_sql", format!("Stop using {name}, and keep a copy of its data.")),
+            _ if self.format == Format::Sql => {
+                ("destructive_sql", format!("Stop using {name}, and keep a copy of its data."))
+            }
             Kind::Route => ("route_removed", "Move its clients off it first, or keep it as deprecated.".to_owned()),
             Kind::Key => ("config_key_removed", format!("Stop reading {name}, and take it out of each deployment.")),
-            _ if self.format == Format::Protobuf && element.kind != Kind::Type => ("field_removed", format!("Stop using {name}, and reserve its number.")),
+            _ if self.format == Format::Protobuf && element.kind != Kind::Type => {
+                ("field_removed", format!("Stop using {name}, and reserve its number."))
+            }
             _ => ("field_removed", format!("Stop sending and reading {name}.")),
         };
         Some(Breach::new(rule, format!("{} removed", change.noun), migration))
     }
 
     fn alteration(&self, name: &str, old: &Element, new: &Element) -> Option<Breach> {
-        let is_kept = |before: &str| new.shape.split(" | ").any(|after| after == before || (before, after) == ("integer", "number") || after == "array" && before.starts_with("array"));
+        let is_kept = |before: &str| {
+            new.shape.split(" | ").any(|after| {
+                after == before
+                    || (before, after) == ("integer", "number")
+                    || after == "array" && before.starts_with("array")
+            })
+        };
         if !old.shape.is_empty() && !new.shape.is_empty() && !old.shape.split(" | ").all(is_kept) {
             let rule = match self.format {
                 Format::Configuration => "config_key_retyped",
                 Format::Sql => "destructive_sql",
                 _ => "field_retyped",
             };
-            return Some(Breach::new(rule, "its type changed", format!("Convert {name} wherever it is written or read.")));
+            return Some(Breach::new(
+                rule,
+                "its type changed",
+                format!("Convert {name} wherever it is written or read."),
+            ));
         }
         (new.required && !old.required).then(|| required(name))
     }
@@ -177,7 +243,13 @@ fn fields<'a>(element: &'a Element, other: &Element, version: &'a Version) -> Ve
     while let Some(holder) = pending.pop() {
         fields.extend(&holder.children);
         let types = || version.contract.iter().flat_map(|contract| &contract.elements);
-        pending.extend(holder.includes.iter().filter(|name| seen.insert(name)).filter_map(|name| types().find(|found| found.name == *name)));
+        pending.extend(
+            holder
+                .includes
+                .iter()
+                .filter(|name| seen.insert(name))
+                .filter_map(|name| types().find(|found| found.name == *name)),
+        );
     }
     fields
 }
@@ -188,7 +260,9 @@ fn destructive(edit: &Edit) -> Vec<Change> {
     if is_way_back || !files::is_migration(file) && path::extension(file) != "sql" {
         return Vec::new();
     }
-    let known: FxHashSet<_> = sql::destructive(&edit.old.code).into_iter().map(|step| (step.target, step.effect)).collect();
+    // In SQL, a comment starts the way back down.
+    let steps = |side: &Version| sql::destructive(if path::extension(file) == "sql" { &side.text } else { &side.code });
+    let known: FxHashSet<_> = steps(&edit.old).into_iter().map(|step| (step.target, step.effect)).collect();
     let change = |step: sql::Destructive| {
         let (owner, word) = step.target.rsplit_once('.').unwrap_or(("", &step.target));
         let migration = match step.effect {
@@ -201,8 +275,18 @@ fn destructive(edit: &Edit) -> Vec<Change> {
             breach: Some(Breach::new("destructive_sql", format!("the statement {} it", step.effect), migration)),
             word: word.to_owned(),
             usage: Usage::Field { owner: owner.to_owned() },
-            ..Change::new(edit, if owner.is_empty() { "table" } else { "column" }, &step.target, if step.effect == "drops" { Verb::Removed } else { Verb::Changed }, step.line)
+            ..Change::new(
+                edit,
+                if owner.is_empty() { "table" } else { "column" },
+                &step.target,
+                if step.effect == "drops" { Verb::Removed } else { Verb::Changed },
+                step.line,
+            )
         }
     };
-    sql::destructive(&edit.new.code).into_iter().filter(|step| !known.contains(&(step.target.clone(), step.effect))).map(change).collect()
+    steps(&edit.new)
+        .into_iter()
+        .filter(|step| !known.contains(&(step.target.clone(), step.effect)))
+        .map(change)
+        .collect()
 }

@@ -60,7 +60,9 @@ pub enum Usage {
     Route,
     Key,
     /// By its name in a file that also names its owner.
-    Field { owner: String },
+    Field {
+        owner: String,
+    },
     /// Not at all.
     Unknown,
 }
@@ -140,6 +142,9 @@ pub(super) fn settle(changes: &mut Vec<Change>, inputs: &Inputs) {
     });
     // C and C++ state a signature twice; the header speaks for both.
     let is_header = |change: &Change| crate::code::api::conventions::is_header(&change.file);
-    let declared: rustc_hash::FxHashSet<String> = changes.iter().filter(|change| is_header(change)).map(|change| change.word.clone()).collect();
-    changes.retain(|change| is_header(change) || !matches!(change.usage, Usage::Symbol { .. }) || !declared.contains(&change.word));
+    let declared: rustc_hash::FxHashSet<String> =
+        changes.iter().filter(|change| is_header(change)).map(|change| change.word.clone()).collect();
+    changes.retain(|change| {
+        is_header(change) || !matches!(change.usage, Usage::Symbol { .. }) || !declared.contains(&change.word)
+    });
 }

@@ -16,22 +16,32 @@ pub fn breach(old: &Signature, new: &Signature, conventions: &Conventions) -> Op
         && !includes(before, after)
         && old.is_async == new.is_async
     {
-        found.push(Breach::new("return_type_changed", "the return type changed", format!("Handle a result of {after}.")));
+        found.push(Breach::new(
+            "return_type_changed",
+            "the return type changed",
+            format!("Handle a result of {after}."),
+        ));
     }
     if old.is_async != new.is_async {
-        let (reason, migration) = if new.is_async { ("it became async", "Await it.") } else { ("it is no longer async", "Do not await it.") };
+        let (reason, migration) =
+            if new.is_async { ("it became async", "Await it.") } else { ("it is no longer async", "Do not await it.") };
         found.push(Breach::new("async_changed", reason, migration));
     }
     found.into_iter().reduce(|all, next| Breach {
         reason: format!("{}; {}", all.reason, next.reason),
-        migration: if all.migration.contains(&next.migration) { all.migration } else { format!("{} {}", all.migration, next.migration) },
+        migration: if all.migration.contains(&next.migration) {
+            all.migration
+        } else {
+            format!("{} {}", all.migration, next.migration)
+        },
         ..all
     })
 }
 
 /// The parameters without the receiver.
 fn passed(signature: &Signature) -> &[Parameter] {
-    let has_receiver = signature.parameters.first().is_some_and(|first| matches!(&*first.name, "self" | "cls" | "this"));
+    let has_receiver =
+        signature.parameters.first().is_some_and(|first| matches!(&*first.name, "self" | "cls" | "this"));
     &signature.parameters[usize::from(has_receiver)..]
 }
 
@@ -45,7 +55,8 @@ fn has_position(parameter: &Parameter) -> bool {
 
 /// Two leading underscores mark a parameter that is passed by position only.
 fn has_keyword(parameter: &Parameter) -> bool {
-    matches!(parameter.kind, ParameterKind::PositionalOrKeyword | ParameterKind::KeywordOnly) && !parameter.name.starts_with('_')
+    matches!(parameter.kind, ParameterKind::PositionalOrKeyword | ParameterKind::KeywordOnly)
+        && !parameter.name.starts_with('_')
 }
 
 /// Where the parameter at `position` of `old` is in `new`: by name, else at the same place under a new name.
@@ -54,17 +65,27 @@ fn counterpart(old: &[Parameter], position: usize, new: &[Parameter]) -> Option<
     if !is_single(parameter) {
         return new.iter().position(|other| other.kind == parameter.kind);
     }
-    let named = |list: &[Parameter], name: &str| list.iter().position(|other| !name.is_empty() && name != "_" && other.name == name);
-    let is_renamed = |other: &Parameter| has_position(parameter) && has_position(other) && named(old, &other.name).is_none();
+    let named = |list: &[Parameter], name: &str| {
+        list.iter().position(|other| !name.is_empty() && name != "_" && other.name == name)
+    };
+    let is_renamed =
+        |other: &Parameter| has_position(parameter) && has_position(other) && named(old, &other.name).is_none();
     named(new, &parameter.name).or_else(|| new.get(position).filter(|other| is_renamed(other)).map(|_| position))
 }
 
 fn parameters(old: &[Parameter], new: &[Parameter]) -> Vec<Breach> {
     let pairs: Vec<Option<usize>> = (0..old.len()).map(|position| counterpart(old, position, new)).collect();
-    let name = |parameter: &Parameter| text::shorten(if parameter.name.is_empty() { parameter.type_name.as_deref().unwrap_or("...") } else { &parameter.name }, 40);
+    let name = |parameter: &Parameter| {
+        text::shorten(
+            if parameter.name.is_empty() { parameter.type_name.as_deref().unwrap_or("...") } else { &parameter.name },
+            40,
+        )
+    };
     let takes = |kind| new.iter().any(|parameter| parameter.kind == kind);
     let mut found = Vec::new();
-    for (_, added) in new.iter().enumerate().filter(|(position, added)| !added.is_optional && !pairs.contains(&Some(*position))) {
+    for (_, added) in
+        new.iter().enumerate().filter(|(position, added)| !added.is_optional && !pairs.contains(&Some(*position)))
+    {
         let name = name(added);
         found.push(Breach::new("parameter_added", format!("required parameter {name} added"), format!("Pass {name}.")));
     }
@@ -73,7 +94,9 @@ fn parameters(old: &[Parameter], new: &[Parameter]) -> Vec<Breach> {
             && (!has_position(removed) || takes(ParameterKind::Variadic))
             && (!has_keyword(removed) || takes(ParameterKind::VariadicKeyword));
         let name = name(removed);
-        found.extend((!is_absorbed).then(|| Breach::new("parameter_removed", format!("parameter {name} removed"), format!("Stop passing {name}."))));
+        found.extend((!is_absorbed).then(|| {
+            Breach::new("parameter_removed", format!("parameter {name} removed"), format!("Stop passing {name}."))
+        }));
     }
     let kept = || pairs.iter().enumerate().filter_map(|(from, to)| Some((from, (*to)?)));
     if found.is_empty() && kept().any(|(from, to)| from != to && has_position(&old[from]) && has_position(&new[to])) {
@@ -84,16 +107,29 @@ fn parameters(old: &[Parameter], new: &[Parameter]) -> Vec<Breach> {
 }
 
 fn parameter(old: &Parameter, new: &Parameter, name: &str) -> Option<Breach> {
-    let narrowed = old.type_name.as_ref().zip(new.type_name.as_ref()).filter(|(before, after)| !includes(after, before));
+    let narrowed =
+        old.type_name.as_ref().zip(new.type_name.as_ref()).filter(|(before, after)| !includes(after, before));
     Some(if old.is_optional && !new.is_optional {
         Breach::new("parameter_required", format!("parameter {name} is now required"), format!("Pass {name}."))
     } else if has_keyword(old) && has_keyword(new) && old.name != new.name {
-        Breach::new("parameter_renamed", format!("parameter {name} renamed to {}", new.name), format!("Write {}= for {name}=.", new.name))
+        Breach::new(
+            "parameter_renamed",
+            format!("parameter {name} renamed to {}", new.name),
+            format!("Write {}= for {name}=.", new.name),
+        )
     } else if has_position(old) && !has_position(new) || has_keyword(old) && !has_keyword(new) {
         let way = if has_position(new) { "position" } else { "keyword" };
-        Breach::new("parameter_kind_changed", format!("parameter {name} is now passed by {way} only"), format!("Pass {name} by {way}."))
+        Breach::new(
+            "parameter_kind_changed",
+            format!("parameter {name} is now passed by {way} only"),
+            format!("Pass {name} by {way}."),
+        )
     } else {
-        Breach::new("parameter_type_changed", format!("the type of {name} changed"), format!("Pass {name} as {}.", narrowed?.1))
+        Breach::new(
+            "parameter_type_changed",
+            format!("the type of {name} changed"),
+            format!("Pass {name} as {}.", narrowed?.1),
+        )
     })
 }
 
@@ -122,8 +158,19 @@ pub fn describe(symbol: &Symbol) -> String {
             _ if parameter.is_optional && parameter.default.is_none() => format!("{}?", parameter.name),
             _ => parameter.name.clone(),
         };
-        written.push(typed(&name, &parameter.type_name) + &parameter.default.as_ref().map_or(String::new(), |value| format!(" = {value}")));
+        written.push(
+            typed(&name, &parameter.type_name)
+                + &parameter.default.as_ref().map_or(String::new(), |value| format!(" = {value}")),
+        );
     }
     let returns = signature.returns.as_ref().map_or(String::new(), |type_name| format!(" -> {type_name}"));
-    text::shorten(&text::collapse(&format!("{}{}({}){returns}", if signature.is_async { "async " } else { "" }, symbol.name, written.join(", "))), 400)
+    text::shorten(
+        &text::collapse(&format!(
+            "{}{}({}){returns}",
+            if signature.is_async { "async " } else { "" },
+            symbol.name,
+            written.join(", ")
+        )),
+        400,
+    )
 }

@@ -23,8 +23,17 @@ type Names<'a> = BTreeMap<&'a str, Vec<&'a Symbol>>;
 
 fn names(version: &Version) -> Names<'_> {
     let mut names = Names::new();
-    let is_guard = |symbol: &Symbol| symbol.kind == SymbolKind::Macro && symbol.name.trim_end_matches('_').rsplit('_').next().is_some_and(|end| end.starts_with('H') && end.len() <= 3);
-    for symbol in version.symbols.iter().filter(|symbol| symbol.kind != SymbolKind::Implementation && !is_guard(symbol)) {
+    let is_guard = |symbol: &Symbol| {
+        symbol.kind == SymbolKind::Macro
+            && symbol
+                .name
+                .trim_end_matches('_')
+                .rsplit('_')
+                .next()
+                .is_some_and(|end| end.starts_with('H') && end.len() <= 3)
+    };
+    for symbol in version.symbols.iter().filter(|symbol| symbol.kind != SymbolKind::Implementation && !is_guard(symbol))
+    {
         names.entry(&symbol.qualified_name).or_default().push(symbol);
     }
     names
@@ -36,8 +45,13 @@ fn owner(symbol: &Symbol) -> &str {
 }
 
 fn public<'a>(group: &[&'a Symbol]) -> Vec<&'a Symbol> {
-    let is_stub = |symbol: &Symbol| symbol.attributes.iter().any(|name| name.ends_with("overload") || name.ends_with(".setter"));
-    group.iter().copied().filter(|symbol| symbol.is_public && (!is_stub(symbol) || group.iter().all(|other| is_stub(other)))).collect()
+    let is_stub =
+        |symbol: &Symbol| symbol.attributes.iter().any(|name| name.ends_with("overload") || name.ends_with(".setter"));
+    group
+        .iter()
+        .copied()
+        .filter(|symbol| symbol.is_public && (!is_stub(symbol) || group.iter().all(|other| is_stub(other))))
+        .collect()
 }
 
 struct File<'a> {
@@ -60,16 +74,27 @@ pub fn compare(edits: &[&Edit]) -> Vec<Change> {
     for file in &sources {
         file.additions().for_each(|symbol| arrivals.entry(&symbol.qualified_name).or_default().push(file));
     }
-    let existed: FxHashSet<&str> = sources.iter().flat_map(|file| file.old.keys().filter(|name| !file.new.contains_key(*name))).copied().collect();
+    let existed: FxHashSet<&str> =
+        sources.iter().flat_map(|file| file.old.keys().filter(|name| !file.new.contains_key(*name))).copied().collect();
     let mut changes = Vec::new();
     for file in &sources {
-        let mut found: Vec<Change> = file.old.values().filter_map(|group| file.fate(&public(group), &arrivals)).chain(file.moved()).collect();
+        let mut found: Vec<Change> =
+            file.old.values().filter_map(|group| file.fate(&public(group), &arrivals)).chain(file.moved()).collect();
         let successors: FxHashSet<String> = found.iter().map(|change| change.after.clone()).collect();
         let is_news = |symbol: &&Symbol| {
-            let is_in_known_owner = !file.new.contains_key(owner(symbol)) || file.old.contains_key(owner(symbol)) || file.is_namespace(owner(symbol));
-            is_in_known_owner && !existed.contains(symbol.qualified_name.as_str()) && !successors.contains(&describe(symbol)) && symbol.kind != SymbolKind::Module
+            let is_in_known_owner = !file.new.contains_key(owner(symbol))
+                || file.old.contains_key(owner(symbol))
+                || file.is_namespace(owner(symbol));
+            is_in_known_owner
+                && !existed.contains(symbol.qualified_name.as_str())
+                && !successors.contains(&describe(symbol))
+                && symbol.kind != SymbolKind::Module
         };
-        found.extend(file.additions().filter(is_news).map(|symbol| Change { after: describe(symbol), ..file.change(symbol, Verb::Added) }));
+        found.extend(
+            file.additions()
+                .filter(is_news)
+                .map(|symbol| Change { after: describe(symbol), ..file.change(symbol, Verb::Added) }),
+        );
         changes.extend(found);
     }
     changes
@@ -77,7 +102,10 @@ pub fn compare(edits: &[&Edit]) -> Vec<Change> {
 
 impl<'a> File<'a> {
     fn additions(&self) -> impl Iterator<Item = &'a Symbol> {
-        self.new.iter().filter(|(name, _)| !self.old.contains_key(*name)).filter_map(|(_, group)| public(group).first().copied())
+        self.new
+            .iter()
+            .filter(|(name, _)| !self.old.contains_key(*name))
+            .filter_map(|(_, group)| public(group).first().copied())
     }
 
     fn is_namespace(&self, name: &str) -> bool {
@@ -87,12 +115,19 @@ impl<'a> File<'a> {
     fn change(&self, symbol: &Symbol, verb: Verb) -> Change {
         /// Functions that a framework calls, and names that nobody means as an interface.
         static FRAMEWORK: Pattern = Pattern::new(|| {
-            compile(r"^(?:@|#\[)(?:\w+\.)*(?:get|post|put|patch|delete|route|command|fixture|\w+Mapping|Get|Post|Put|Patch|Delete|Bean|ModelAttribute|InitBinder)\b")
+            compile(
+                r"^(?:@|#\[)(?:\w+\.)*(?:get|post|put|patch|delete|route|command|fixture|\w+Mapping|Get|Post|Put|Patch|Delete|Bean|ModelAttribute|InitBinder)\b",
+            )
         });
-        let is_incidental = symbol.kind == SymbolKind::Variable && self.conventions.has_optional_types && symbol.type_name.is_none()
+        let is_incidental = symbol.kind == SymbolKind::Variable
+            && self.conventions.has_optional_types
+            && symbol.type_name.is_none()
             || symbol.value.as_ref().is_some_and(|value| value.contains("TypeVar(") || value.contains("ParamSpec("))
-            || symbol.qualified_name == "main";
-        let holder = owner(symbol).rsplit(['.', ':']).next().filter(|holder| !holder.is_empty() && !self.is_namespace(owner(symbol)));
+            || matches!(&*symbol.qualified_name, "main" | "GET" | "POST" | "PUT" | "PATCH" | "DELETE");
+        let holder = owner(symbol)
+            .rsplit(['.', ':'])
+            .next()
+            .filter(|holder| !holder.is_empty() && !self.is_namespace(owner(symbol)));
         let is_constructor = matches!(&*symbol.name, "__init__" | "constructor");
         Change {
             word: holder.filter(|_| is_constructor).unwrap_or(&symbol.name).to_owned(),
@@ -111,36 +146,64 @@ impl<'a> File<'a> {
         let name = symbol.qualified_name.as_str();
         let is_told_by_owner = self.old.contains_key(owner(symbol))
             && !self.is_namespace(owner(symbol))
-            && self.new.get(owner(symbol)).is_none_or(|group| public(group).first().is_none_or(|owner| owner.kind == SymbolKind::Export));
+            && self
+                .new
+                .get(owner(symbol))
+                .is_none_or(|group| public(group).first().is_none_or(|owner| owner.kind == SymbolKind::Export));
         let has_members = || self.old.range(name..).nth(1).is_some_and(|(_, next)| owner(next[0]) == name);
-        if is_told_by_owner && !arrivals.contains_key(owner(symbol)) || symbol.kind == SymbolKind::Module && has_members() || name == "__all__" {
+        if is_told_by_owner && !arrivals.contains_key(owner(symbol))
+            || symbol.kind == SymbolKind::Module && has_members()
+            || name == "__all__"
+        {
             return None;
         }
-        let gone = |breach, after| Some(Change { before: describe(symbol), after, breach: Some(breach), ..self.change(symbol, Verb::Removed) });
-        let mut elsewhere = arrivals.get(name).into_iter().flatten().filter(|other| std::ptr::eq(other.conventions, self.conventions));
+        let gone = |breach, after| {
+            Some(Change { before: describe(symbol), after, breach: Some(breach), ..self.change(symbol, Verb::Removed) })
+        };
+        let mut elsewhere =
+            arrivals.get(name).into_iter().flatten().filter(|other| std::ptr::eq(other.conventions, self.conventions));
         match (self.new.get(name).map(|group| public(group)), elsewhere.find(|other| !std::ptr::eq(**other, self))) {
             (Some(new), _) if !new.is_empty() => self.altered(old, self, &new),
-            (Some(_), _) => gone(Breach::new("symbol_hidden", "no longer public", format!("Stop using {name}.")), String::new()),
-            (None, Some(other)) if !owner(symbol).is_empty() || self.shares_scope(other.edit.path()) || self.passes_on(symbol) => {
+            (Some(_), _) => {
+                gone(Breach::new("symbol_hidden", "no longer public", format!("Stop using {name}.")), String::new())
+            }
+            (None, Some(other))
+                if !owner(symbol).is_empty() || self.shares_scope(other.edit.path()) || self.passes_on(symbol) =>
+            {
                 self.altered(old, other, &public(&other.new[name]))
             }
             (None, _) if is_told_by_owner || self.passes_on(symbol) || self.inherits(symbol) => None,
             (None, Some(other)) => {
                 let file = other.edit.path();
-                gone(Breach::new("symbol_moved", format!("moved to {file}"), format!("Import {name} from {file}.")), describe(other.new[name][0]))
+                gone(
+                    Breach::new("symbol_moved", format!("moved to {file}"), format!("Import {name} from {file}.")),
+                    describe(other.new[name][0]),
+                )
             }
             (None, None) => match self.successor(symbol) {
                 Some(new) => {
-                    let breach = Breach::new("symbol_renamed", format!("renamed to {}", new.name), format!("Use {}, or keep {} as an alias.", new.name, symbol.name));
+                    let breach = Breach::new(
+                        "symbol_renamed",
+                        format!("renamed to {}", new.name),
+                        format!("Use {}, or keep {} as an alias.", new.name, symbol.name),
+                    );
                     gone(breach, describe(new)).map(|change| Change { line: new.line, verb: Verb::Changed, ..change })
                 }
-                None => gone(Breach::new("symbol_removed", format!("{} removed", noun(symbol.kind)), format!("Stop using {name}, or keep it as deprecated.")), String::new()),
+                None => gone(
+                    Breach::new(
+                        "symbol_removed",
+                        format!("{} removed", noun(symbol.kind)),
+                        format!("Stop using {name}, or keep it as deprecated."),
+                    ),
+                    String::new(),
+                ),
             },
         }
     }
 
     fn altered(&self, old: &[&Symbol], home: &File, new: &[&Symbol]) -> Option<Change> {
-        let breach = |old: &Symbol, new: &Symbol| match (&old.signature, &new.signature, &old.type_name, &new.type_name) {
+        let breach = |old: &Symbol, new: &Symbol| match (&old.signature, &new.signature, &old.type_name, &new.type_name)
+        {
             (Some(before), Some(after), ..) => signatures::breach(before, after, self.conventions),
             (None, None, Some(before), Some(after)) if !includes(before, after) && !includes(after, before) => {
                 Some(Breach::new("member_type_changed", "its type changed", format!("Treat {} as {after}.", new.name)))
@@ -155,11 +218,20 @@ impl<'a> File<'a> {
         let count = |symbol: &Symbol| symbol.signature.as_ref().map(|signature| signature.parameters.len());
         let verb = match breach {
             Some(_) => Verb::Changed,
-            None if fresh.is_some() && count(before).zip(count(after)).is_some_and(|(before, after)| before != after) => Verb::Changed,
-            None if home.edit.touches(after.lines) && !self.edit.old.tokens_of(before).eq(home.edit.new.tokens_of(after)) => Verb::Reworked,
+            None if fresh.is_some()
+                && count(before).zip(count(after)).is_some_and(|(before, after)| before != after) =>
+            {
+                Verb::Changed
+            }
+            None if home.edit.touches(after.lines)
+                && !self.edit.old.tokens_of(before).eq(home.edit.new.tokens_of(after)) =>
+            {
+                Verb::Reworked
+            }
             None => return None,
         };
-        let mut change = Change { before: describe(before), after: describe(after), breach, ..self.change(before, verb) };
+        let mut change =
+            Change { before: describe(before), after: describe(after), breach, ..self.change(before, verb) };
         (change.file, change.line) = (home.edit.file.path.clone(), after.line);
         if let Usage::Symbol { arguments, .. } = &mut change.usage {
             *arguments = after.signature.as_ref().map(signatures::arguments);
@@ -177,12 +249,15 @@ impl<'a> File<'a> {
 
     /// Whether the file still offers a name that it no longer defines: by an import, a wildcard or a lookup hook.
     fn passes_on(&self, symbol: &Symbol) -> bool {
-        static IMPORT: Pattern = Pattern::new(|| compile(r"(?m)^(?:from \S+ import (?:\([^)]*\)|.*)|export \* from|pub use [^;]*\*)"));
+        static IMPORT: Pattern =
+            Pattern::new(|| compile(r"(?m)^(?:from \S+ import (?:\([^)]*\)|.*)|export \* from|pub use [^;]*\*)"));
         let new = &self.edit.new;
         let is_new_wildcard = |import: &str| import.contains('*') && !self.edit.old.bare.contains(import);
         let hook = self.new.get("__getattr__").and_then(|hook| new.code.get(hook[0].bytes.clone()));
         owner(symbol).is_empty()
-            && (IMPORT.find_iter(&new.bare).any(|import| has_word(import.as_str(), &symbol.name) || is_new_wildcard(import.as_str()))
+            && (IMPORT
+                .find_iter(&new.bare)
+                .any(|import| has_word(import.as_str(), &symbol.name) || is_new_wildcard(import.as_str()))
                 || hook.is_some_and(|hook| has_word(hook, &symbol.name)))
     }
 
@@ -196,7 +271,11 @@ impl<'a> File<'a> {
         while let Some(name) = types.pop() {
             types.extend(self.edit.new.bases(name).into_iter().filter(|base| seen.insert(*base)));
         }
-        let has_it = |base: &&str| [".", "::"].iter().any(|separator| self.new.contains_key(format!("{base}{separator}{}", symbol.name).as_str()));
+        let has_it = |base: &&str| {
+            [".", "::"]
+                .iter()
+                .any(|separator| self.new.contains_key(format!("{base}{separator}{}", symbol.name).as_str()))
+        };
         !owner(symbol).is_empty() && (overrides || seen.iter().any(has_it))
     }
 
@@ -211,7 +290,11 @@ impl<'a> File<'a> {
             // One more for the name.
             (shared + 1) as f64 / before.len().max(after.len()).max(1) as f64
         };
-        let is_peer = |other: &&Symbol| other.kind == symbol.kind && owner(other) == owner(symbol) && (symbol.kind.is_callable() || other.value == symbol.value);
+        let is_peer = |other: &&Symbol| {
+            other.kind == symbol.kind
+                && owner(other) == owner(symbol)
+                && (symbol.kind.is_callable() || other.value == symbol.value)
+        };
         let peers = self.additions().take(MOST_RENAME_CANDIDATES).filter(is_peer).map(|other| (likeness(other), other));
         let nearness = |other: &Symbol| std::cmp::Reverse(other.line.abs_diff(symbol.line));
         let best = peers.max_by(|a, b| a.0.total_cmp(&b.0).then(nearness(a.1).cmp(&nearness(b.1))));
@@ -222,20 +305,27 @@ impl<'a> File<'a> {
     fn moved(&self) -> Option<Change> {
         let file = &self.edit.file;
         let is_imported_by_path = !self.shares_scope(&file.path) || is_header(&file.path);
-        let module = |file: &'_ str| path::join(path::parent(file), path::stem(file)).trim_end_matches("/__init__").trim_end_matches("/mod").trim_end_matches("/index").to_owned();
+        let module = |file: &'_ str| {
+            path::join(path::parent(file), path::stem(file))
+                .trim_end_matches("/__init__")
+                .trim_end_matches("/mod")
+                .trim_end_matches("/index")
+                .to_owned()
+        };
         let offers = self.edit.old.symbols.iter().find(|symbol| symbol.is_public)?;
-        (file.kind == FileChangeKind::Renamed && is_imported_by_path && module(&file.path) != module(&file.old_path)).then(|| Change {
-            symbol: file.old_path.clone(),
-            noun: "module",
-            line: 1,
-            before: file.old_path.clone(),
-            after: file.path.clone(),
-            breach: Some(Breach::new("module_moved", "module moved", format!("Import {}.", file.path))),
-            word: path::stem(&file.old_path).to_owned(),
-            usage: Usage::Module,
-            is_internal: self.edit.place.is_internal,
-            ..self.change(offers, Verb::Changed)
-        })
+        (file.kind == FileChangeKind::Renamed && is_imported_by_path && module(&file.path) != module(&file.old_path))
+            .then(|| Change {
+                symbol: file.old_path.clone(),
+                noun: "module",
+                line: 1,
+                before: file.old_path.clone(),
+                after: file.path.clone(),
+                breach: Some(Breach::new("module_moved", "module moved", format!("Import {}.", file.path))),
+                word: path::stem(&file.old_path).to_owned(),
+                usage: Usage::Module,
+                is_internal: self.edit.place.is_internal,
+                ..self.change(offers, Verb::Changed)
+            })
     }
 }
 

@@ -30,37 +30,53 @@ impl Type {
             &["generator", "iterator", "iterable"],
             &["array", "readonlyarray", "iterable"],
         ];
-        let climbs = |ladder: &&[&str]| ladder.iter().skip_while(|name| **name != self.name).any(|name| *name == wide.name);
+        let climbs =
+            |ladder: &&[&str]| ladder.iter().skip_while(|name| **name != self.name).any(|name| *name == wide.name);
         let is_unstated = self.arguments.is_empty() || wide.arguments.is_empty();
-        let has_fitting_arguments = self.arguments.len() == wide.arguments.len() && self.arguments.iter().zip(&wide.arguments).all(|(narrow, wide)| is_within(narrow, wide));
+        let has_fitting_arguments = self.arguments.len() == wide.arguments.len()
+            && self.arguments.iter().zip(&wide.arguments).all(|(narrow, wide)| is_within(narrow, wide));
         matches!(&*wide.name, "any" | "unknown" | "object")
-            || (self.name == wide.name || LADDERS.iter().any(climbs)) && (is_unstated && !self.name.is_empty() || has_fitting_arguments)
+            || (self.name == wide.name || LADDERS.iter().any(climbs))
+                && (is_unstated && !self.name.is_empty() || has_fitting_arguments)
     }
 }
 
 /// Without module names, quotes, lifetimes, the names of Go's results and of type parameters, case and spaces.
 fn normalised(written: &str) -> String {
-    static NOISE: Pattern = Pattern::new(|| compile(r#"\w+(?:\.|::)\b|&'\w+|<'\w+>|'\w+,|["']|\b(?:struct|final|readonly|mut self)\b"#));
+    static NOISE: Pattern =
+        Pattern::new(|| compile(r#"\w+(?:\.|::)\b|&'\w+|<'\w+>|'\w+,|["']|\b(?:struct|final|readonly|mut self)\b"#));
     static RESULT_NAME: Pattern = Pattern::new(|| compile(r"(^\(|, )[a-z_]\w* ([\w*\[])"));
     static TYPE_PARAMETER: Pattern = Pattern::new(|| compile(r"\b_?[A-Z]\d?\b"));
-    let named = if written.starts_with('(') && !written.contains(':') { RESULT_NAME.replace_all(written, "$1$2") } else { written.into() };
+    let named = if written.starts_with('(') && !written.contains(':') {
+        RESULT_NAME.replace_all(written, "$1$2")
+    } else {
+        written.into()
+    };
     let plain = NOISE.replace_all(&named, |noise: &regex::Captures| if noise[0].starts_with('&') { "&" } else { "" });
     let plain: String = TYPE_PARAMETER.replace_all(&plain, "T").to_lowercase().split_whitespace().collect();
     let plain = plain.replace("interface{}", "any");
-    let single = plain.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')).filter(|inner| !inner.contains([',', '(']));
+    let single =
+        plain.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')).filter(|inner| !inner.contains([',', '(']));
     single.unwrap_or(&plain).to_owned()
 }
 
 fn alternatives(written: &str, depth: usize) -> BTreeSet<Type> {
     let mut found = BTreeSet::new();
     for part in split(written, '|') {
-        let applied = part.strip_suffix([']', '>']).and_then(|open| open.split_once(['[', '<'])).filter(|(_, list)| !list.is_empty() && depth < DEEPEST);
+        let applied = part
+            .strip_suffix([']', '>'])
+            .and_then(|open| open.split_once(['[', '<']))
+            .filter(|(_, list)| !list.is_empty() && depth < DEEPEST);
         let (name, list) = applied.unwrap_or((part, ""));
         let arguments = split(list, ',').into_iter().map(|argument| alternatives(argument, depth + 1));
         // Java's `Optional<T>` is a type of its own.
         match name {
             "union" | "optional" if part.ends_with(']') => {
-                found.extend(arguments.flatten().chain((name == "optional").then(|| Type { name: "none".into(), arguments: Vec::new() })));
+                found.extend(
+                    arguments
+                        .flatten()
+                        .chain((name == "optional").then(|| Type { name: "none".into(), arguments: Vec::new() })),
+                );
             }
             "literal" => found.extend(arguments.flatten()),
             "annotated" | "final" | "classvar" => found.extend(arguments.take(1).flatten()),
@@ -102,10 +118,18 @@ mod tests {
 
     #[test]
     fn a_wider_type_includes_a_narrower_one_only() {
-        for (wide, narrow) in [("int | None", "int"), ("Sequence[str]", "list[str]"), ("Any", "str"), ("'a' | 'b'", "'a'")] {
+        for (wide, narrow) in
+            [("int | None", "int"), ("Sequence[str]", "list[str]"), ("Any", "str"), ("'a' | 'b'", "'a'")]
+        {
             assert!(includes(wide, narrow) && !includes(narrow, wide), "{wide} and {narrow}");
         }
-        for (one, other) in [("int", "str"), ("Option<u8>", "u8"), ("List<A1x>", "List<B2x>"), ("int*", "int"), ("long", "Optional<Long>")] {
+        for (one, other) in [
+            ("int", "str"),
+            ("Option<u8>", "u8"),
+            ("List<A1x>", "List<B2x>"),
+            ("int*", "int"),
+            ("long", "Optional<Long>"),
+        ] {
             assert!(!includes(one, other) && !includes(other, one), "{one} and {other}");
         }
     }

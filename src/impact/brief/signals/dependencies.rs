@@ -12,14 +12,30 @@ use crate::source::{Evidence, path, text};
 fn changed(edit: &Edit) -> impl Iterator<Item = (&Dependency, Option<&str>)> {
     let known: FxHashSet<_> = edit.old.dependencies.iter().map(|old| (old.key(), &old.version)).collect();
     let is_checked = !edit.place.is_test && edit.old.gap.is_none();
-    let fresh = edit.new.dependencies.iter().filter(move |new| is_checked && !known.contains(&(new.key(), &new.version)));
-    fresh.map(|new| (new, edit.old.dependencies.iter().find(|old| old.name.len() == new.name.len() && old.key() == new.key()).map(|old| old.version.as_str())))
+    let fresh =
+        edit.new.dependencies.iter().filter(move |new| is_checked && !known.contains(&(new.key(), &new.version)));
+    fresh.map(|new| {
+        (
+            new,
+            edit.old
+                .dependencies
+                .iter()
+                .find(|old| old.name.len() == new.name.len() && old.key() == new.key())
+                .map(|old| old.version.as_str()),
+        )
+    })
 }
 
 /// The language whose files import a manifest's dependency, and the name that they write.
 fn import_name(manifest: &str, dependency: &Dependency) -> (&'static str, String) {
-    const PYTHON_NAMES: [(&str, &str); 6] =
-        [("pyyaml", "yaml"), ("pillow", "PIL"), ("beautifulsoup4", "bs4"), ("scikit-learn", "sklearn"), ("pyjwt", "jwt"), ("opencv-python", "cv2")];
+    const PYTHON_NAMES: [(&str, &str); 6] = [
+        ("pyyaml", "yaml"),
+        ("pillow", "PIL"),
+        ("beautifulsoup4", "bs4"),
+        ("scikit-learn", "sklearn"),
+        ("pyjwt", "jwt"),
+        ("opencv-python", "cv2"),
+    ];
     let (name, key) = (&dependency.name, dependency.key());
     match path::file_name(manifest) {
         "Cargo.toml" => ("Rust", name.replace('-', "_")),
@@ -35,7 +51,7 @@ fn import_name(manifest: &str, dependency: &Dependency) -> (&'static str, String
 
 /// Whether the signals will name the importers of a dependency.
 pub fn need_importers(edits: &[Edit]) -> bool {
-edits.iter().any(|edit| !is_lock_file(edit.path()) && changed(edit).next().is_some())
+    edits.iter().any(|edit| !is_lock_file(edit.path()) && changed(edit).next().is_some())
 }
 
 pub(super) fn find(inputs: &Inputs) -> Vec<Signal> {
@@ -44,21 +60,46 @@ pub(super) fn find(inputs: &Inputs) -> Vec<Signal> {
     for edit in manifests.into_iter().chain(locks.into_iter().filter(|_| !inputs.advisories.is_empty())) {
         for (dependency, before) in changed(edit) {
             let (name, version) = (&dependency.name, &dependency.version);
-            let listing = inputs.advisories.iter().filter(|advisory| advisory.package.to_lowercase().replace('_', "-") == dependency.key());
+            let listing = inputs
+                .advisories
+                .iter()
+                .filter(|advisory| advisory.package.to_lowercase().replace('_', "-") == dependency.key());
             let advisories = sorted(listing.map(|advisory| &advisory.id));
-            let evidence = if is_lock_file(edit.path()) { Vec::new() } else { importers(edit.path(), dependency, inputs) };
+            let evidence =
+                if is_lock_file(edit.path()) { Vec::new() } else { importers(edit.path(), dependency, inputs) };
             let files: Vec<&str> = evidence.iter().map(|import| import.file.as_str()).collect();
-            let users = if files.is_empty() { String::new() } else { format!("; imported by {}", text::some_of(&files, 3)) };
+            let users =
+                if files.is_empty() { String::new() } else { format!("; imported by {}", text::some_of(&files, 3)) };
             let (rule, reason) = match before {
-                _ if !advisories.is_empty() && flagged.insert(dependency.key()) => {
-                    ("dependency_vulnerable", format!("The OSV report lists {name} ({}): check whether {version} is affected", text::some_of(&advisories, 3)))
+                _ if !advisories.is_empty() && flagged.insert(dependency.key()) => (
+                    "dependency_vulnerable",
+                    format!(
+                        "The OSV report lists {name} ({}): check whether {version} is affected",
+                        text::some_of(&advisories, 3)
+                    ),
+                ),
+                _ if is_lock_file(edit.path()) || dependency.is_development && before.is_some() && files.is_empty() => {
+                    continue;
                 }
-                _ if is_lock_file(edit.path()) || dependency.is_development && before.is_some() && files.is_empty() => continue,
-                Some(before) => ("dependency_bumped", format!("{name} goes from {} to {}: check its release notes", or_any(before), or_any(version))),
-                None => ("dependency_added", format!("New dependency {}: check its licence and upkeep", format!("{name} {version}").trim_end())),
+                Some(before) => (
+                    "dependency_bumped",
+                    format!("{name} goes from {} to {}: check its release notes", or_any(before), or_any(version)),
+                ),
+                None => (
+                    "dependency_added",
+                    format!("New dependency {}: check its licence and upkeep", format!("{name} {version}").trim_end()),
+                ),
             };
             let (file, line) = (edit.path().to_owned(), dependency.line);
-            signals.push(Signal { area: Area::Dependency, rule, file, line, subject: name.clone(), reason: reason + &users, evidence });
+            signals.push(Signal {
+                area: Area::Dependency,
+                rule,
+                file,
+                line,
+                subject: name.clone(),
+                reason: reason + &users,
+                evidence,
+            });
         }
     }
     signals
@@ -73,11 +114,12 @@ fn importers(manifest: &str, dependency: &Dependency, inputs: &Inputs) -> Vec<Ev
     let (language, name) = import_name(manifest, dependency);
     let folder = path::parent(manifest).trim_end_matches("requirements").trim_end_matches('/');
     let imports = inputs.new_imports.external.iter().filter(|import| {
-    import.name.strip_prefix(&name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '.']))
-        && Language::of(&import.file).is_some_and(|found| found.name == language)
-        && path::below(folder, &import.file).is_some()
-});
-let mut imports: Vec<Evidence> = imports.map(|import| Evidence::new(&import.file, import.line, &import.name)).collect();
-imports.dedup_by(|a, b| a.file == b.file);
+        import.name.strip_prefix(&name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '.']))
+            && Language::of(&import.file).is_some_and(|found| found.name == language)
+            && path::below(folder, &import.file).is_some()
+    });
+    let mut imports: Vec<Evidence> =
+        imports.map(|import| Evidence::new(&import.file, import.line, &import.name)).collect();
+    imports.dedup_by(|a, b| a.file == b.file);
     imports
 }

@@ -26,7 +26,8 @@ pub fn find(edits: &[&Edit], inputs: &Inputs) -> Vec<Signal> {
     let cycles = imports::new_cycles(old, inputs.new_imports, old_path).into_iter().filter_map(|cycle| {
         let first = *cycle.first().filter(|first| written.contains(first) && runs_on_load(first, inputs))?;
         let files: Vec<&str> = cycle.iter().chain([&first]).map(|edge| path::file_name(&edge.from)).collect();
-        let reason = format!("New import cycle ({}): check that it can be avoided", text::shorten(&files.join(" → "), 200));
+        let reason =
+            format!("New import cycle ({}): check that it can be avoided", text::shorten(&files.join(" → "), 200));
         Some((first, "import_cycle", first.to.to_string(), reason))
     });
     let (domains, mut ties) = ties(old, inputs);
@@ -43,12 +44,15 @@ pub fn find(edits: &[&Edit], inputs: &Inputs) -> Vec<Signal> {
 /// An import inside a function, or of types alone, is how a cycle is made harmless.
 fn runs_on_load(import: &Edge, inputs: &Inputs) -> bool {
     let line = inputs.edit(&import.from).and_then(|edit| edit.new.text.lines().nth(import.line? as usize - 1));
-    line.is_some_and(|line| !(line.starts_with([' ', '\t']) && line.contains("import ") || line.contains("import type")))
+    line.is_some_and(|line| {
+        !(line.starts_with([' ', '\t']) && line.contains("import ") || line.contains("import type"))
+    })
 }
 
 /// The domains before the change, and the pairs of which the first imported the second.
 fn ties<'a>(old: &'a ImportGraph, inputs: &'a Inputs) -> (FxHashSet<&'a str>, FxHashSet<(&'a str, &'a str)>) {
-    let products = inputs.old_files.iter().filter(|file| Language::of(file).is_some() && inputs.places.of(file).is_product);
+    let products =
+        inputs.old_files.iter().filter(|file| Language::of(file).is_some() && inputs.places.of(file).is_product);
     let domains: FxHashMap<&str, &str> = products.map(|file| (file.as_str(), inputs.places.domain(file))).collect();
     let ties = old.edges.iter().filter_map(|edge| Some((*domains.get(&*edge.from)?, *domains.get(&*edge.to)?)));
     (domains.values().copied().collect(), ties.collect())

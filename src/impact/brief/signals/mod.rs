@@ -55,7 +55,8 @@ struct Hit {
 }
 
 pub(super) fn find(inputs: &Inputs) -> Vec<Signal> {
-    let edits: Vec<&Edit> = inputs.edits.iter().filter(|edit| edit.place.is_product && edit.effect() != Effect::Cosmetic).collect();
+    let edits: Vec<&Edit> =
+        inputs.edits.iter().filter(|edit| edit.place.is_product && edit.effect() != Effect::Cosmetic).collect();
     let mut signals = new_hits(&edits, Area::Security, |_, version| security::weaknesses(version));
     signals.extend(security::removed_checks(&edits));
     signals.extend(new_hits(&edits, Area::Performance, performance::costs));
@@ -65,10 +66,17 @@ pub(super) fn find(inputs: &Inputs) -> Vec<Signal> {
     signals.extend(design::find(&edits, inputs));
     // Once is enough to say that a variable is new, and not at all if the code read it before.
     let mut seen = rustc_hash::FxHashSet::default();
-    signals.retain(|signal| !signal.rule.ends_with("_added") || signal.area != Area::Deployment || seen.insert(signal.subject.clone()));
-    signals.retain(|signal| !matches!(signal.rule, "environment_variable_added" | "feature_flag_added") || !inputs.was_known(&signal.subject));
+    signals.retain(|signal| {
+        !signal.rule.ends_with("_added") || signal.area != Area::Deployment || seen.insert(signal.subject.clone())
+    });
+    signals.retain(|signal| {
+        !matches!(signal.rule, "environment_variable_added" | "feature_flag_added")
+            || !inputs.was_known(&signal.subject)
+    });
     signals.sort_by(|a, b| (a.area, &a.file, a.line).cmp(&(b.area, &b.file, b.line)));
-    signals.dedup_by(|a, b| (a.rule, &a.file, &a.reason) == (b.rule, &b.file, &b.reason) && (a.area != Area::Security || a.line == b.line));
+    signals.dedup_by(|a, b| {
+        (a.rule, &a.file, &a.reason) == (b.rule, &b.file, &b.reason) && (a.area != Area::Security || a.line == b.line)
+    });
     signals
 }
 
@@ -95,50 +103,71 @@ fn new_hits(edits: &[&Edit], area: Area, rule: impl Fn(&Edit, &Version) -> Vec<H
 impl Hit {
     fn signal(self, area: Area, file: &str, version: &Version) -> Signal {
         let Self { rule, subject, line, reason } = self;
-        Signal { area, rule, file: file.to_owned(), line, subject, reason, evidence: vec![Evidence::new(file, line, version.line(line))] }
+        Signal {
+            area,
+            rule,
+            file: file.to_owned(),
+            line,
+            subject,
+            reason,
+            evidence: vec![Evidence::new(file, line, version.line(line))],
+        }
     }
 }
 
 fn settings(version: &Version) -> Vec<Hit> {
-version.contract.iter().flat_map(|contract| &contract.elements).filter_map(setting).collect()
+    version.contract.iter().flat_map(|contract| &contract.elements).filter_map(setting).collect()
 }
 
 /// An environment variable or feature flag that a file reads or, as a `.env` file, lists.
 fn setting(element: &api::Element) -> Option<Hit> {
-let name = &element.name;
-let (rule, reason) = match element.kind {
-    api::Kind::FeatureFlag => ("feature_flag_added", format!("New feature flag {name}: check its default in each environment")),
-    api::Kind::Variable | api::Kind::Key if name.contains(char::is_uppercase) && !name.contains(char::is_lowercase) => {
-        ("environment_variable_added", format!("New environment variable {name}: check that each environment sets it"))
-    }
-    _ => return None,
-};
-Some(Hit { rule, subject: name.clone(), line: element.line, reason })
+    let name = &element.name;
+    let (rule, reason) = match element.kind {
+        api::Kind::FeatureFlag => {
+            ("feature_flag_added", format!("New feature flag {name}: check its default in each environment"))
+        }
+        api::Kind::Variable | api::Kind::Key
+            if name.contains(char::is_uppercase) && !name.contains(char::is_lowercase) =>
+        {
+            (
+                "environment_variable_added",
+                format!("New environment variable {name}: check that each environment sets it"),
+            )
+        }
+        _ => return None,
+    };
+    Some(Hit { rule, subject: name.clone(), line: element.line, reason })
 }
 
 /// The names that [`Inputs::uses`] must hold for the signals.
 pub(super) fn words(edits: &[Edit]) -> impl Iterator<Item = &str> {
-edits.iter().filter(|edit| edit.place.is_product).flat_map(|edit| {
-    let elements = edit.new.contract.iter().flat_map(|contract| &contract.elements);
-    let new = elements.filter(|element| setting(element).is_some() && !edit.old.code.contains(&element.name));
-    new.map(|element| element.name.as_str())
-})
+    edits.iter().filter(|edit| edit.place.is_product).flat_map(|edit| {
+        let elements = edit.new.contract.iter().flat_map(|contract| &contract.elements);
+        let new = elements.filter(|element| setting(element).is_some() && !edit.old.code.contains(&element.name));
+        new.map(|element| element.name.as_str())
+    })
 }
 
 impl Inputs<'_> {
     /// Whether the repository had `word` before the change.
     fn was_known(&self, word: &str) -> bool {
-        
-        self.edits.iter().any(|edit| api::conventions::has_word(&edit.old.code, word)) || self.uses.of(word).any(|used| self.edit(&used.file.path).is_none())
+        self.edits.iter().any(|edit| api::conventions::has_word(&edit.old.code, word))
+            || self.uses.of(word).any(|used| self.edit(&used.file.path).is_none())
     }
 }
 
 fn migration(edit: &Edit) -> Option<Signal> {
     let (rule, reason) = match edit.file.kind {
         _ if !files::is_migration(edit.path()) => return None,
-        FileChangeKind::Added => ("migration_added", "New migration: check that the running code survives it, and that it can be undone"),
+        FileChangeKind::Added => {
+            ("migration_added", "New migration: check that the running code survives it, and that it can be undone")
+        }
         _ => ("migration_edited", "An existing migration changed: check the databases that have already run it"),
     };
     let line = (1..).zip(edit.new.code.lines()).find(|(line, _)| edit.wrote(*line)).map_or(1, |(line, _)| line);
-    Some(Hit { rule, subject: edit.path().to_owned(), line, reason: reason.to_owned() }.signal(Area::Deployment, edit.path(), &edit.new))
+    Some(Hit { rule, subject: edit.path().to_owned(), line, reason: reason.to_owned() }.signal(
+        Area::Deployment,
+        edit.path(),
+        &edit.new,
+    ))
 }

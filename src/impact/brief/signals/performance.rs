@@ -8,18 +8,24 @@ pub fn costs(edit: &Edit, version: &Version) -> Vec<Hit> {
     let hit = |cost: &Cost| {
         let function = version.function_at(cost.offset);
         let name = function.map_or("the file", |function| &function.name);
-        let in_loop = |rule, what: &str| (rule, format!("{what} ({}) in a loop in {name}: check whether one for all items would do", cost.callee));
+        let in_loop = |rule, what: &str| {
+            (rule, format!("{what} ({}) in a loop in {name}: check whether one for all items would do", cost.callee))
+        };
         let (rule, reason) = match cost.kind {
             // In new code, a walk over items and their parts is just how nested data is read.
             CostKind::LoopOverParts if !edit.old.symbols.iter().any(|old| old.name == name) => return None,
-            CostKind::NestedLoop | CostKind::LoopOverParts => ("nested_loop", format!("New nested loop in {name}: check how large both collections get")),
+            CostKind::NestedLoop | CostKind::LoopOverParts => {
+                ("nested_loop", format!("New nested loop in {name}: check how large both collections get"))
+            }
             CostKind::Recursion => ("recursion", format!("{name} now calls itself: check what bounds the depth")),
             CostKind::QueryInLoop => in_loop("query_in_loop", "A query"),
             CostKind::RequestInLoop => in_loop("request_in_loop", "A request"),
             CostKind::FileInLoop => in_loop("file_in_loop", "File access"),
         };
         // A function under a new name is the same function if the branch left the line alone.
-        let is_kept = std::ptr::eq(version, &edit.new) && !edit.wrote(cost.line) && !edit.old.symbols.iter().any(|old| old.name == name);
+        let is_kept = std::ptr::eq(version, &edit.new)
+            && !edit.wrote(cost.line)
+            && !edit.old.symbols.iter().any(|old| old.name == name);
         (!is_kept).then(|| Hit { rule, subject: name.to_owned(), line: cost.line, reason })
     };
     let mut hits: Vec<Hit> = version.costs.iter().filter_map(hit).collect();

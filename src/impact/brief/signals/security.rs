@@ -40,7 +40,11 @@ static OPEN_CORS: Pattern = Pattern::new(|| {
 
 pub fn weaknesses(version: &Version) -> Vec<Hit> {
     let rules = [
-        ("weak_cryptography", &WEAK_CRYPTOGRAPHY, "Weak cryptography: check that nothing secret or trusted depends on it"),
+        (
+            "weak_cryptography",
+            &WEAK_CRYPTOGRAPHY,
+            "Weak cryptography: check that nothing secret or trusted depends on it",
+        ),
         ("tls_check_disabled", &TLS_OFF, "TLS certificates are not verified: check that this cannot reach production"),
         ("cors_widened", &OPEN_CORS, "CORS allows any origin: check that the responses are meant to be public"),
     ];
@@ -51,7 +55,12 @@ pub fn weaknesses(version: &Version) -> Vec<Hit> {
             let is_declared_harmless = rest.lines().next().is_some_and(|rest| rest.contains("usedforsecurity=False"));
             let is_key = version.code[..start].ends_with(['"', '\'']) && version.bare.as_bytes()[start - 1] != b' ';
             if (version.bare.as_bytes()[start] != b' ' || is_key) && !is_declared_harmless {
-                hits.push(Hit { rule, subject: found[0].to_lowercase().replace(|c: char| !c.is_alphanumeric(), ""), line, reason: reason.to_owned() });
+                hits.push(Hit {
+                    rule,
+                    subject: found[0].to_lowercase().replace(|c: char| !c.is_alphanumeric(), ""),
+                    line,
+                    reason: reason.to_owned(),
+                });
             }
         }
     }
@@ -62,18 +71,22 @@ pub fn weaknesses(version: &Version) -> Vec<Hit> {
 /// Each origin in a list of allowed ones, so that one more is seen.
 fn origins(version: &Version) -> impl Iterator<Item = Hit> {
     static LIST: Pattern = Pattern::new(|| {
-        compile(r#"(?i-u:cors\w*origins?|allow(?:ed)?[_-]?origins?|\borigin)["']?\s*[:=(](?:[\s,\[("'-]+https?://[^\s"',\])]+)+"#)
+        compile(
+            r#"(?i-u:cors\w*origins?|allow(?:ed)?[_-]?origins?|\borigin)["']?\s*[:=(](?:[\s,\[("'-]+https?://[^\s"',\])]+)+"#,
+        )
     });
     static ORIGIN: Pattern = Pattern::new(|| compile(r#"https?://[^\s"',\])]+"#));
-    api::matches(&LIST, &version.code).filter(|_| version.code.to_lowercase().contains("cors") || version.code.contains("llow")).flat_map(|(first, list)| {
-        let hit = |(line, origin): (u32, regex::Captures)| Hit {
-            rule: "cors_widened",
-            subject: origin[0].to_owned(),
-            line: first + line - 1,
-            reason: format!("CORS now allows {}: check that this origin is trusted", &origin[0]),
-        };
-        api::matches(&ORIGIN, list.get_match().as_str()).map(hit)
-    })
+    api::matches(&LIST, &version.code)
+        .filter(|_| version.code.to_lowercase().contains("cors") || version.code.contains("llow"))
+        .flat_map(|(first, list)| {
+            let hit = move |(line, origin): (u32, regex::Captures)| Hit {
+                rule: "cors_widened",
+                subject: origin[0].to_owned(),
+                line: first + line - 1,
+                reason: format!("CORS now allows {}: check that this origin is trusted", &origin[0]),
+            };
+            api::matches(&ORIGIN, list.get_match().as_str()).map(hit)
+        })
 }
 
 fn built_sql(version: &Version) -> impl Iterator<Item = Hit> {
@@ -83,23 +96,31 @@ fn built_sql(version: &Version) -> impl Iterator<Item = Hit> {
             | ^\W*(?: select\s+(?:\*|[\w.()*]+(?:,\s*[\w.()*]+)*)\s+from\s+\S+\s+where | select\s+\*\s+from | insert\s+into\s+\S+\s*(?:\(|values) | delete\s+from\s+\S+\s+where | update\s+\S+\s+set )\s",
         )
     });
-    static FORMATS: Pattern = Pattern::new(|| compile(r"(?:\b(?:f|rf|fr|F)|(?:format!|Sprintf|String\.format)\(\s*r?#*|sn?printf\([^;]*,\s*)$"));
-    static JOINS: Pattern = Pattern::new(|| compile(r#"^(?:\s*\+?\s*"[^"]*")*\s*(?:\+\s*(?:[a-z_(]|[A-Z][a-z])|%\s*[\w(]|\.format(?:ted)?\(|<<\s*[a-z])"#));
+    static FORMATS: Pattern = Pattern::new(|| {
+        compile(r"(?:\b(?:f|rf|fr|F)|(?:format!|Sprintf|String\.format)\(\s*r?#*|sn?printf\([^;]*,\s*)$")
+    });
+    static JOINS: Pattern = Pattern::new(|| {
+        compile(r#"^(?:\s*\+?\s*"[^"]*")*\s*(?:\+\s*(?:[a-z_(]|[A-Z][a-z])|%\s*[\w(]|\.format(?:ted)?\(|<<\s*[a-z])"#)
+    });
     static HOLE: Pattern = Pattern::new(|| compile(r"\{(?:\}|[a-z_\d])|%[sv]"));
     let is_built = |string: &Range<usize>| {
         let code = &version.code;
-        let (before, text) = (&code[code.floor_char_boundary(string.start.saturating_sub(80))..string.start], &code[string.clone()]);
+        let (before, text) =
+            (&code[code.floor_char_boundary(string.start.saturating_sub(80))..string.start], &code[string.clone()]);
         // A tag before a template, such as sql`...`, binds the values.
         let is_template = text.starts_with('`') && text.contains("${") && !before.ends_with(char::is_alphanumeric);
-        SQL.is_match(text) && (is_template || FORMATS.is_match(before) && HOLE.is_match(text) || JOINS.is_match(&code[string.end..]))
+        SQL.is_match(text)
+            && (is_template || FORMATS.is_match(before) && HOLE.is_match(text) || JOINS.is_match(&code[string.end..]))
     };
     let mut lines = LineCounter::new(&version.code);
-    version.strings.iter().filter(move |string| version.code.get((*string).clone()).is_some() && is_built(string)).map(move |string| Hit {
-        rule: "sql_from_strings",
-        subject: version.function_at(string.start).map_or(String::new(), |function| function.name.clone()),
-        line: lines.line_at(string.start),
-        reason: "SQL is built from strings: check that no input reaches it unbound".to_owned(),
-    })
+    version.strings.iter().filter(move |string| version.code.get((*string).clone()).is_some() && is_built(string)).map(
+        move |string| Hit {
+            rule: "sql_from_strings",
+            subject: version.function_at(string.start).map_or(String::new(), |function| function.name.clone()),
+            line: lines.line_at(string.start),
+            reason: "SQL is built from strings: check that no input reaches it unbound".to_owned(),
+        },
+    )
 }
 
 fn logged_secrets(version: &Version) -> impl Iterator<Item = Hit> {
@@ -116,15 +137,26 @@ fn logged_secrets(version: &Version) -> impl Iterator<Item = Hit> {
         )
     });
     static HOLE: Pattern = Pattern::new(|| compile(r#"\{[^{}\n]*\}|[\[(]["']\w+["'][\])]"#));
-    let is_about_syntax = ["lexer", "Lexer", "tokenize", "Tokenize", "parser", "Parser", "tokens"].iter().any(|word| version.bare.contains(word));
+    let is_about_syntax = ["lexer", "Lexer", "tokenize", "Tokenize", "parser", "Parser", "tokens"]
+        .iter()
+        .any(|word| version.bare.contains(word));
     api::matches(&LOGGING, &version.bare).filter_map(move |(line, call)| {
         let open = call.get_match().end() - 1;
         let arguments = open..api::closing(version.bare.as_bytes(), open).0;
         let holes = HOLE.find_iter(version.code.get(arguments.clone())?).map(|hole| hole.as_str());
         let mut secrets = holes.chain(version.bare.get(arguments)).flat_map(|text| SECRET.captures_iter(text));
-        let is_value = |found: &regex::Captures| found.name("measured").is_none() && found.name("used").is_none() && !(is_about_syntax && found["name"].eq_ignore_ascii_case("token"));
+        let is_value = |found: &regex::Captures| {
+            found.name("measured").is_none()
+                && found.name("used").is_none()
+                && !(is_about_syntax && found["name"].eq_ignore_ascii_case("token"))
+        };
         let name = secrets.find(is_value)?["name"].to_owned();
-        Some(Hit { rule: "secret_logged", reason: format!("{name} is logged: check that it is no secret"), subject: name, line })
+        Some(Hit {
+            rule: "secret_logged",
+            reason: format!("{name} is logged: check that it is no secret"),
+            subject: name,
+            line,
+        })
     })
 }
 
@@ -143,19 +175,25 @@ static CHECK: Pattern = Pattern::new(|| {
 
 /// Each check with the function that holds it.
 fn checks(version: &Version) -> Vec<(&str, Hit)> {
-    static DECLARES: Pattern = Pattern::new(|| compile(r"^\s*(?:import|from|use|export \{|\w+,$)|\brequire\(|\b(?:def|fn|func|function|class)\s+$"));
+    static DECLARES: Pattern = Pattern::new(|| {
+        compile(r"^\s*(?:import|from|use|export \{|\w+,$)|\brequire\(|\b(?:def|fn|func|function|class)\s+$")
+    });
     let mut checks = Vec::new();
     for (line, found) in api::matches(&CHECK, &version.bare) {
         let (start, name) = (found.get_match().start(), found[0].trim_end_matches(['(', ',', ' ']));
         let function = version.function_at(start);
         let whole_line = version.line(line);
-        let is_declaration = function.is_some_and(|function| function.name == name && function.line == line) || function.is_none() && DECLARES.is_match(whole_line);
+        let is_declaration = function.is_some_and(|function| function.name == name && function.line == line)
+            || function.is_none() && DECLARES.is_match(whole_line);
         let (rule, what) = match found.name("auth") {
             Some(_) => ("auth_check_removed", "An authentication or permission check"),
             None => ("validation_removed", "A validation check"),
         };
         let holder = function.map_or("", |function| function.name.as_str());
-        let reason = format!("{what} ({name}) is gone{}{holder}: check that something else does its job", if holder.is_empty() { "" } else { " from " });
+        let reason = format!(
+            "{what} ({name}) is gone{}{holder}: check that something else does its job",
+            if holder.is_empty() { "" } else { " from " }
+        );
         checks.extend((!is_declaration).then(|| (holder, Hit { rule, subject: text::collapse(name), line, reason })));
     }
     checks
@@ -164,7 +202,7 @@ fn checks(version: &Version) -> Vec<(&str, Hit)> {
 /// The checks that a function lost while it stayed, unless it now calls something that has them.
 pub fn removed_checks(edits: &[&Edit]) -> Vec<Signal> {
     let edits: Vec<&Edit> = edits.iter().copied().filter(|edit| Language::of(edit.path()).is_some()).collect();
-let after: Vec<Vec<(&str, Hit)>> = edits.iter().map(|edit| checks(&edit.new)).collect();
+    let after: Vec<Vec<(&str, Hit)>> = edits.iter().map(|edit| checks(&edit.new)).collect();
     let mut signals = Vec::new();
     for (edit, kept) in edits.iter().zip(&after) {
         let mut remaining: FxHashMap<(&str, &str), i32> = FxHashMap::default();
@@ -174,10 +212,18 @@ let after: Vec<Vec<(&str, Hit)>> = edits.iter().map(|edit| checks(&edit.new)).co
             let count = remaining.entry((holder, &hit.subject)).or_default();
             *count -= 1;
             let Some(function) = survivor(edit, holder, hit).filter(|_| *count < 0) else { continue };
-            let is_delegated = after.iter().flatten().any(|(other, moved)| moved.rule == hit.rule && other != holder && !other.is_empty() && has_word(function.1, other));
-            let is_replaced = kept.iter().any(|(other, new)| other == holder && new.rule == hit.rule && hit.rule == "validation_removed" && edit.wrote(new.line));
+            let is_delegated = after.iter().flatten().any(|(other, moved)| {
+                moved.rule == hit.rule && other != holder && !other.is_empty() && has_word(function.1, other)
+            });
+            let is_replaced = kept.iter().any(|(other, new)| {
+                other == holder && new.rule == hit.rule && hit.rule == "validation_removed" && edit.wrote(new.line)
+            });
             if !is_delegated && !is_replaced {
-                let signal = Hit { subject: hit.subject.clone(), reason: hit.reason.clone(), ..*hit }.signal(Area::Security, &edit.file.old_path, &edit.old);
+                let signal = Hit { subject: hit.subject.clone(), reason: hit.reason.clone(), ..*hit }.signal(
+                    Area::Security,
+                    &edit.file.old_path,
+                    &edit.old,
+                );
                 signals.push(Signal { file: edit.path().to_owned(), line: function.0, ..signal });
             }
         }
@@ -193,7 +239,13 @@ fn survivor<'a>(edit: &'a Edit, holder: &str, check: &Hit) -> Option<(u32, &'a s
         return Some((function.line, edit.new.bare.get(function.bytes.clone())?));
     }
     // Outside functions, a check belongs to the route that it follows.
-    let routes = |version: &'a Version| version.contract.iter().flat_map(|contract| &contract.elements).filter(|element| element.kind == api::Kind::Route);
+    let routes = |version: &'a Version| {
+        version
+            .contract
+            .iter()
+            .flat_map(|contract| &contract.elements)
+            .filter(|element| element.kind == api::Kind::Route)
+    };
     match routes(&edit.old).rfind(|route| route.line <= check.line) {
         Some(old) => routes(&edit.new).find(|new| new.name == old.name).map(|new| (new.line, "")),
         None => Some((check.line.min(edit.new.text.lines().count() as u32), "")).filter(|(line, _)| *line > 0),
