@@ -25,3 +25,10 @@ fn main() -> ExitCode {
         }
     }
 }
+
+/// Property tests draw the same cases on every run, and leave no file behind.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,5 +1,8 @@
 //! Arguments become one validated [`Settings`] value, and a file per command runs the pipeline.
 
+mod about;
+mod assess;
+mod change;
 pub mod console;
 mod diff;
 mod imports;
@@ -8,7 +11,10 @@ mod map;
 mod needs;
 mod options;
 mod output;
+mod progress;
+mod session;
 mod settings;
+mod signoff;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -27,6 +33,12 @@ pub enum Outcome {
 /// What else does this change touch? Impact analysis across requirements, code and tests
 #[derive(Parser)]
 #[command(name = "knockon", version, max_term_width = 110)]
+#[command(after_help = "Examples:
+  knockon change REQ_001 --from 100ms --to 50ms     before you edit a requirement
+  knockon diff origin/main --fail-on must-update    on a branch, or in CI
+  knockon map OrderStatus.PENDING                   before you rename something in code
+
+Exit code: 0 it ran, 1 --fail-on or gate tripped, 2 it could not run.")]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -36,15 +48,26 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Change(change::Arguments),
     Diff(diff::Arguments),
     Map(map::Arguments),
     Needs(needs::Arguments),
     Imports(imports::Arguments),
+    Ack(session::AckArguments),
+    Gate(session::GateArguments),
+    Signoff(signoff::Arguments),
+    #[command(flatten)]
+    About(about::Command),
 }
 
 pub fn run() -> Result<Outcome> {
     let Arguments { command, options } = Arguments::parse();
     match command {
+        Command::Change(arguments) => change::run(&arguments, &Settings::new(options, &change::ACCEPTS)?),
+        Command::Ack(arguments) => session::ack(&arguments, &Settings::new(options, &session::ACK_ACCEPTS)?),
+        Command::Gate(arguments) => session::gate(&arguments, &Settings::new(options, &session::GATE_ACCEPTS)?),
+        Command::Signoff(arguments) => signoff::run(&arguments, &Settings::new(options, &signoff::ACCEPTS)?),
+        Command::About(command) => about::run(&command),
         Command::Diff(arguments) => diff::run(&arguments, &Settings::new(options, &diff::ACCEPTS)?),
         Command::Map(arguments) => map::run(&arguments, &Settings::new(options, &map::ACCEPTS)?),
         Command::Needs(arguments) => needs::run(&arguments, &Settings::new(options, &needs::ACCEPTS)?),

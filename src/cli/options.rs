@@ -17,7 +17,7 @@ pub struct Options {
     #[arg(long, global = true, value_enum, default_value_t)]
     pub source: Source,
     /// The output format; repeat it with --output for several [default: terminal, or markdown in a pipe]
-    #[arg(long, global = true, value_enum, hide_possible_values = false)]
+    #[arg(long, global = true, value_enum)]
     pub format: Vec<Format>,
     /// Write to this file; the first --output takes the first --format, or the format of its suffix
     #[arg(long, short, global = true, value_name = "FILE")]
@@ -90,6 +90,7 @@ pub enum Direction {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum FailOn {
+    #[value(alias = "must_update")]
     MustUpdate,
     Review,
     Escalate,
@@ -98,6 +99,34 @@ pub enum FailOn {
     High,
     Critical,
     Gaps,
+}
+
+impl Format {
+    pub const ALL: [Self; 10] = [
+        Self::Terminal,
+        Self::Markdown,
+        Self::Json,
+        Self::Html,
+        Self::Mermaid,
+        Self::Csv,
+        Self::Github,
+        Self::Gitlab,
+        Self::Pr,
+        Self::Tests,
+    ];
+}
+
+impl FailOn {
+    pub const ALL: [Self; 8] = [
+        Self::MustUpdate,
+        Self::Review,
+        Self::Escalate,
+        Self::Regression,
+        Self::Breaking,
+        Self::High,
+        Self::Critical,
+        Self::Gaps,
+    ];
 }
 
 /// A value as it is typed.

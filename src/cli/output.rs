@@ -7,17 +7,22 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail};
 
 use super::options::Format;
+use super::progress;
 use crate::report::Report;
-use crate::report::render::{csv, markdown, mermaid, printable, terminal};
+use crate::report::render::{annotations, csv, html, markdown, mermaid, printable, terminal};
+use crate::source::{git, path};
 
 pub struct Outputs {
     /// No file means standard output.
     destinations: Vec<(Format, Option<PathBuf>)>,
-    all: bool,
+    /// `--all`: nothing is folded into a count.
+    pub all: bool,
+    /// The workspace root as seen from the top of its repository.
+    prefix: String,
 }
 
 impl Outputs {
-    pub fn new(formats: &[Format], files: &[PathBuf], all: bool) -> Result<Self> {
+    pub fn new(formats: &[Format], files: &[PathBuf], all: bool, root: &Path) -> Result<Self> {
         let mut destinations = Vec::new();
         for position in 0..formats.len().max(files.len()).max(1) {
             let file = files.get(position).filter(|file| file.as_os_str() != "-");
@@ -30,7 +35,8 @@ impl Outputs {
             }
             destinations.push((format, file.cloned()));
         }
-        Ok(Self { destinations, all })
+        let prefix = git::top_above(root).and_then(|top| path::from_native(top, root)).unwrap_or_default();
+        Ok(Self { destinations, all, prefix })
     }
 
     pub fn formats(&self) -> Vec<Format> {
@@ -38,7 +44,11 @@ impl Outputs {
     }
 
     pub fn write(&self, report: &dyn Report) -> Result<()> {
+        progress::finish();
         for (format, file) in &self.destinations {
+            if *format == Format::Github {
+                self.write_step_summary(report)?;
+            }
             match file {
                 Some(file) => File::create(file)
                     .and_then(|out| match format {
@@ -57,16 +67,27 @@ impl Outputs {
         Ok(())
     }
 
+    /// Appends to the page that GitHub shows for the job, where there is one.
+    fn write_step_summary(&self, report: &dyn Report) -> Result<()> {
+        let Some(file) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|file| !file.is_empty()) else { return Ok(()) };
+        let summary = markdown::render_comment(&report.document(self.all), markdown::STEP_SUMMARY_LIMIT);
+        (File::options().create(true).append(true).open(&file).and_then(|mut out| out.write_all(summary.as_bytes())))
+            .map_err(|error| anyhow!("{}: cannot be written ({error}); check GITHUB_STEP_SUMMARY", file.display()))
+    }
+
     fn render(&self, report: &dyn Report, format: Format, out: &mut dyn Write) -> io::Result<()> {
         let document = || report.document(self.all);
         let text = match format {
             Format::Json => return report.write_json(out),
             Format::Csv => return csv::write(&report.rows(), out),
             Format::Terminal => terminal::render(&document()),
-            Format::Markdown if report.is_comment() && !self.all => {
+            Format::Markdown if report.is_comment() && !self.all && report.front_matter().is_empty() => {
                 markdown::render_comment(&document(), markdown::COMMENT_LIMIT)
             }
-            Format::Markdown | Format::Html | Format::Github | Format::Gitlab => markdown::render(&document()),
+            Format::Markdown => markdown::front_matter(&report.front_matter()) + &markdown::render(&document()),
+            Format::Html => html::render(&document(), &report.verdict(), &report.graph()),
+            Format::Github => annotations::github(&report.annotations(), &self.prefix),
+            Format::Gitlab => format!("{:#}\n", annotations::gitlab(&report.annotations(), &self.prefix)),
             Format::Pr => markdown::render(&report.pull_request()),
             Format::Mermaid => mermaid::render(&report.graph()),
             Format::Tests => report.test_files().iter().map(|file| format!("{}\n", printable(file))).collect(),

@@ -6,9 +6,12 @@ use anyhow::{Context, Result, bail};
 use chrono::{DateTime, Utc};
 use clap::ValueEnum;
 
+use super::Outcome;
 use super::console::Console;
 use super::options::{self, FailOn, Format, Options, Source};
 use super::output::Outputs;
+use crate::impact::change::Narrowing;
+use crate::needs::Direction;
 use crate::project::{self, Config, Pharaoh};
 use crate::source::Disk;
 
@@ -25,6 +28,7 @@ pub struct Settings {
     pub pharaoh: Pharaoh,
     pub needs_files: Vec<PathBuf>,
     pub source: Source,
+    pub narrowing: Narrowing,
     pub fail_on: Vec<FailOn>,
     pub write_session: bool,
     /// The time of the run, or the one that `SOURCE_DATE_EPOCH` fixes.
@@ -36,8 +40,6 @@ pub struct Settings {
 impl Settings {
     pub fn new(options: Options, accepts: &Accepts) -> Result<Self> {
         let console = Console::new(options.color, options.quiet);
-        let outputs = Outputs::new(&options.format, &options.output, options.all)?;
-        check_accepted(accepts.command, "--format", &outputs.formats(), accepts.formats)?;
         check_accepted(accepts.command, "--fail-on", &options.fail_on, accepts.fail_on)?;
         let root = match options.root {
             Some(root) => root,
@@ -49,7 +51,20 @@ impl Settings {
         let disk = Disk::open(&root, options.allow_outside).map_err(|error| {
             anyhow::anyhow!("{}: cannot open the workspace ({error}); pass a folder to --root", root.display())
         })?;
+        let outputs = Outputs::new(&options.format, &options.output, options.all, disk.root())?;
+        check_accepted(accepts.command, "--format", &outputs.formats(), accepts.formats)?;
+        let narrowing = Narrowing {
+            depth: options.depth,
+            direction: match options.direction {
+                options::Direction::In => Some(Direction::In),
+                options::Direction::Out => Some(Direction::Out),
+                options::Direction::Both => None,
+            },
+            skip_links: options.skip_link.iter().map(Into::into).collect(),
+            skip_types: options.skip_type.iter().map(Into::into).collect(),
+        };
         Ok(Self {
+            narrowing,
             config: Config::read(&disk)?,
             pharaoh: Pharaoh::read(&disk)?,
             disk,
@@ -61,6 +76,16 @@ impl Settings {
             outputs,
             console,
         })
+    }
+
+    /// Tripped if any value of `--fail-on` `trips`.
+    pub fn outcome(&self, trips: impl Fn(FailOn) -> bool) -> Outcome {
+        let tripped: Vec<String> = self.fail_on.iter().filter(|what| trips(**what)).map(options::name).collect();
+        if tripped.is_empty() {
+            return Outcome::Passed;
+        }
+        self.console.note(&format!("Failed on: {}", tripped.join(", ")));
+        Outcome::Tripped
     }
 }
 

@@ -1,7 +1,7 @@
 //! The links between needs, as a graph.
 
 use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::EdgeRef;
+use petgraph::visit::{EdgeFiltered, EdgeRef, IntoEdges};
 use rayon::prelude::*;
 
 use super::{Link, Name, NeedIndex, NeedSet};
@@ -61,6 +61,27 @@ impl LinkGraph {
             }
         }
         this
+    }
+
+    /// The number of needs.
+    pub fn size(&self) -> usize {
+        self.graph.node_count()
+    }
+
+    /// Adds a need that the set does not have, at the next index.
+    pub fn add_need(&mut self) {
+        self.graph.add_node(());
+    }
+
+    /// The groups of needs in which each can reach every other, and itself, along links that `counts`.
+    pub fn tangles(&self, counts: impl Fn(usize) -> bool) -> Vec<Vec<NeedIndex>> {
+        let counted = EdgeFiltered::from_fn(&self.graph, |link| counts(*link.weight() as usize));
+        let links_to_itself = |need: NodeIndex| counted.edges(need).any(|link| link.target() == need);
+        // Kosaraju's algorithm, because Tarjan's recurses once per link of a chain.
+        let groups = petgraph::algo::kosaraju_scc(&counted)
+            .into_iter()
+            .filter(|group| group.len() > 1 || links_to_itself(group[0]));
+        groups.map(|group| group.into_iter().map(NodeIndex::index).collect()).collect()
     }
 
     pub fn add(&mut self, from: NeedIndex, to: NeedIndex, kind: &Name) {

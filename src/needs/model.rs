@@ -213,6 +213,11 @@ impl NeedSet {
             .or_else(|| self.resolve(&link.written, project))
     }
 
+    /// What stands in place of `@need-ids:` in the code of any project.
+    pub fn reference_markers(&self) -> Vec<String> {
+        self.projects.iter().flat_map(|project| project.reference_markers.clone()).collect()
+    }
+
     /// The name of the need's project, where the workspace has several.
     pub fn project_label(&self, need: &Need) -> Option<&str> {
         self.projects.get(need.project).filter(|_| self.projects.len() > 1).map(|project| project.name.as_str())

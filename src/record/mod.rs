@@ -1,1 +1,12 @@
-//! The only state: `.pharaoh/session.json` and the sign-off file.
+//! The only state: `.pharaoh/session.json` and the sign-off file. Knows nothing of output formats.
+
+mod file;
+pub mod session;
+pub mod signoff;
+
+use chrono::{DateTime, SecondsFormat, Utc};
+
+/// ISO 8601 in UTC, to the second.
+pub fn timestamp(time: DateTime<Utc>) -> String {
+    time.to_rfc3339_opts(SecondsFormat::Secs, true)
+}

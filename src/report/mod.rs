@@ -1,19 +1,21 @@
 //! An analysis as a document, JSON or annotations. Decides nothing.
 
 pub mod brief;
+pub mod change;
 pub mod diff;
 pub mod document;
 pub mod imports;
 pub mod json;
 pub mod map;
 pub mod needs;
+pub mod record;
 pub mod render;
 pub mod reverse;
 
 use std::io::{self, Write};
 
 use crate::source::Gap;
-use document::{Block, Document, Graph, Table, Tone};
+use document::{Block, Document, Graph, Table, Text, Tone};
 
 /// A finding that a code host shows beside a line.
 #[derive(Clone, Debug)]
@@ -34,6 +36,11 @@ pub trait Report {
     fn document(&self, all: bool) -> Document;
 
     fn write_json(&self, out: &mut dyn Write) -> io::Result<()>;
+
+    /// What `--format html` leads with, if the document does not.
+    fn verdict(&self) -> Text {
+        Text::default()
+    }
 
     /// For `--format csv`: one row per item.
     fn rows(&self) -> Table {
@@ -57,6 +64,11 @@ pub trait Report {
 
     /// For `--format tests`.
     fn test_files(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Keys and values for the YAML block that may open the Markdown.
+    fn front_matter(&self) -> Vec<(&'static str, String)> {
         Vec::new()
     }
 

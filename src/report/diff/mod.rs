@@ -1,59 +1,136 @@
-//! `knockon diff`: the verdict first, then each part's sections.
+//! `knockon diff`: the verdict and what was left untouched first, then each part's sections.
+
+pub mod json;
+mod requirements;
 
 use std::io::{self, Write};
 
-use super::document::{Block, Document};
-use super::{Report, brief, json, map, reverse};
+use super::change::{Documents, annotation};
+use super::document::{Block, Document, Graph, Table, Text};
+use super::{Annotation, Report, brief, map, reverse};
+use crate::code::owners::Owners;
 use crate::impact::brief::Brief;
+use crate::impact::edits::{Edits, Fault, Missed};
 use crate::impact::map::Couplings;
 use crate::impact::reverse::Reverse;
 use crate::source::Gap;
 
+/// One of the two things compared.
+pub struct Side {
+    /// A revision as it was typed, `working tree`, `index`, or the name of an export.
+    pub name: String,
+    /// The commit that it is, or that its uncommitted changes lie on.
+    pub commit: Option<String>,
+}
+
 pub struct DiffReport<'a> {
+    pub sides: &'a [Side; 2],
+    /// The values of `--fail-on`.
+    pub fail_on: Vec<String>,
+    pub changed_files: usize,
+    pub documents: Documents<'a>,
+    pub edits: &'a Edits<'a>,
+    pub faults: &'a [Fault<'a>],
+    pub missed: &'a Missed<'a>,
+    /// Of the files with open items.
+    pub owners: &'a Owners,
     pub reverse: &'a Reverse,
     pub couplings: &'a Couplings,
     pub brief: &'a Brief,
     pub gaps: &'a [Gap],
 }
 
-#[derive(serde::Serialize)]
-struct Parts<A, B, C> {
-    #[serde(flatten)]
-    reverse: A,
-    #[serde(flatten)]
-    couplings: B,
-    #[serde(flatten)]
-    brief: C,
+impl DiffReport<'_> {
+    fn compared(&self) -> Text {
+        let side = |side: &Side| match &side.commit {
+            Some(commit)
+                if !["working tree", "index"].contains(&side.name.as_str()) && !commit.starts_with(&side.name) =>
+            {
+                format!("{} ({commit:.8})", side.name)
+            }
+            Some(commit) if commit.starts_with(&side.name) => format!("{commit:.8}"),
+            _ => side.name.clone(),
+        };
+        format!("{} with {}", side(&self.sides[0]), side(&self.sides[1])).into()
+    }
 }
 
 impl Report for DiffReport<'_> {
     fn document(&self, all: bool) -> Document {
         let mut document = Document::default();
         document.heading(2, "Impact Analysis");
-        document.push(Block::Facts(
+        let mut facts = self.headline();
+        facts.extend(
             [brief::headline(self.brief), reverse::headline(self.reverse), map::headline(self.couplings)].concat(),
-        ));
+        );
+        if self.changed_files == 0 && self.edits.list.is_empty() {
+            facts.insert(0, ("Verdict", "Nothing changed.".into()));
+        }
+        facts.push(("Compared", self.compared()));
+        document.push(Block::Facts(facts));
+        self.requirement_sections(&mut document, all);
+        brief::sections(self.brief, &mut document, all);
         reverse::sections(self.reverse, &mut document, all);
         map::sections(self.couplings, &mut document, all);
-        brief::sections(self.brief, &mut document, all);
         super::gaps_section(&mut document, self.gaps);
+        self.change_documents(&mut document, all);
         document
     }
 
     fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let parts = Parts {
-            reverse: reverse::json(self.reverse),
-            couplings: map::json(self.couplings),
-            brief: brief::json(self.brief),
-        };
-        json::write(out, "diff", parts, self.gaps)
+        super::json::write(out, "diff", json::DiffJson::of(self), self.gaps)
+    }
+
+    fn rows(&self) -> Table {
+        let mut table = self.documents.rows();
+        let others = [
+            self.fault_annotations(),
+            brief::annotations(self.brief),
+            reverse::annotations(self.reverse),
+            map::annotations(self.couplings),
+        ];
+        table.rows.extend(others.iter().flatten().map(super::change::finding_row));
+        table
+    }
+
+    fn graph(&self) -> Graph {
+        self.documents.graph()
+    }
+
+    fn annotations(&self) -> Vec<Annotation> {
+        let open = self
+            .missed
+            .open
+            .iter()
+            .map(|item| annotation(&item.name, &item.targets, item.verdict, item.file, item.line))
+            .collect();
+        let mut all = [
+            open,
+            self.fault_annotations(),
+            brief::annotations(self.brief),
+            reverse::annotations(self.reverse),
+            map::annotations(self.couplings),
+        ]
+        .concat();
+        all.sort_by_key(|annotation| annotation.tone);
+        all
     }
 
     fn pull_request(&self) -> Document {
-        brief::pull_request(self.brief)
+        let mut document = brief::pull_request(self.brief);
+        document.push(Block::Facts(self.headline()));
+        document
     }
 
     fn test_files(&self) -> Vec<String> {
         reverse::test_files(self.reverse)
+    }
+
+    fn front_matter(&self) -> Vec<(&'static str, String)> {
+        brief::front_matter(self.brief)
+    }
+
+    fn is_comment(&self) -> bool {
+        true
     }
 }

@@ -14,6 +14,13 @@ pub fn render(document: &Document) -> String {
     document.blocks.iter().map(block).collect::<Vec<_>>().join("\n")
 }
 
+/// Each value is written as a JSON string, which YAML reads as text whatever it holds.
+pub fn front_matter(entries: &[(&str, String)]) -> String {
+    let lines: String =
+        entries.iter().map(|(key, value)| format!("{key}: {}\n", serde_json::Value::from(printable(value)))).collect();
+    if lines.is_empty() { lines } else { format!("---\n{lines}---\n\n") }
+}
+
 /// The document with the marker, shortened to at most `limit` bytes.
 pub fn render_comment(document: &Document, limit: usize) -> String {
     let mut body = String::new();

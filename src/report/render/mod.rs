@@ -1,8 +1,11 @@
 //! One file per output format.
 
+pub mod annotations;
 pub mod csv;
+pub mod html;
 pub mod markdown;
 pub mod mermaid;
+mod svg;
 pub mod terminal;
 
 use std::borrow::Cow;

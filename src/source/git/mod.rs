@@ -60,6 +60,11 @@ trait Store: Send + Sync {
     fn log(&self, tip: &str, limit: usize, follower: &mut dyn Follower) -> Result<usize>;
 }
 
+/// The top folder of the working tree that `folder` lies in.
+pub fn top_above(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| folder.join(".git").exists())
+}
+
 /// The repository that holds the workspace.
 #[derive(Clone)]
 pub struct Repository {
@@ -72,7 +77,7 @@ pub struct Repository {
 impl Repository {
     /// `None` if `root` lies in no repository.
     pub fn containing(root: &Path) -> Result<Option<Self>> {
-        let Some(top) = root.ancestors().find(|folder| folder.join(".git").exists()) else { return Ok(None) };
+        let Some(top) = top_above(root) else { return Ok(None) };
         let store: Arc<dyn Store> = match library::Library::open(top) {
             Ok(library) => Arc::new(library),
             Err(obstacle) => Arc::new(command::Command::open(top, &obstacle)?),

@@ -1,0 +1,64 @@
+//! A line on a terminal that says what a slow run is doing. A quick run never shows it.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+const QUIET_TIME: Duration = Duration::from_secs(1);
+
+struct Line {
+    stage: &'static str,
+    /// The number of characters on the screen.
+    shown: usize,
+    is_finished: bool,
+}
+
+static LINE: Mutex<Line> = Mutex::new(Line { stage: "working", shown: 0, is_finished: false });
+
+fn line() -> MutexGuard<'static, Line> {
+    LINE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Line {
+    fn show(&mut self, text: &str) {
+        if self.shown > 0 || !text.is_empty() {
+            let _ = write!(io::stderr(), "\r{:1$}\r{text}", "", self.shown);
+            self.shown = text.chars().count();
+        }
+    }
+}
+
+pub fn start() {
+    if !io::stderr().is_terminal() {
+        return;
+    }
+    let start = Instant::now();
+    std::thread::spawn(move || {
+        loop {
+            std::thread::sleep(if start.elapsed() < QUIET_TIME { QUIET_TIME } else { Duration::from_millis(100) });
+            let mut line = line();
+            if line.is_finished {
+                return;
+            }
+            let text = format!("knockon: {}… {:.1} s", line.stage, start.elapsed().as_secs_f32());
+            line.show(&text);
+        }
+    });
+}
+
+pub fn set_stage(stage: &'static str) {
+    line().stage = stage;
+}
+
+/// Clears the line while `print` writes a message in its place.
+pub fn make_room(print: impl FnOnce()) {
+    let mut line = line();
+    line.show("");
+    print();
+}
+
+pub fn finish() {
+    let mut line = line();
+    line.show("");
+    line.is_finished = true;
+}

@@ -1,0 +1,142 @@
+//! The rules that follow from the values that a need states.
+
+use super::Classifier;
+use crate::impact::change::context::Relation;
+use crate::impact::change::passage::passages;
+use crate::impact::change::property::{Fit, Mention, Property, mentions};
+use crate::impact::change::{Quote, Rule, ValueChange, Verdict};
+use crate::impact::value::{Quantity, Value};
+use crate::needs::{Need, NeedIndex};
+
+/// Shared words that are too few for "the same property", and too many to pass over.
+const DOUBTFUL: f32 = 0.7;
+
+impl Classifier<'_, '_> {
+    pub(super) fn stated_values(&mut self, change: &ValueChange, property: &Property) {
+        let mut candidates = self.index.may_state(&change.old);
+        let states_new = change.new.iter().flat_map(|new| self.index.may_state(new));
+        candidates.extend(
+            states_new.filter(|need| self.reach.relation(*need).is_some_and(|relation| relation <= Relation::Near)),
+        );
+        candidates.sort_unstable();
+        candidates.dedup();
+        for need in candidates.into_iter().filter(|need| *need < self.index.set.needs.len()) {
+            if let Some(verdict) =
+                self.reach.relation(need).and_then(|relation| judge(self.index.needs[need], relation, change, property))
+            {
+                self.decide(need, verdict);
+            }
+        }
+    }
+
+    pub(super) fn shares_of_limit(&mut self, change: &ValueChange, property: &Property) {
+        let (Some(old), Some(new)) = (change.old.as_quantity(), change.new.as_ref().and_then(Value::as_quantity))
+        else {
+            return;
+        };
+        let of_that_kind = |quantity: &Quantity| quantity.dimension() == old.dimension() && !quantity.is_tolerance;
+        let is_tightened = of_that_kind(new) && new.magnitude() < old.magnitude() && !property.is_lower_limit();
+        let mut in_target = passages(self.subject.before).flat_map(|passage| passage.quantities()).filter(of_that_kind);
+        if !is_tightened
+            || !old.dimension().is_budget()
+            || in_target.any(|stated| !stated.equals(old) && !stated.equals(new))
+        {
+            return;
+        }
+        for need in self.refinements() {
+            let states_new = self.verdicts.get(&need).is_some_and(|verdict| verdict.rule == Rule::NewValue);
+            let share = passages(self.index.needs[need]).find_map(|passage| {
+                let is_share = |found: &Quantity| {
+                    of_that_kind(found)
+                        && found.magnitude() > 0.0
+                        && found.magnitude() < old.magnitude()
+                        && !found.equals(old)
+                };
+                let share = passage.quantities().into_iter().find(is_share)?;
+                Some((share.display(&passage.text), passage.quote(share.span)))
+            });
+            if let Some((share, quote)) = share.filter(|_| !states_new) {
+                let limit = &change.old.text;
+                let reason = format!(
+                    "Its {share} is probably a share of the {limit} limit, which is being tightened (medium confidence)."
+                );
+                self.decide(need, Verdict::new(Rule::ShareOfLimit, reason, vec![quote]));
+            }
+        }
+    }
+
+    /// The needs that break the target down. A test's other times are its set-up, not a share of the limit.
+    fn refinements(&self) -> Vec<NeedIndex> {
+        let verifies = |name: &str| ["test", "verif", "valid"].iter().any(|word| name.to_lowercase().contains(word));
+        let edges = self
+            .target_edges()
+            .into_iter()
+            .filter(|edge| self.index.carries_impact(*edge) && edge.other < self.index.set.needs.len());
+        let edges = edges.filter(|edge| {
+            !verifies(&self.index.graph.link_types[edge.link_type]) && !verifies(&self.index.needs[edge.other].kind)
+        });
+        edges.map(|edge| edge.other).collect()
+    }
+}
+
+fn judge(need: &Need, relation: Relation, change: &ValueChange, property: &Property) -> Option<Verdict> {
+    let fitted = |found: Vec<Mention>| {
+        found.into_iter().map(|mention| (property.fit(&mention.context, relation), mention.quote)).collect::<Vec<_>>()
+    };
+    let olds = fitted(mentions(need, &change.old, change.new.as_ref()));
+    let news = change.new.as_ref().map(|new| fitted(mentions(need, new, Some(&change.old)))).unwrap_or_default();
+    let same: Vec<&(Fit, Quote)> = olds.iter().filter(|(fit, _)| fit.is_same).collect();
+    let best = same.iter().map(|(fit, _)| fit.shared).fold(0.0, f32::max);
+    let old = &change.old.text;
+    // Beside the old value, the new one counts only if it is as clearly about the property, or corrects that very line.
+    let corrects =
+        |fit: &Fit, quote: &Quote| fit.is_familiar && same.iter().all(|(_, old)| old.evidence == quote.evidence);
+    let is_half_done = same.len() > news.iter().filter(|(fit, _)| fit.is_same).count();
+    let stated_new = news.iter().find(|(fit, quote)| {
+        fit.clash.is_none()
+            && (fit.is_same && fit.shared >= best && !is_half_done || !same.is_empty() && corrects(fit, quote))
+    });
+    if let (Some((_, quote)), Some(new)) = (stated_new, &change.new) {
+        let also = if same.is_empty() { String::new() } else { format!(", and still mentions {old}") };
+        let quotes = distinct([quote].into_iter().chain(same.iter().map(|(_, quote)| quote)));
+        return (relation <= Relation::Near || !same.is_empty()).then(|| {
+            Verdict::new(Rule::NewValue, format!("It already states the new value {}{also}.", new.text), quotes)
+        });
+    }
+    if !same.is_empty() {
+        let (rule, reason) = match relation {
+            Relation::Unlinked => (
+                Rule::OldValueNoPath,
+                format!("It states the old value {old} about the same property, but no link reaches it."),
+            ),
+            Relation::Organisational => (
+                Rule::OldValueNoPath,
+                format!(
+                    "It states the old value {old} about the same property, but only an organisational link reaches it."
+                ),
+            ),
+            _ if change.is_dropped => {
+                (Rule::DroppedValue, format!("It states {old}, which the target no longer does."))
+            }
+            _ => (Rule::OldValue, format!("It states the old value {old}.")),
+        };
+        return Some(Verdict::new(rule, reason, distinct(same.iter().map(|(_, quote)| quote))));
+    }
+    let (fit, quote) = olds.into_iter().rev().max_by(|a, b| a.0.shared.total_cmp(&b.0.shared))?;
+    let is_doubtful = fit.shared >= DOUBTFUL && fit.clash.is_none();
+    let rule = match relation {
+        Relation::Organisational | Relation::Unlinked => return None,
+        _ if change.old.is_bare_number() && !is_doubtful => return None,
+        Relation::Far if !is_doubtful => Rule::UnrelatedValue,
+        _ => Rule::SameValueElsewhere,
+    };
+    Some(Verdict::new(rule, format!("It states {old}, {}.", fit.difference()), vec![quote]))
+}
+
+/// A few quotes, no line twice.
+fn distinct<'q>(quotes: impl Iterator<Item = &'q Quote>) -> Vec<Quote> {
+    let mut quotes: Vec<Quote> = quotes.cloned().collect();
+    quotes.sort_by(|a, b| a.evidence.cmp(&b.evidence));
+    quotes.dedup_by(|a, b| a.evidence == b.evidence);
+    quotes
+}

@@ -1,0 +1,143 @@
+//! The rules that follow from a need's words. They are guesses, so none goes above Review.
+
+use std::ops::Range;
+
+use super::Classifier;
+use crate::impact::change::context::Relation;
+use crate::impact::change::passage::{opening, passages};
+use crate::impact::change::property::Property;
+use crate::impact::change::{Quote, Rule, Verdict};
+use crate::impact::wording::{Term, TermCache, words};
+use crate::needs::{Need, NeedIndex};
+use crate::source::text;
+
+/// A phrase that more needs hold is the project's jargon, not a copy of the target.
+const MOST_PHRASE_HOLDERS: usize = 8;
+/// The likeness in distinctive words from which a linked need, and an unlinked one, is flagged.
+const ALIKE_LINKED: f32 = 0.5;
+const ALIKE_UNLINKED: f32 = 0.35;
+const FEWEST_SHARED_WORDS: usize = 3;
+const MOST_ALIKE: usize = 5;
+
+impl Classifier<'_, '_> {
+    pub(super) fn same_property(&mut self, property: &Property) {
+        for (need, relation) in property.may_be_spoken_of(self.index, |need| self.reach.relation(need)) {
+            if self.is_undecided(need, Rule::SameProperty)
+                && let Some((quote, shared)) = property.spoken_of(self.index.needs[need], relation)
+            {
+                let reason = format!("It speaks of the changed property ({}).", text::some_of(&shared, 4));
+                self.decide(need, Verdict::new(Rule::SameProperty, reason, vec![quote]));
+            }
+        }
+    }
+
+    pub(super) fn removed_phrases(&mut self) {
+        let mut cache = TermCache::default();
+        for phrase in &self.subject.change.removed_phrases {
+            let terms: Vec<Term> = cache.terms(phrase).collect();
+            let candidates = self.holders_of_all(&terms).into_iter().take(MOST_PHRASE_HOLDERS * 25);
+            let holders =
+                candidates.filter_map(|need| Some((need, find_phrase(self.index.needs[need], &terms, &mut cache)?)));
+            let holders: Vec<(NeedIndex, Quote)> = holders.collect();
+            let count = holders.len();
+            for (need, quote) in holders {
+                let rarity = self.phrase_rarity.entry(need).or_default();
+                *rarity = rarity.max(1.0 / (count as f32).sqrt());
+                if count <= MOST_PHRASE_HOLDERS && terms.iter().any(|term| self.index.corpus.is_distinctive(*term)) {
+                    self.decide(
+                        need,
+                        Verdict::new(
+                            Rule::RemovedPhrase,
+                            format!("It still says \"{phrase}\", which the change removes."),
+                            vec![quote],
+                        ),
+                    );
+                }
+            }
+        }
+    }
+
+    pub(super) fn cites_target(&mut self) {
+        let id = self.subject.before.id.as_str();
+        for need in self.holders_of_all(&TermCache::default().terms(id).collect::<Vec<_>>()) {
+            let cited =
+                passages(self.index.needs[need]).find_map(|passage| Some(passage.quote(citation(&passage.text, id)?)));
+            if let Some(quote) = cited {
+                self.decide(need, Verdict::new(Rule::CitesTarget, format!("Its text cites {id}."), vec![quote]));
+            }
+        }
+    }
+
+    pub(super) fn shared_wording(&mut self) {
+        let is_alike = |need: &NeedIndex| {
+            let likeness = self.likeness[*need].distinctive;
+            likeness >= ALIKE_UNLINKED
+                && self.reach.relation(*need).is_some_and(|relation| {
+                    relation == Relation::Unlinked || relation != Relation::Organisational && likeness >= ALIKE_LINKED
+                })
+        };
+        let mut alike: Vec<NeedIndex> = (0..self.index.set.needs.len())
+            .filter(is_alike)
+            .filter(|need| self.is_undecided(*need, Rule::SharedWording))
+            .collect();
+        alike.sort_by(|a, b| self.likeness[*b].distinctive.total_cmp(&self.likeness[*a].distinctive));
+        let mut cache = TermCache::default();
+        for need in alike.into_iter().take(MOST_ALIKE) {
+            let mut shared: Vec<(usize, Term, String)> = Vec::new();
+            for passage in passages(self.subject.before) {
+                let terms = words(passage.body())
+                    .filter(|(_, word)| word.len() > 2)
+                    .filter_map(|(_, word)| Some((cache.term(word)?, word)));
+                let terms = terms.filter(|(term, _)| {
+                    self.index.corpus.is_distinctive(*term) && self.index.corpus.holds(need, *term)
+                });
+                shared.extend(
+                    terms.map(|(term, word)| (self.index.corpus.holders(term).len(), term, word.to_lowercase())),
+                );
+            }
+            shared.sort();
+            shared.dedup_by_key(|word| word.1);
+            if shared.len() >= FEWEST_SHARED_WORDS {
+                let rarest: Vec<&str> = shared.iter().take(4).map(|word| word.2.as_str()).collect();
+                let reason =
+                    format!("It shares distinctive wording with {} ({}).", self.subject.need.id, rarest.join(", "));
+                let quote = find_phrase(self.index.needs[need], &[shared[0].1], &mut cache);
+                self.decide(
+                    need,
+                    Verdict::new(
+                        Rule::SharedWording,
+                        reason,
+                        quote.map_or_else(|| opening(self.index.needs[need]), |quote| vec![quote]),
+                    ),
+                );
+            }
+        }
+    }
+
+    /// The needs in scope, but for the target, that hold each of `terms` somewhere.
+    fn holders_of_all(&self, terms: &[Term]) -> Vec<NeedIndex> {
+        let corpus = &self.index.corpus;
+        let Some(rarest) = terms.iter().min_by_key(|term| corpus.holders(**term).len()) else { return Vec::new() };
+        let holders = corpus
+            .holders(*rarest)
+            .filter(|need| *need < self.index.set.needs.len() && self.reach.relation(*need).is_some());
+        holders.filter(|need| terms.iter().all(|term| corpus.holds(*need, *term))).collect()
+    }
+}
+
+fn find_phrase(need: &Need, phrase: &[Term], cache: &mut TermCache) -> Option<Quote> {
+    passages(need).find_map(|passage| {
+        let terms: Vec<(Term, Range<usize>)> =
+            words(&passage.text).filter_map(|(at, word)| Some((cache.term(word)?, at..at + word.len()))).collect();
+        let run = terms.windows(phrase.len()).find(|run| run.iter().map(|word| &word.0).eq(phrase))?;
+        Some(passage.quote(run[0].1.start..run[run.len() - 1].1.end))
+    })
+}
+
+/// Where `text` names `id` in a role or a literal: `` :need:`ID` ``, `` {need}`text <ID.part>` ``.
+fn citation(text: &str, id: &str) -> Option<Range<usize>> {
+    let spans = text.match_indices(id).map(|(at, _)| at..at + id.len());
+    spans
+        .into_iter()
+        .find(|span| text[..span.start].ends_with(['`', '<']) && text[span.end..].starts_with(['`', '>', '.']))
+}

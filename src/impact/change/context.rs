@@ -1,0 +1,256 @@
+//! The words around a value, which say what it is the value of.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::lexicon::{self, Role, concept};
+use super::passage::{passages, sentence_around};
+use crate::impact::value::{Dimension, Quantity, is_unit_word};
+use crate::impact::wording::{Term, words};
+use crate::needs::Need;
+
+/// How much a word says about a value, by where it stands.
+pub mod weight {
+    pub const BESIDE: f32 = 1.0;
+    pub const SAME_CLAUSE: f32 = 0.8;
+    pub const TITLE: f32 = 0.7;
+    pub const SAME_SENTENCE: f32 = 0.6;
+    /// Before `shall`: who acts, seldom what is limited.
+    pub const SUBJECT: f32 = 0.5;
+    pub const ELSEWHERE: f32 = 0.2;
+}
+
+/// This many words on either side of a value count as beside it.
+const BESIDE: usize = 3;
+const CONJUNCTIONS: [&str; 8] = ["and", "or", "but", "if", "when", "while", "with", "then"];
+const MODALS: [&str; 4] = ["shall", "must", "should", "will"];
+
+/// How a need stands to the target, closest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Relation {
+    /// It depends on the target directly.
+    Refines,
+    Depends,
+    Near,
+    Far,
+    /// Only people, teams or releases connect the two.
+    Organisational,
+    Unlinked,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Context {
+    pub weights: FxHashMap<Term, f32>,
+    pub role: Option<Role>,
+    /// For a bare number, what it counts: the `attempts` of `3 failed attempts`.
+    pub counted: Option<Term>,
+    /// It says `at least`.
+    pub is_lower_limit: bool,
+}
+
+struct Word<'t> {
+    text: &'t str,
+    concept: Option<Term>,
+    /// How many clause boundaries lie between it and the value.
+    clauses_away: usize,
+    /// It stands nearer to another value of the same kind.
+    has_rival: bool,
+}
+
+impl Context {
+    /// The context of the value at `span`; `quantities` are all that `text` holds.
+    pub fn around(text: &str, span: &Range<usize>, quantities: &[Quantity]) -> Self {
+        let sentence = sentence_around(text, span);
+        let quantities = &quantities[quantities.partition_point(|quantity| quantity.span.end <= sentence.start)..];
+        let quantities = &quantities[..quantities.partition_point(|quantity| quantity.span.start < sentence.end)];
+        let own = quantities.iter().find(|quantity| quantity.span == *span);
+        let in_range = |range: Range<usize>| {
+            words(&text[range.clone()]).map(move |(at, word)| range.start + at..range.start + at + word.len())
+        };
+        let before = outward(
+            text,
+            span,
+            in_range(sentence.start..span.start).collect::<Vec<_>>().into_iter().rev(),
+            quantities,
+            own,
+        );
+        let after = outward(text, span, in_range(span.end..sentence.end), quantities, own);
+        let mut context = Self {
+            role: own.and_then(|own| role(own, &before, &after, &text[sentence.start..span.start])),
+            counted: own.filter(|own| !own.has_unit()).and_then(|_| counted(&after)),
+            is_lower_limit: is_lower_limit(&before, &text[sentence.start..span.start]),
+            ..Self::default()
+        };
+        // A value alone in brackets belongs to the clause next to it.
+        let telling = || before.iter().chain(&after).filter(|word| word.concept.is_some() && !word.has_rival);
+        let own_clause = telling().map(|word| word.clauses_away).min().unwrap_or(0);
+        let modal = before.iter().position(|word| MODALS.contains(&word.text));
+        let subject =
+            modal.filter(|modal| before[..*modal].iter().any(|word| word.concept.is_some())).unwrap_or(usize::MAX);
+        context.add_side(&before, own_clause, subject);
+        context.add_side(&after, own_clause, usize::MAX);
+        context
+    }
+
+    /// The context of a literal in a line of code, which is taken to be of the kind of `old`.
+    pub fn in_code(line: &str, span: &Range<usize>, literals: &[Quantity], old: Option<&Quantity>) -> Self {
+        let other_end = literals.iter().map(|literal| literal.span.end).filter(|end| *end <= span.start).max();
+        let own_words = &line[other_end.unwrap_or(0)..];
+        let mut context = Self::default();
+        for concept in words(own_words).filter(|(_, word)| !is_unit_word(word)).filter_map(|(_, word)| concept(word)) {
+            context.raise(concept, weight::BESIDE);
+        }
+        if old.is_some_and(|old| old.dimension() == Dimension::TIME) {
+            context.role = words(own_words).find_map(|(_, word)| match word {
+                "every" => Some(Role::Period),
+                "within" => Some(Role::Deadline),
+                _ => lexicon::role_cued_by(concept(word)?),
+            });
+        }
+        context
+    }
+
+    fn add_side(&mut self, side: &[Word], own_clause: usize, subject: usize) {
+        let telling = side.iter().enumerate().filter_map(|(position, word)| Some((position, word, word.concept?)));
+        for (nearer, (position, word, concept)) in telling.enumerate() {
+            let weight = match () {
+                () if word.has_rival => weight::ELSEWHERE,
+                () if position > subject => weight::SUBJECT,
+                () if word.clauses_away > own_clause => weight::SAME_SENTENCE,
+                () if nearer >= BESIDE => weight::SAME_CLAUSE,
+                () => weight::BESIDE,
+            };
+            self.raise(concept, weight);
+        }
+    }
+
+    /// Adds the rest of the need that states the value.
+    pub fn within(mut self, need: &Need) -> Self {
+        // Where the sentence names nothing, the title does.
+        let names_something = self.weights.values().any(|weight| *weight >= weight::SAME_CLAUSE);
+        self.add(&need.title, if names_something { weight::TITLE } else { weight::BESIDE });
+        for passage in passages(need) {
+            self.add(&passage.text, weight::ELSEWHERE);
+        }
+        self
+    }
+
+    pub fn add(&mut self, text: &str, weight: f32) {
+        // A need's opening says what it is about; reading all of a huge one for each value in it would be slow.
+        for concept in words(text).take(1000).filter_map(|(_, word)| concept(word)) {
+            self.raise(concept, weight);
+        }
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        other.weights.into_iter().for_each(|(concept, weight)| self.raise(concept, weight));
+        self.role = self.role.or(other.role);
+        self.is_lower_limit |= other.is_lower_limit;
+    }
+
+    fn raise(&mut self, concept: Term, weight: f32) {
+        let known = self.weights.entry(concept).or_default();
+        *known = known.max(weight);
+    }
+}
+
+/// The words on one side of the value, nearest first, less those that spell a quantity.
+fn outward<'t>(
+    text: &'t str,
+    span: &Range<usize>,
+    words: impl Iterator<Item = Range<usize>>,
+    quantities: &[Quantity],
+    own: Option<&Quantity>,
+) -> Vec<Word<'t>> {
+    let mut side: Vec<Word> = Vec::new();
+    let (mut last, mut clauses_away, mut rival_clause) = (span.clone(), 0, None);
+    for range in words {
+        let gap = text.get(last.end..range.start).or(text.get(range.end..last.start)).unwrap_or_default();
+        let word = &text[range.clone()];
+        let in_quantity =
+            quantities.iter().find(|quantity| quantity.span.start < range.end && range.start < quantity.span.end);
+        let has_words = side.iter().any(|word| word.concept.is_some());
+        clauses_away += usize::from(
+            gap.contains(';')
+                || gap.contains(", ")
+                || gap.contains(",\n")
+                || gap.contains(['(', ')'])
+                || has_words && CONJUNCTIONS.contains(&word),
+        );
+        last = range;
+        match in_quantity {
+            // The other end of a range is no rival: no word stands between the two.
+            Some(other)
+                if (has_words || clauses_away > 0)
+                    && own.is_some_and(|own| own.dimension() == other.dimension() && !own.equals(other))
+                    && !other.is_tolerance =>
+            {
+                rival_clause = Some(clauses_away);
+                side.iter_mut()
+                    .filter(|word| clauses_away > 0 && word.clauses_away == clauses_away)
+                    .for_each(|word| word.has_rival = true);
+            }
+            Some(_) => {}
+            None => side.push(Word {
+                text: word,
+                concept: concept(word),
+                clauses_away,
+                has_rival: rival_clause == Some(clauses_away),
+            }),
+        }
+    }
+    side
+}
+
+fn role(quantity: &Quantity, before: &[Word], after: &[Word], text_before: &str) -> Option<Role> {
+    if quantity.is_tolerance {
+        return Some(Role::Tolerance);
+    }
+    if quantity.dimension() != Dimension::TIME {
+        return None;
+    }
+    let leads = |cues: &[&str]| {
+        before
+            .iter()
+            .take(2)
+            .take_while(|word| word.concept.is_none())
+            .any(|word| cues.contains(&word.text.to_lowercase().as_str()))
+    };
+    let cue = |side: &[Word]| {
+        let mut clause = side.iter().take_while(|word| word.clauses_away == 0 && !word.has_rival).enumerate();
+        clause.find_map(|(distance, word)| Some((distance, lexicon::role_cued_by(word.concept?)?)))
+    };
+    let nearest_cue = [cue(before), cue(after)].into_iter().flatten().min_by_key(|cue| cue.0).map(|cue| cue.1);
+    match () {
+        () if leads(&["every", "each", "per"]) => Some(Role::Period),
+        () if leads(&["within"]) => Some(Role::Deadline),
+        () if before.first().is_some_and(|word| word.text == "for") => Some(Role::Duration),
+        () if nearest_cue.is_some() => nearest_cue,
+        () if leads(&["in", "most", "less", "later", "under", "below"])
+            || text_before.trim_end_matches([' ', '=']).ends_with(['<', '≤']) =>
+        {
+            Some(Role::Deadline)
+        }
+        () if leads(&["for", "over"]) => Some(Role::Duration),
+        () => None,
+    }
+}
+
+fn counted(after: &[Word]) -> Option<Term> {
+    let phrase = || after.iter().take(3).take_while(|word| word.concept.is_some() && word.clauses_away == 0);
+    phrase().find(|word| word.text.ends_with('s')).or(phrase().next())?.concept
+}
+
+fn is_lower_limit(before: &[Word], text_before: &str) -> bool {
+    let near: Vec<String> =
+        before.iter().take(4).take_while(|word| word.clauses_away == 0).map(|word| word.text.to_lowercase()).collect();
+    let says = |cue: &str| near.iter().any(|word| word == cue);
+    let is_denied = says("no") || says("not");
+    says("least") && !says("every")
+        || says("minimum")
+        || says("min")
+        || is_denied && (says("less") || says("below"))
+        || text_before.trim_end().ends_with('≥')
+        || text_before.trim_end().ends_with(">=")
+}

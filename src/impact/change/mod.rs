@@ -1,0 +1,163 @@
+//! From a change of one need to a verdict on every need and marked piece of code around it.
+
+mod classify;
+mod context;
+mod cycles;
+mod index;
+mod lexicon;
+mod marked;
+pub mod passage;
+mod property;
+mod rank;
+mod reach;
+mod recommend;
+mod request;
+mod rule;
+pub mod target;
+mod walk;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+pub use classify::Subject;
+pub use index::{Index, PARENT_LINK};
+pub use recommend::{Advice, Overlap, Recommendation, Summary, overlap};
+pub use request::{Change, Kind, ValueChange};
+pub use rule::{Action, Rule};
+pub use walk::Narrowing;
+
+use crate::code::markers::{Covered, Marker};
+use crate::needs::{Direction, Need};
+use crate::source::Evidence;
+
+/// A quoted line, and the part of it that matters.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Quote {
+    pub evidence: Evidence,
+    pub highlight: String,
+}
+
+impl Quote {
+    pub fn plain(evidence: Evidence) -> Self {
+        Self { evidence, highlight: String::new() }
+    }
+}
+
+/// A recorded "checked, still valid".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SignOff {
+    pub by: String,
+    pub date: String,
+    pub reason: String,
+    /// One of the two texts has changed since.
+    pub lapsed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub rule: Rule,
+    pub reason: Cow<'static, str>,
+    pub quotes: Vec<Quote>,
+    /// The branch edited the item, and it no longer holds what is wrong.
+    pub updated: bool,
+    pub sign_off: Option<Box<SignOff>>,
+}
+
+impl Verdict {
+    pub fn new(rule: Rule, reason: impl Into<Cow<'static, str>>, quotes: Vec<Quote>) -> Self {
+        Self { rule, reason: reason.into(), quotes, updated: false, sign_off: None }
+    }
+
+    pub fn action(&self) -> Action {
+        self.rule.action()
+    }
+
+    pub fn is_flagged(&self) -> bool {
+        self.action() != Action::NoChange
+    }
+
+    pub fn is_signed_off(&self) -> bool {
+        self.sign_off.as_ref().is_some_and(|sign_off| !sign_off.lapsed)
+    }
+
+    /// Flagged, and nobody has dealt with it.
+    pub fn is_open(&self) -> bool {
+        self.is_flagged() && !self.updated && !self.is_signed_off()
+    }
+}
+
+/// One link of a path, and the need that it leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Step<'a> {
+    pub id: &'a str,
+    pub link: &'a str,
+    pub direction: Direction,
+}
+
+/// A need, and what the change means for it.
+#[derive(Clone, Debug)]
+pub struct Item<'a> {
+    pub need: &'a Need,
+    /// 0 for a need that no link reaches.
+    pub distance: u32,
+    /// Shorter than `distance` where the middle of a long path is left out.
+    pub path: Vec<Step<'a>>,
+    /// Every link between it and the target.
+    pub direct_links: Vec<Step<'a>>,
+    /// Impact travels to it along its links.
+    pub depends_on_target: bool,
+    pub score: f32,
+    pub verdict: Verdict,
+}
+
+/// A marker for the target or a flagged need, and what the change means for the code that it covers.
+pub struct CodeItem<'a> {
+    pub marker: &'a Marker,
+    pub covered: Arc<Covered>,
+    pub verdict: Verdict,
+}
+
+impl CodeItem<'_> {
+    pub fn name(&self) -> String {
+        code_place(self.marker, &self.covered)
+    }
+}
+
+/// `file:symbol`, which stays the same when lines shift. Where no symbol is known, the marker's ID stands in.
+pub fn code_place(marker: &Marker, covered: &Covered) -> String {
+    format!("{}:{}", marker.file, covered.scope.symbol.as_deref().unwrap_or(&marker.id))
+}
+
+/// Everything that one change touches.
+pub struct Assessment<'a> {
+    pub subject: Subject<'a>,
+    /// Highest score first.
+    pub needs: Vec<Item<'a>>,
+    /// Reached needs that need no change and are counted only (see [`Index::assess`]).
+    pub unlisted: usize,
+    pub max_depth: u32,
+    /// Linked needs that the user left out of the walk.
+    pub left_out: usize,
+    pub unlinked: Vec<Item<'a>>,
+    /// Prose that cites the target.
+    pub citations: Vec<&'a Evidence>,
+    pub code: Vec<CodeItem<'a>>,
+    pub cycles: Vec<Vec<&'a str>>,
+    properties: Vec<property::Property>,
+}
+
+impl<'a> Assessment<'a> {
+    /// The linked and unlinked needs that call for action.
+    pub fn flagged(&self) -> impl Iterator<Item = &Item<'a>> {
+        self.needs.iter().chain(&self.unlinked).filter(|item| item.verdict.is_flagged())
+    }
+
+    /// The verdicts on needs and on code.
+    pub fn verdicts(&self) -> impl Iterator<Item = &Verdict> {
+        self.flagged().map(|item| &item.verdict).chain(self.code.iter().map(|item| &item.verdict))
+    }
+
+    pub fn is_isolated(&self) -> bool {
+        self.needs.is_empty() && self.unlisted == 0 && self.left_out == 0
+    }
+}

@@ -1,0 +1,68 @@
+//! How each need stands to the target: what reaches it, and whether impact travels that way.
+
+use super::context::Relation;
+use super::index::Index;
+use super::walk::Walk;
+use crate::needs::{Edge, NeedIndex};
+
+/// Up to this many links away, a need is likely to be about the same part of the product.
+const NEAR: u32 = 3;
+
+pub struct Reach {
+    /// Every link that the user did not leave out.
+    pub all: Walk,
+    /// The same without people, teams and releases; `None` where the project has none.
+    technical: Option<Walk>,
+    /// Only links that carry impact away from the target.
+    dependents: Walk,
+    /// With nothing left out; `None` if nothing was.
+    unnarrowed: Option<Walk>,
+}
+
+impl Reach {
+    pub fn new(index: &Index, target: NeedIndex) -> Self {
+        let walk = |keeps: &dyn Fn(Edge) -> bool| {
+            Walk::new(&index.graph, target, index.narrowing.depth, |_, edge| index.follows(edge) && keeps(edge))
+        };
+        Self {
+            all: walk(&|_| true),
+            technical: index.has_organisation().then(|| walk(&|edge| !index.is_organisational(edge))),
+            dependents: walk(&|edge| index.carries_impact(edge)),
+            unnarrowed: (!index.narrowing.is_none()).then(|| Walk::new(&index.graph, target, None, |_, _| true)),
+        }
+    }
+
+    /// `None` for the target, and for a linked need that the user left out.
+    pub fn relation(&self, need: NeedIndex) -> Option<Relation> {
+        if self.all.distance(need).is_none() {
+            return self
+                .unnarrowed
+                .as_ref()
+                .is_none_or(|walk| walk.distance(need).is_none())
+                .then_some(Relation::Unlinked);
+        }
+        Some(match (self.dependents.distance(need), self.technical_distance(need)) {
+            (Some(0), _) => return None,
+            (Some(1), _) => Relation::Refines,
+            (Some(_), _) => Relation::Depends,
+            (None, Some(..=NEAR)) => Relation::Near,
+            (None, Some(_)) => Relation::Far,
+            (None, None) => Relation::Organisational,
+        })
+    }
+
+    pub fn technical_distance(&self, need: NeedIndex) -> Option<u32> {
+        self.technical.as_ref().unwrap_or(&self.all).distance(need)
+    }
+
+    /// Of the shortest paths, the one that best explains an impact.
+    pub fn path(&self, need: NeedIndex) -> Vec<Edge> {
+        let mut walks = [&self.dependents].into_iter().chain(&self.technical);
+        walks.find(|walk| walk.distance(need) == self.all.distance(need)).unwrap_or(&self.all).path(need)
+    }
+
+    /// How many linked needs the user left out.
+    pub fn left_out(&self) -> usize {
+        self.unnarrowed.as_ref().map_or(0, |walk| walk.reached.len() - self.all.reached.len())
+    }
+}

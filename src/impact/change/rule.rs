@@ -1,0 +1,83 @@
+//! The rules that give verdicts. Their IDs are part of the JSON contract, and `docs/rules.md` explains each.
+
+/// Worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Action {
+    MustUpdate,
+    Review,
+    NoChange,
+}
+
+/// Where several rules apply to an item, the first decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rule {
+    LinksToRemoved,
+    OldValue,
+    ShareOfLimit,
+    CodeMarksRemoved,
+    CodeOldValue,
+    OldValueNoPath,
+    DroppedValue,
+    NewValue,
+    SameValueElsewhere,
+    RemovedPhrase,
+    DirectLink,
+    DependsOnMustUpdate,
+    SameProperty,
+    CitesTarget,
+    DependsOnTarget,
+    SharedWording,
+    MarkedCode,
+    UnrelatedValue,
+    Organisational,
+    Unaffected,
+}
+
+impl Rule {
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::LinksToRemoved => "links-to-removed",
+            Self::OldValue => "old-value",
+            Self::ShareOfLimit => "share-of-limit",
+            Self::CodeMarksRemoved => "code-marks-removed",
+            Self::CodeOldValue => "code-old-value",
+            Self::OldValueNoPath => "old-value-no-path",
+            Self::DroppedValue => "dropped-value",
+            Self::NewValue => "new-value",
+            Self::SameValueElsewhere => "same-value-elsewhere",
+            Self::RemovedPhrase => "removed-phrase",
+            Self::DirectLink => "direct-link",
+            Self::DependsOnMustUpdate => "depends-on-must-update",
+            Self::SameProperty => "same-property",
+            Self::CitesTarget => "cites-target",
+            Self::DependsOnTarget => "depends-on-target",
+            Self::SharedWording => "shared-wording",
+            Self::MarkedCode => "marked-code",
+            Self::UnrelatedValue => "unrelated-value",
+            Self::Organisational => "organisational",
+            Self::Unaffected => "unaffected",
+        }
+    }
+
+    pub fn action(self) -> Action {
+        match self {
+            _ if self <= Self::CodeOldValue => Action::MustUpdate,
+            _ if self <= Self::MarkedCode => Action::Review,
+            _ => Action::NoChange,
+        }
+    }
+
+    pub fn confidence(self) -> &'static str {
+        match self {
+            Self::SharedWording | Self::SameValueElsewhere => "low",
+            Self::ShareOfLimit | Self::OldValueNoPath | Self::SameProperty | Self::RemovedPhrase => "medium",
+            Self::UnrelatedValue | Self::Unaffected => "medium",
+            _ => "high",
+        }
+    }
+
+    /// The item shows what is wrong with it, so an edit that leaves this in place has not updated it.
+    pub fn outlasts_an_edit(self) -> bool {
+        self.action() == Action::MustUpdate && self != Self::ShareOfLimit || self == Self::OldValueNoPath
+    }
+}

@@ -1,0 +1,119 @@
+//! Faults that a branch brings in: dead links, stale pins, missing version bumps, lowered safety levels.
+
+use rustc_hash::FxHashSet;
+
+use super::{EditKind, Edits};
+use crate::impact::change::Action;
+use crate::impact::safety;
+use crate::needs::{Field, Link, LinkGraph, Need, NeedSet};
+use crate::project::Config;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FaultKind {
+    SafetyLowered,
+    DeadLink,
+    StalePin,
+    DuplicateId,
+    NoVersionBump,
+}
+
+impl FaultKind {
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::SafetyLowered => "safety-lowered",
+            Self::DeadLink => "dead-link",
+            Self::StalePin => "stale-pin",
+            Self::DuplicateId => "duplicate-id",
+            Self::NoVersionBump => "no-version-bump",
+        }
+    }
+
+    pub fn action(self) -> Action {
+        match self {
+            Self::DeadLink | Self::StalePin | Self::DuplicateId => Action::MustUpdate,
+            Self::SafetyLowered | Self::NoVersionBump => Action::Review,
+        }
+    }
+}
+
+pub struct Fault<'a> {
+    pub kind: FaultKind,
+    pub need: &'a Need,
+    pub message: String,
+}
+
+/// Worst first. What the old side had already does not count.
+pub fn faults<'a>(edits: &Edits<'a>, old_graph: &LinkGraph, new_graph: &LinkGraph, config: &Config) -> Vec<Fault<'a>> {
+    let (old, new, version_field) = (edits.old, edits.new, config.diff.version_field.as_str());
+    let mut faults = Vec::new();
+    let mut add = |kind, need: &'a Need, message: String| {
+        faults.push(Fault { kind, need, message: format!("{} {message}", need.id) })
+    };
+
+    let was_dead: FxHashSet<_> =
+        old_graph.dead_links.iter().map(|dead| (edits.positions[dead.from], dead.link.address())).collect();
+    for dead in new_graph.dead_links.iter().filter(|dead| !was_dead.contains(&(dead.from, dead.link.address()))) {
+        add(
+            FaultKind::DeadLink,
+            &new[dead.from],
+            format!("links to {} ({}), which does not exist.", dead.link.address(), dead.link.kind),
+        );
+    }
+
+    let was_stale: FxHashSet<_> =
+        stale_pins(old, version_field).map(|(from, link, _)| (edits.positions[from], &link.written)).collect();
+    for (from, link, version) in
+        stale_pins(new, version_field).filter(|(from, link, _)| !was_stale.contains(&(*from, &link.written)))
+    {
+        add(
+            FaultKind::StalePin,
+            &new[from],
+            format!("pins {}, which is at version {version}; check it, then raise the pin.", link.written),
+        );
+    }
+
+    let was_duplicate: FxHashSet<_> = old.duplicates.iter().map(|duplicate| &duplicate.id).collect();
+    for duplicate in new.duplicates.iter().filter(|duplicate| !was_duplicate.contains(&duplicate.id)) {
+        if let Some(need) = new.with_id(&duplicate.id).next() {
+            add(
+                FaultKind::DuplicateId,
+                &new[need],
+                format!(
+                    "is defined again at {}:{}, which Sphinx drops.",
+                    duplicate.dropped.file, duplicate.dropped.line
+                ),
+            );
+        }
+    }
+
+    for edit in edits.list.iter().filter(|edit| matches!(edit.kind, EditKind::Modified | EditKind::Renamed)) {
+        for lowering in safety::lowerings(edit.before, edit.after, &config.safety) {
+            add(FaultKind::SafetyLowered, edit.after, format!("lowers its safety level: {lowering}."));
+        }
+        let [before, after] = [edit.before, edit.after].map(|need| need.field(version_field).map(Field::text));
+        // A default of 0 is a field that the project declares and does not use.
+        if let Some(version) = after.as_ref().filter(|version| {
+            edit.kind == EditKind::Modified && edit.is_significant && before == after && *version != "0"
+        }) {
+            add(FaultKind::NoVersionBump, edit.after, format!("changed, but its {version_field} is still {version}."));
+        }
+    }
+    faults.sort_by(|a, b| (a.kind, &a.message).cmp(&(b.kind, &b.message)));
+    faults
+}
+
+/// Each link of the form `ID[version==N]` whose target has another version, with that version.
+fn stale_pins<'a>(set: &'a NeedSet, version_field: &'a str) -> impl Iterator<Item = (usize, &'a Link, String)> {
+    let links =
+        set.needs.iter().enumerate().flat_map(|(from, need)| need.links.iter().map(move |link| (from, need, link)));
+    links.filter_map(move |(from, need, link)| {
+        let (_, pinned) = link
+            .condition()?
+            .split(" and ")
+            .filter_map(|part| part.split_once("=="))
+            .find(|(name, _)| name.trim() == version_field)?;
+        let pinned = pinned.trim().trim_matches(['"', '\'']);
+        let version = set[set.target_of(link, need.project)?].field(version_field)?.text();
+        (version != pinned && !pinned.contains(' ')).then_some((from, link, version))
+    })
+}

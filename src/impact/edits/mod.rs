@@ -1,0 +1,228 @@
+//! What changed between two sets of needs, and what the change missed.
+
+mod faults;
+mod fields;
+mod missed;
+mod rewording;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+pub use faults::{Fault, FaultKind, faults};
+pub use fields::{FieldEdit, significant_fields};
+pub use missed::{Missed, Outstanding};
+pub use rewording::{Run, word_diff};
+
+use super::change::{Change, Kind, Subject};
+use crate::needs::{Direction, LinkGraph, Need, NeedIndex, NeedSet};
+use crate::project::Config;
+use crate::source::text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum EditKind {
+    Modified,
+    Removed,
+    Renamed,
+    Added,
+    Moved,
+}
+
+impl EditKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Modified => "modified",
+            Self::Removed => "removed",
+            Self::Renamed => "renamed",
+            Self::Added => "added",
+            Self::Moved => "moved",
+        }
+    }
+}
+
+/// What happened to one need. An added or removed need is the same on both sides.
+pub struct Edit<'a> {
+    pub kind: EditKind,
+    pub before: &'a Need,
+    pub after: &'a Need,
+    /// In the new set; removed needs come after its end.
+    pub position: NeedIndex,
+    pub fields: Vec<FieldEdit>,
+    /// It may affect other needs.
+    pub is_significant: bool,
+}
+
+pub struct Edits<'a> {
+    pub old: &'a NeedSet,
+    pub new: &'a NeedSet,
+    /// Significant ones first, then by kind and ID.
+    pub list: Vec<Edit<'a>>,
+    pub removed: Vec<&'a Need>,
+    /// For each need of the old set, its position now.
+    positions: Vec<NeedIndex>,
+}
+
+impl<'a> Edits<'a> {
+    pub fn between(old: &'a NeedSet, new: &'a NeedSet, config: &Config) -> Self {
+        let mut matches: Vec<Option<NeedIndex>> =
+            old.needs.par_iter().map(|need| counterpart(old, need, new)).collect();
+        let mut is_added = vec![true; new.needs.len()];
+        matches.iter().flatten().for_each(|position| is_added[*position] = false);
+        let renames = match_renamed(old, new, &mut matches, &mut is_added);
+        let kept = old
+            .needs
+            .par_iter()
+            .zip(&matches)
+            .filter_map(|(before, position)| edit_of(before, &new[(*position)?], (*position)?, &renames, config));
+        let mut edits = Self { old, new, list: kept.collect(), removed: Vec::new(), positions: Vec::new() };
+        let whole = |kind, need, position| Edit {
+            kind,
+            before: need,
+            after: need,
+            position,
+            fields: Vec::new(),
+            is_significant: true,
+        };
+        for (need, position) in old.needs.iter().zip(matches) {
+            edits.positions.push(position.unwrap_or(new.needs.len() + edits.removed.len()));
+            if position.is_none() {
+                edits.list.push(whole(EditKind::Removed, need, new.needs.len() + edits.removed.len()));
+                edits.removed.push(need);
+            }
+        }
+        edits.list.extend(
+            new.needs
+                .iter()
+                .enumerate()
+                .filter(|(position, _)| is_added[*position])
+                .map(|(position, need)| whole(EditKind::Added, need, position)),
+        );
+        edits.list.sort_by_key(|edit| (!edit.is_significant, edit.kind, &edit.after.id, edit.position));
+        edits
+    }
+
+    /// Adds the removed needs to the graph of the new set, and every link that only the old set has.
+    pub fn add_old_links(&self, graph: &mut LinkGraph, old_graph: &LinkGraph) {
+        self.removed.iter().for_each(|_| graph.add_need());
+        let edited: FxHashMap<NeedIndex, EditKind> = self.list.iter().map(|edit| (edit.position, edit.kind)).collect();
+        for (old_position, here) in self.positions.iter().enumerate() {
+            let Some(kind) = edited.get(here) else { continue };
+            // A link to a need that kept its ID changes only with the need that holds it.
+            let lost_its_id = matches!(kind, EditKind::Removed | EditKind::Renamed);
+            for edge in old_graph.edges(old_position).filter(|edge| lost_its_id || edge.direction == Direction::Out) {
+                let there = self.positions[edge.other];
+                let (from, to) = if edge.direction == Direction::Out { (*here, there) } else { (there, *here) };
+                graph.add(from, to, &old_graph.link_types[edge.link_type]);
+            }
+        }
+    }
+
+    /// One target for each significant edit.
+    pub fn subjects(&self, config: &Config) -> Vec<Subject<'a>> {
+        let subject = |edit: &Edit<'a>| Subject {
+            position: edit.position,
+            need: edit.after,
+            before: edit.before,
+            change: edit.change(config),
+        };
+        self.list.par_iter().filter(|edit| edit.is_significant).map(subject).collect()
+    }
+}
+
+impl Edit<'_> {
+    fn change(&self, config: &Config) -> Change {
+        let of_kind = |kind, description: String| Change {
+            kind: Some(kind),
+            description,
+            is_known_whole: true,
+            ..Change::default()
+        };
+        match self.kind {
+            EditKind::Added => of_kind(Kind::Addition, "added".to_owned()),
+            EditKind::Removed => of_kind(Kind::Removal, "removed".to_owned()),
+            EditKind::Renamed => {
+                let renamed_to = Some(self.after.id.to_string());
+                Change { renamed_to, ..of_kind(Kind::Removal, format!("renamed from {}", self.before.id)) }
+            }
+            EditKind::Modified | EditKind::Moved => {
+                let significant: Vec<&FieldEdit> = self.fields.iter().filter(|field| field.is_significant).collect();
+                let names: Vec<&str> = significant.iter().map(|field| field.name.as_str()).collect();
+                let mut change = of_kind(Kind::Restructuring, format!("edited {}", names.join(", ")));
+                rewording::describe(self.before, self.after, &significant, config, &mut change);
+                let pairs = change
+                    .values
+                    .iter()
+                    .filter_map(|value| Some(format!("{} to {}", value.old.text, value.new.as_ref()?.text)));
+                let pairs: Vec<String> = pairs.collect();
+                if !pairs.is_empty() {
+                    (change.kind, change.description) =
+                        (Some(Kind::Value), format!("{} ({})", text::some_of(&pairs, 5), change.description));
+                }
+                change
+            }
+        }
+    }
+
+    /// Whether somebody worked on the need's substance, as opposed to moving it or setting its status.
+    pub fn updates_it(&self, config: &Config) -> bool {
+        self.is_significant
+            || self.fields.iter().any(|field| !config.diff.ignore_fields.iter().any(|ignored| *ignored == field.name))
+    }
+}
+
+/// The need of `new` that is `need` of `old`.
+fn counterpart(old: &NeedSet, need: &Need, new: &NeedSet) -> Option<NeedIndex> {
+    let mut candidates = new.with_id(&need.id);
+    let first = candidates.next()?;
+    if candidates.next().is_none() && old.with_id(&need.id).nth(1).is_none() {
+        return Some(first);
+    }
+    new.with_id(&need.id)
+        .find(|candidate| new.projects[new[*candidate].project].name == old.projects[need.project].name)
+}
+
+/// Pairs each need that is gone with a new one of the same text. Returns the new ID for each old one.
+fn match_renamed<'a>(
+    old: &'a NeedSet,
+    new: &'a NeedSet,
+    matches: &mut [Option<NeedIndex>],
+    is_added: &mut [bool],
+) -> FxHashMap<&'a str, &'a str> {
+    let text_of = |need: &Need| (text::collapse(&need.title), fields::own_text(need));
+    let mut added: FxHashMap<_, Vec<NeedIndex>> = FxHashMap::default();
+    for position in (0..new.needs.len()).rev().filter(|position| is_added[*position]) {
+        added.entry(text_of(&new[position])).or_default().push(position);
+    }
+    let mut renames = FxHashMap::default();
+    for (need, matched) in old.needs.iter().zip(matches).filter(|(_, matched)| matched.is_none()) {
+        *matched = added.get_mut(&text_of(need)).and_then(Vec::pop);
+        if let Some(position) = *matched {
+            is_added[position] = false;
+            renames.insert(need.id.as_str(), new[position].id.as_str());
+        }
+    }
+    renames
+}
+
+fn edit_of<'a>(
+    before: &'a Need,
+    after: &'a Need,
+    position: NeedIndex,
+    renames: &FxHashMap<&str, &str>,
+    config: &Config,
+) -> Option<Edit<'a>> {
+    let fields = fields::differences(before, after, renames, &config.diff);
+    let is_significant = fields.iter().any(|field| field.is_significant);
+    let kind = match () {
+        () if before.id != after.id => EditKind::Renamed,
+        () if !fields.is_empty() => EditKind::Modified,
+        // A need with no page stands in the export itself, and two exports always differ in name.
+        () if before.place.file != after.place.file
+            && before.docname.is_some()
+            && !before.place.file.ends_with(".json") =>
+        {
+            EditKind::Moved
+        }
+        () => return None,
+    };
+    Some(Edit { kind, before, after, position, fields, is_significant: is_significant || kind == EditKind::Renamed })
+}

@@ -1,0 +1,269 @@
+//! Reads a change from two versions of a text: which values it replaces, and which phrases it removes.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+use similar::{Algorithm, DiffTag};
+
+use super::FieldEdit;
+use crate::impact::change::passage::{Passage, passages, sentence_around};
+use crate::impact::change::{Change, ValueChange};
+use crate::impact::value::{Quantity, Value};
+use crate::impact::wording::{Term, TermCache, words};
+use crate::needs::Need;
+use crate::project::Config;
+
+/// Aligning two texts is quadratic at worst; beyond this many differing tokens they count as rewritten whole.
+const MOST_ALIGNED: usize = 4000;
+/// A rewrite of a long table has more, and each costs a search.
+const MOST_VALUES: usize = 50;
+const MOST_PHRASES: usize = 60;
+
+/// A stretch of a word diff.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Run {
+    Kept(String),
+    Removed(String),
+    Added(String),
+}
+
+type Hunk = (Range<usize>, Range<usize>);
+
+/// The stretches of `old` that are replaced, each with what replaces it.
+fn hunks<T: Ord + std::hash::Hash>(old: &[T], new: &[T]) -> Vec<Hunk> {
+    let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let middle = (head..old.len() - tail, head..new.len() - tail);
+    if middle.0.len().min(middle.1.len()) > MOST_ALIGNED {
+        return vec![middle];
+    }
+    let operations = similar::capture_diff_slices(Algorithm::Myers, old, new);
+    operations
+        .iter()
+        .filter(|operation| operation.tag() != DiffTag::Equal)
+        .map(|operation| (operation.old_range(), operation.new_range()))
+        .collect()
+}
+
+pub fn word_diff(before: &str, after: &str) -> Vec<Run> {
+    let [old, new] = [before, after].map(|text| text.split_whitespace().collect::<Vec<_>>());
+    let (mut runs, mut done) = (Vec::new(), 0);
+    let mut push =
+        |run: fn(String) -> Run, words: &[&str]| runs.extend((!words.is_empty()).then(|| run(words.join(" "))));
+    for (removed, added) in hunks(&old, &new) {
+        push(Run::Kept, &old[done..removed.start]);
+        done = removed.end;
+        push(Run::Removed, &old[removed]);
+        push(Run::Added, &new[added]);
+    }
+    push(Run::Kept, &old[done..]);
+    runs
+}
+
+/// A quantity, or a word with no punctuation around it.
+struct Token {
+    /// Equal for two spellings of one quantity.
+    key: String,
+    value: Option<Value>,
+    sentence: String,
+}
+
+/// Fills in the values, phrases and words that the edits of `fields` change.
+pub fn describe(before: &Need, after: &Need, fields: &[&FieldEdit], config: &Config, change: &mut Change) {
+    for field in fields {
+        // A safety level is no value that others copy; lowering it has a rule of its own.
+        if config.safety.fields.iter().any(|name| name.eq_ignore_ascii_case(&field.name)) {
+            continue;
+        }
+        let [old, new] = [before, after].map(|need| {
+            passages(need).filter(|passage| passage.name() == field.name).flat_map(tokens).collect::<Vec<_>>()
+        });
+        if !old.is_empty() || !new.is_empty() {
+            pair_values(&old, &new, &mut change.values);
+            removed_phrases(field, after, change);
+        }
+    }
+    let mut seen: Vec<(Value, String)> = Vec::new();
+    change.values.retain(|value| {
+        let is_new = seen.len() < MOST_VALUES
+            && !seen.iter().any(|(old, sentence)| old.same_as(&value.old) && *sentence == value.surroundings);
+        seen.extend(is_new.then(|| (value.old.clone(), value.surroundings.clone())));
+        is_new
+    });
+    change.removed_phrases.truncate(MOST_PHRASES);
+}
+
+fn tokens(passage: Passage) -> Vec<Token> {
+    let text = &passage.text;
+    let token = |key, span: Range<usize>, value: Option<Value>| Token {
+        key,
+        sentence: value.as_ref().map(|_| nearby(text, &span)).unwrap_or_default(),
+        value,
+    };
+    let plain = |range: Range<usize>| {
+        let pieces = text[range.clone()]
+            .split_inclusive(char::is_whitespace)
+            .scan(range.start, |at, piece| Some((std::mem::replace(at, *at + piece.len()), piece)));
+        pieces.filter_map(|(at, piece)| {
+            let word = piece.trim_matches(|c: char| !c.is_alphanumeric());
+            (!word.is_empty()).then(|| {
+                token(
+                    word.to_owned(),
+                    at..at + piece.len(),
+                    is_technical_name(word).then(|| Value::name(word)).flatten(),
+                )
+            })
+        })
+    };
+    let (mut all, mut done) = (Vec::new(), 0);
+    let mut quantities = passage.quantities();
+    quantities.sort_by_key(|quantity| quantity.span.start);
+    for quantity in quantities {
+        all.extend(plain(done.min(quantity.span.start)..quantity.span.start));
+        done = quantity.span.end;
+        all.push(token(
+            format!("{:?} {:.8e}", quantity.dimension(), quantity.magnitude()),
+            quantity.span.clone(),
+            Some(Value::quantity(text, quantity)),
+        ));
+    }
+    all.extend(plain(done..text.len()));
+    all
+}
+
+/// The few words on either side of a value, which tell it from an equal value elsewhere in the need.
+fn nearby(text: &str, span: &Range<usize>) -> String {
+    let sentence = sentence_around(text, span);
+    let before: Vec<&str> = text[sentence.start..span.start].split_whitespace().rev().take(6).collect();
+    before
+        .into_iter()
+        .chain(text[span.end..sentence.end.max(span.end)].split_whitespace().take(3))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// `CAN`, `FlexRay`, `AES-128`, `v2.1`: not a word of the language, nor markup.
+fn is_technical_name(word: &str) -> bool {
+    let has_inner_capital = word.chars().skip(1).any(char::is_uppercase);
+    (has_inner_capital || word.contains(char::is_numeric))
+        && word.len() <= 40
+        && word.chars().all(|c| c.is_alphanumeric() || "-._".contains(c))
+        && !word.contains("__")
+}
+
+fn pair_values(old: &[Token], new: &[Token], pairs: &mut Vec<ValueChange>) {
+    let keys = |tokens: &[Token]| tokens.iter().map(|token| token.key.clone()).collect::<Vec<_>>();
+    let (old_keys, new_keys) = (keys(old), keys(new));
+    let dimension = |token: &Token| token.value.as_ref().map(|value| value.as_quantity().map(Quantity::dimension));
+    let has_unit = |token: &&Token| token.value.as_ref().and_then(Value::as_quantity).is_some_and(Quantity::has_unit);
+    let mut pair = |old: &Token, new: Option<&Token>| {
+        let change = |value: &Value| ValueChange {
+            old: value.clone(),
+            new: new.and_then(|new| new.value.clone()),
+            is_dropped: new.is_none(),
+            surroundings: old.sentence.clone(),
+        };
+        pairs.extend(old.value.as_ref().map(change));
+    };
+    let (mut gone, mut come): (Vec<&Token>, Vec<&Token>) = Default::default();
+    for (removed, added) in hunks(&old_keys, &new_keys) {
+        // In a long rewrite, only a unit shows that one value stands for another.
+        let is_swap = removed.len() <= 2 && added.len() <= 2;
+        let mut candidates: Vec<&Token> = new[added.clone()]
+            .iter()
+            .filter(|token| token.value.is_some() && !old_keys[removed.clone()].contains(&token.key))
+            .collect();
+        for token in old[removed]
+            .iter()
+            .filter(|token| token.value.is_some() && !new_keys[added.clone()].contains(&token.key))
+            .take(MOST_VALUES)
+        {
+            let has_moved = !is_swap && count(&new_keys, &token.key) >= count(&old_keys, &token.key);
+            match candidates.iter().position(|candidate| dimension(candidate) == dimension(token)) {
+                _ if has_moved => {}
+                Some(at) if is_swap || has_unit(&token) => pair(token, Some(candidates.remove(at))),
+                _ => gone.extend(Some(token).filter(has_unit).filter(|token| !new_keys.contains(&token.key))),
+            }
+        }
+        come.extend(candidates.into_iter().filter(has_unit).filter(|token| !old_keys.contains(&token.key)));
+    }
+    // A value that moved within the sentence as it changed is in two hunks.
+    for token in gone {
+        let at = come.iter().position(|candidate| dimension(candidate) == dimension(token));
+        pair(token, at.map(|at| come.remove(at)));
+    }
+}
+
+fn count(keys: &[String], key: &str) -> usize {
+    keys.iter().filter(|other| *other == key).count()
+}
+
+/// Each pair of neighbouring words that the need no longer has, and a word that it loses in a small edit.
+fn removed_phrases(field: &FieldEdit, after: &Need, change: &mut Change) {
+    let mut cache = TermCache::default();
+    let mut located = |text: &str| {
+        words(text)
+            .filter_map(|(at, word)| Some((cache.term(word)?, at..at + word.len())))
+            .unzip::<Term, Range<usize>, Vec<_>, Vec<_>>()
+    };
+    let ((old, old_spans), (new, new_spans)) = (located(&field.before), located(&field.after));
+    let remaining: Vec<Term> = passages(after).flat_map(|passage| located(passage.body()).0).collect();
+    let remaining_pairs: FxHashSet<&[Term]> = remaining.windows(2).collect();
+    for (removed, added) in hunks(&old, &new) {
+        let edited = old_spans[removed.clone()]
+            .iter()
+            .map(|span| &field.before[span.clone()])
+            .chain(new_spans[added].iter().map(|span| &field.after[span.clone()]));
+        change.edited_words.extend(edited.flat_map(|word| [word, " "]));
+        let text_of = |range: Range<usize>| &field.before[old_spans[range.start].start..old_spans[range.end - 1].end];
+        let pairs =
+            (removed.start.saturating_sub(1)..removed.end.min(old.len().saturating_sub(1))).map(|at| at..at + 2);
+        let pairs = pairs.filter(|pair| !removed.is_empty() && !remaining_pairs.contains(&old[pair.clone()]));
+        let alone = Some(removed.clone())
+            .filter(|word| word.len() == 1 && !remaining.contains(&old[word.start]) && text_of(word.clone()).len() > 4);
+        // Numbers are values, which have rules of their own; and no phrase spans two sentences.
+        let is_phrase = |text: &&str| !text.contains(char::is_numeric) && !text.contains(". ");
+        change.removed_phrases.extend(pairs.chain(alone).map(text_of).filter(is_phrase).map(str::to_owned));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pairs(before: &str, after: &str) -> Vec<String> {
+        let [old, new] = [before, after].map(|content| Need { content: content.to_owned(), ..Need::default() });
+        let field = FieldEdit {
+            name: "content".into(),
+            before: before.to_owned(),
+            after: after.to_owned(),
+            is_significant: true,
+        };
+        let mut change = Change::default();
+        describe(&old, &new, &[&field], &Config::default(), &mut change);
+        change
+            .values
+            .iter()
+            .map(|value| format!("{} > {}", value.old.text, value.new.as_ref().map_or("", |new| &new.text)))
+            .collect()
+    }
+
+    #[test]
+    fn old_and_new_values_are_paired() {
+        let cases: [(&str, &str, &[&str]); 10] = [
+            ("Stop within 100ms above 90 °C.", "Stop within 50 ms above 95 °C.", &["100ms > 50 ms", "90 °C > 95 °C"]),
+            ("Stop within 100 ms.", "Stop within 0.1 s.", &[]),
+            ("Stop the pump within 100 ms.", "Within 50 ms, stop the pump.", &["100 ms > 50 ms"]),
+            ("Stop the pump within 100 ms.", "Within 100 ms, stop the pump.", &[]),
+            ("Hold 85-95°C.", "Hold 85-92°C.", &["95°C > 92°C"]),
+            ("Weak: 3 min. Strong: 4 min.", "Weak: 4 min. Strong: 5 min.", &["3 min > 4 min", "4 min > 5 min"]),
+            ("Lock after three attempts.", "Lock after 5 attempts.", &["three > 5"]),
+            ("Use AES-128 over CAN.", "Use AES-256 over FlexRay.", &["AES-128 > AES-256", "CAN > FlexRay"]),
+            ("Stop within 100 ms.", "Stop quickly.", &["100 ms > "]),
+            ("1. Open\n2. Close", "1. Look\n2. Open\n3. Close", &[]),
+        ];
+        for (before, after, expected) in cases {
+            assert_eq!(pairs(before, after), expected, "{before}");
+        }
+    }
+}

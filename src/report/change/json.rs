@@ -1,0 +1,332 @@
+//! The Change Document as JSON.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{ChangeReport, CodeSearch, Documents};
+use crate::impact::change::{self, Action, Assessment, CodeItem, Item, Recommendation, Rule, Step, Verdict};
+use crate::needs::{Direction, Need};
+use crate::report::json::{Evidence, evidence};
+use crate::report::map::owners::{self, ReviewerJson};
+
+#[derive(Serialize, JsonSchema)]
+pub struct ChangeJson<'a> {
+    documents: Vec<DocumentJson<'a>>,
+    /// The needs that more than one target flags.
+    overlap: Vec<OverlapJson<'a>>,
+    reviewers: Vec<ReviewerJson>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct OverlapJson<'a> {
+    id: &'a str,
+    targets: Vec<&'a str>,
+    #[schemars(extend("enum" = ACTIONS))]
+    action: &'static str,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct DocumentJson<'a> {
+    target: NeedJson<'a>,
+    change: RequestJson<'a>,
+    narrowed_by: NarrowingJson<'a>,
+    /// The needs that links reach, highest score first.
+    needs: Vec<LinkedJson<'a>>,
+    /// Flagged needs that no link reaches.
+    unlinked: Vec<UnlinkedJson<'a>>,
+    /// Prose that cites the target.
+    citations: Vec<Evidence<'a>>,
+    code: Vec<CodeJson<'a>>,
+    #[schemars(extend("enum" = ["on", "off", "not_configured"]))]
+    codelinks: &'static str,
+    cycles: &'a [Vec<&'a str>],
+    summary: SummaryJson,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct NeedJson<'a> {
+    id: &'a str,
+    #[serde(rename = "type")]
+    kind: &'a str,
+    title: &'a str,
+    project: &'a str,
+    file: &'a str,
+    line: u32,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct RequestJson<'a> {
+    kind: Option<&'static str>,
+    description: &'a str,
+    values: Vec<ValueJson<'a>>,
+    requested_by: &'a str,
+    date: &'a str,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ValueJson<'a> {
+    from: &'a str,
+    to: Option<&'a str>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct NarrowingJson<'a> {
+    depth: Option<u32>,
+    direction: &'static str,
+    skip_links: Vec<&'a str>,
+    skip_types: Vec<&'a str>,
+    /// The linked needs that this leaves out.
+    left_out: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct LinkedJson<'a> {
+    #[serde(flatten)]
+    need: NeedJson<'a>,
+    distance: u32,
+    /// From the target's neighbour to this need. Beyond 12 links, the first and the last six.
+    path: Vec<StepJson<'a>>,
+    /// Every link between this need and the target.
+    links: Vec<StepJson<'a>>,
+    score: f64,
+    #[serde(flatten)]
+    verdict: VerdictJson<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct StepJson<'a> {
+    id: &'a str,
+    link: &'a str,
+    #[schemars(extend("enum" = ["in", "out"]))]
+    direction: &'static str,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct UnlinkedJson<'a> {
+    #[serde(flatten)]
+    need: NeedJson<'a>,
+    #[serde(rename = "match")]
+    #[schemars(extend("enum" = ["value", "wording"]))]
+    matched: &'static str,
+    score: f64,
+    #[serde(flatten)]
+    verdict: VerdictJson<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct CodeJson<'a> {
+    file: &'a str,
+    /// The marker's line.
+    line: u32,
+    symbol: Option<&'a str>,
+    need: &'a str,
+    /// The marker's line and two either side.
+    context: Vec<LineJson>,
+    #[serde(flatten)]
+    verdict: VerdictJson<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct LineJson {
+    line: u32,
+    text: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct VerdictJson<'a> {
+    #[schemars(extend("enum" = ACTIONS))]
+    action: &'static str,
+    rule: &'static str,
+    confidence: &'static str,
+    reason: &'a str,
+    evidence: Vec<Evidence<'a>>,
+    updated: bool,
+    signed_off: bool,
+    sign_off: Option<SignOffJson<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct SignOffJson<'a> {
+    by: &'a str,
+    date: &'a str,
+    reason: &'a str,
+    lapsed: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct SummaryJson {
+    must_update: usize,
+    review: usize,
+    no_change: usize,
+    /// The part of `no_change` that `needs` leaves out, in a diff of very many needs.
+    unlisted: usize,
+    code_files: usize,
+    total: usize,
+    max_depth: u32,
+    isolated: bool,
+    large_scope: bool,
+    #[schemars(extend("enum" = RECOMMENDATIONS))]
+    recommendation: &'static str,
+    cause: String,
+}
+
+pub const ACTIONS: [&str; 3] = ["must_update", "review", "no_change"];
+pub const RECOMMENDATIONS: [&str; 3] = ["proceed", "discuss", "escalate"];
+
+pub fn action(action: Action) -> &'static str {
+    ACTIONS[action as usize]
+}
+
+pub fn recommendation(recommendation: Recommendation) -> &'static str {
+    RECOMMENDATIONS[recommendation as usize]
+}
+
+pub fn direction(direction: Direction) -> &'static str {
+    if direction == Direction::In { "in" } else { "out" }
+}
+
+pub fn match_of(item: &Item) -> &'static str {
+    if item.verdict.rule == Rule::OldValueNoPath { "value" } else { "wording" }
+}
+
+impl<'a> ChangeJson<'a> {
+    pub fn of(report: &'a ChangeReport) -> Self {
+        let shared = |shared: change::Overlap<'a, 'a>| OverlapJson {
+            id: &shared.item.need.id,
+            targets: shared.targets,
+            action: action(shared.item.verdict.action()),
+        };
+        Self {
+            documents: report.documents.json(),
+            overlap: change::overlap(report.documents.assessments).into_iter().map(shared).collect(),
+            reviewers: owners::json(report.owners),
+        }
+    }
+}
+
+impl<'a> VerdictJson<'a> {
+    pub fn of(verdict: &'a Verdict) -> Self {
+        Self {
+            action: action(verdict.action()),
+            rule: verdict.rule.id(),
+            confidence: verdict.rule.confidence(),
+            reason: &verdict.reason,
+            evidence: evidence(verdict.quotes.iter().map(|quote| &quote.evidence)),
+            updated: verdict.updated,
+            signed_off: verdict.is_signed_off(),
+            sign_off: verdict.sign_off.as_deref().map(|found| SignOffJson {
+                by: &found.by,
+                date: &found.date,
+                reason: &found.reason,
+                lapsed: found.lapsed,
+            }),
+        }
+    }
+}
+
+impl<'a> Documents<'a> {
+    pub fn json(&self) -> Vec<DocumentJson<'a>> {
+        self.assessments.iter().map(|assessment| self.document_json(assessment)).collect()
+    }
+
+    pub fn need_json(&self, need: &'a Need) -> NeedJson<'a> {
+        let project = self.set.projects.get(need.project).map_or("", |project| &project.name);
+        NeedJson {
+            id: &need.id,
+            kind: &need.kind,
+            title: &need.title,
+            project,
+            file: &need.place.file,
+            line: need.place.line,
+        }
+    }
+
+    fn document_json(&self, assessment: &'a Assessment) -> DocumentJson<'a> {
+        let steps = |steps: &'a [Step]| {
+            steps
+                .iter()
+                .map(|step| StepJson { id: step.id, link: step.link, direction: direction(step.direction) })
+                .collect()
+        };
+        let score = |item: &Item| (f64::from(item.score) * 1e4).round() / 1e4;
+        let linked = |item: &'a Item| LinkedJson {
+            need: self.need_json(item.need),
+            distance: item.distance,
+            path: steps(&item.path),
+            links: steps(&item.direct_links),
+            score: score(item),
+            verdict: VerdictJson::of(&item.verdict),
+        };
+        let unlinked = |item: &'a Item| UnlinkedJson {
+            need: self.need_json(item.need),
+            matched: match_of(item),
+            score: score(item),
+            verdict: VerdictJson::of(&item.verdict),
+        };
+        let change = &assessment.subject.change;
+        let values = change
+            .values
+            .iter()
+            .map(|value| ValueJson { from: &value.old.text, to: value.new.as_ref().map(|new| new.text.as_str()) });
+        DocumentJson {
+            target: self.need_json(assessment.subject.need),
+            change: RequestJson {
+                kind: change.kind.map(change::Kind::name),
+                description: &change.description,
+                values: values.collect(),
+                requested_by: self.requested_by,
+                date: self.date,
+            },
+            narrowed_by: NarrowingJson {
+                depth: self.narrowing.depth,
+                direction: self.narrowing.direction.map_or("both", direction),
+                skip_links: self.narrowing.skip_links.iter().map(|name| name.as_str()).collect(),
+                skip_types: self.narrowing.skip_types.iter().map(|name| name.as_str()).collect(),
+                left_out: assessment.left_out,
+            },
+            needs: assessment.needs.iter().map(linked).collect(),
+            unlinked: assessment.unlinked.iter().map(unlinked).collect(),
+            citations: evidence(assessment.citations.iter().copied()),
+            code: assessment.code.iter().map(code_json).collect(),
+            codelinks: match self.code_search {
+                CodeSearch::SwitchedOff => "off",
+                CodeSearch::NotConfigured => "not_configured",
+                CodeSearch::Done => "on",
+            },
+            cycles: &assessment.cycles,
+            summary: self.summary_json(assessment),
+        }
+    }
+
+    fn summary_json(&self, assessment: &Assessment) -> SummaryJson {
+        let summary = assessment.summary(self.config);
+        SummaryJson {
+            must_update: summary.must_update,
+            review: summary.review,
+            no_change: summary.no_change,
+            unlisted: assessment.unlisted,
+            code_files: summary.code_files,
+            total: summary.total,
+            max_depth: assessment.max_depth,
+            isolated: assessment.is_isolated(),
+            large_scope: summary.is_large,
+            recommendation: recommendation(summary.advice.recommendation),
+            cause: summary.advice.cause,
+        }
+    }
+}
+
+fn code_json<'a>(item: &'a CodeItem) -> CodeJson<'a> {
+    let line = |line: &crate::code::markers::Line| LineJson {
+        line: line.number,
+        text: crate::source::text::shorten(&line.text, 400),
+    };
+    CodeJson {
+        file: &item.marker.file,
+        line: item.marker.line,
+        symbol: item.covered.scope.symbol.as_deref(),
+        need: &item.marker.id,
+        context: item.covered.context.iter().map(line).collect(),
+        verdict: VerdictJson::of(&item.verdict),
+    }
+}

@@ -1,0 +1,108 @@
+//! The Change Document, for `change` and for each need that `diff` finds changed.
+
+mod document;
+mod graph;
+pub mod json;
+mod rows;
+pub mod words;
+
+use std::io::{self, Write};
+
+pub use rows::{annotation, finding_row};
+
+use super::document::{Block, Document, Graph, Table, Text};
+use super::{Annotation, Report, map};
+use crate::code::owners::Owners;
+use crate::impact::change::{self, Assessment, Narrowing};
+use crate::needs::NeedSet;
+use crate::project::Config;
+use crate::source::Gap;
+
+/// Why a document may have no code in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CodeSearch {
+    SwitchedOff,
+    /// No file has a marker, and no configuration asks for them.
+    NotConfigured,
+    Done,
+}
+
+/// The assessments of one run, and what their documents have in common.
+pub struct Documents<'a> {
+    pub assessments: &'a [Assessment<'a>],
+    pub set: &'a NeedSet,
+    pub config: &'a Config,
+    pub narrowing: &'a Narrowing,
+    pub code_search: CodeSearch,
+    pub requested_by: &'a str,
+    pub date: &'a str,
+}
+
+pub struct ChangeReport<'a> {
+    pub documents: Documents<'a>,
+    pub owners: &'a Owners,
+    pub gaps: &'a [Gap],
+}
+
+impl Report for ChangeReport<'_> {
+    fn document(&self, all: bool) -> Document {
+        let mut document = Document::default();
+        let assessments = self.documents.assessments;
+        for assessment in assessments {
+            document.heading(2, "Change Document");
+            self.documents.sections(assessment, &mut document, all);
+        }
+        if let (Some(fact), Some(Block::Facts(summary))) = (map::owners::fact(self.owners), document.blocks.last_mut())
+        {
+            summary.push(fact);
+        }
+        super::gaps_section(&mut document, self.gaps);
+        if assessments.len() > 1 {
+            let row = |shared: change::Overlap| {
+                let need = shared.item.need;
+                vec![
+                    self.documents.name(need),
+                    (&need.title).into(),
+                    shared.targets.join(", ").into(),
+                    words::action(&shared.item.verdict),
+                ]
+            };
+            let rows: Vec<_> = change::overlap(assessments).into_iter().map(row).collect();
+            let none = if rows.is_empty() {
+                "No need is flagged by more than one of these changes.".into()
+            } else {
+                Text::default()
+            };
+            document.section(
+                "Overlap",
+                [Block::table(&["Need ID", "Title", "Flagged By", "Action"], rows), Block::Paragraph(none)],
+            );
+        }
+        document
+    }
+
+    fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        super::json::write(out, "change", json::ChangeJson::of(self), self.gaps)
+    }
+
+    fn verdict(&self) -> Text {
+        let advice =
+            self.documents.assessments.iter().map(|assessment| assessment.summary(self.documents.config).advice);
+        advice
+            .min_by_key(|advice| std::cmp::Reverse(advice.recommendation))
+            .map(|advice| words::advice(&advice))
+            .unwrap_or_default()
+    }
+
+    fn rows(&self) -> Table {
+        self.documents.rows()
+    }
+
+    fn graph(&self) -> Graph {
+        self.documents.graph()
+    }
+
+    fn annotations(&self) -> Vec<Annotation> {
+        self.documents.annotations()
+    }
+}

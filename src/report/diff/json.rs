@@ -1,0 +1,167 @@
+//! `knockon diff` as JSON, which doubles as an audit record.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{DiffReport, Side};
+use crate::impact::change::Action;
+use crate::impact::edits::{Edit, Fault, FieldEdit, Outstanding, Run, word_diff};
+use crate::project::Config;
+use crate::report::change::json::{self as change, DocumentJson, NeedJson, VerdictJson};
+use crate::report::{brief, map, reverse};
+
+#[derive(Serialize, JsonSchema)]
+pub struct DiffJson<'a> {
+    date: &'a str,
+    base: SideJson<'a>,
+    head: SideJson<'a>,
+    /// The settings that were in force, defaults included.
+    settings: SettingsJson<'a>,
+    summary: SummaryJson<'a>,
+    changed_needs: Vec<ChangedNeedJson<'a>>,
+    /// The open items of all documents, merged, worst first.
+    untouched: Vec<UntouchedJson<'a>>,
+    /// Who owns the files of those.
+    untouched_owners: Vec<map::owners::ReviewerJson>,
+    faults: Vec<FaultJson<'a>>,
+    documents: Vec<DocumentJson<'a>>,
+    #[serde(flatten)]
+    reverse: reverse::ReverseJson,
+    #[serde(flatten)]
+    couplings: map::CouplingsJson,
+    #[serde(flatten)]
+    brief: brief::BriefJson<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct SideJson<'a> {
+    name: &'a str,
+    commit: Option<&'a str>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct SettingsJson<'a> {
+    fail_on: &'a [String],
+    /// With the keys of knockon.toml.
+    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
+    config: &'a Config,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct SummaryJson<'a> {
+    /// Open items only.
+    must_update: usize,
+    review: usize,
+    #[schemars(extend("enum" = change::RECOMMENDATIONS))]
+    recommendation: &'static str,
+    cause: &'a str,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ChangedNeedJson<'a> {
+    #[serde(flatten)]
+    need: NeedJson<'a>,
+    #[schemars(extend("enum" = ["added", "removed", "modified", "moved", "renamed"]))]
+    change: &'static str,
+    significant: bool,
+    old_id: &'a str,
+    old_file: &'a str,
+    /// The names of the fields that differ.
+    fields: Vec<&'a str>,
+    edits: Vec<EditJson<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct EditJson<'a> {
+    field: &'a str,
+    before: &'a str,
+    after: &'a str,
+    /// As `git diff --word-diff` writes it.
+    word_diff: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct UntouchedJson<'a> {
+    /// A need's ID or a code place, as `knockon signoff` takes it.
+    item: &'a str,
+    file: &'a str,
+    line: u32,
+    targets: &'a [&'a str],
+    #[serde(flatten)]
+    verdict: VerdictJson<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct FaultJson<'a> {
+    rule: &'static str,
+    id: &'a str,
+    file: &'a str,
+    line: u32,
+    #[schemars(extend("enum" = change::ACTIONS))]
+    action: &'static str,
+    message: &'a str,
+}
+
+impl<'a> DiffJson<'a> {
+    pub fn of(report: &'a DiffReport<'a>) -> Self {
+        let side = |side: &'a Side| SideJson { name: &side.name, commit: side.commit.as_deref() };
+        let changed = |edit: &'a Edit| ChangedNeedJson {
+            need: report.documents.need_json(edit.after),
+            change: edit.kind.name(),
+            significant: edit.is_significant,
+            old_id: &edit.before.id,
+            old_file: &edit.before.place.file,
+            fields: edit.fields.iter().map(|field| field.name.as_str()).collect(),
+            edits: edit.fields.iter().map(edit_json).collect(),
+        };
+        let untouched = |item: &'a Outstanding| UntouchedJson {
+            item: &item.name,
+            file: item.file,
+            line: item.line,
+            targets: &item.targets,
+            verdict: VerdictJson::of(item.verdict),
+        };
+        let fault = |Fault { kind, need, message }: &'a Fault| FaultJson {
+            rule: kind.id(),
+            id: &need.id,
+            file: &need.place.file,
+            line: need.place.line,
+            action: change::action(kind.action()),
+            message,
+        };
+        Self {
+            date: report.documents.date,
+            base: side(&report.sides[0]),
+            head: side(&report.sides[1]),
+            settings: SettingsJson { fail_on: &report.fail_on, config: report.documents.config },
+            summary: SummaryJson {
+                must_update: report.missed.open_with(Action::MustUpdate).count(),
+                review: report.missed.open_with(Action::Review).count(),
+                recommendation: change::recommendation(report.missed.advice.recommendation),
+                cause: &report.missed.advice.cause,
+            },
+            changed_needs: report.edits.list.iter().map(changed).collect(),
+            untouched: report.missed.open.iter().map(untouched).collect(),
+            untouched_owners: map::owners::json(report.owners),
+            faults: report.faults.iter().map(fault).collect(),
+            documents: report.documents.json(),
+            reverse: reverse::json(report.reverse),
+            couplings: map::json(report.couplings),
+            brief: brief::json(report.brief),
+        }
+    }
+}
+
+fn edit_json(edit: &FieldEdit) -> EditJson<'_> {
+    let runs = word_diff(&edit.before, &edit.after).into_iter().map(|run| match run {
+        Run::Kept(words) => words,
+        Run::Removed(words) => format!("[-{words}-]"),
+        Run::Added(words) => format!("{{+{words}+}}"),
+    });
+    EditJson {
+        field: &edit.name,
+        before: &edit.before,
+        after: &edit.after,
+        word_diff: runs.collect::<Vec<_>>().join(" "),
+    }
+}

@@ -1,0 +1,181 @@
+//! The sections of the `diff` report on changed needs, and on what the branch left untouched.
+
+use super::DiffReport;
+use crate::impact::change::{Action, Assessment};
+use crate::impact::edits::{Edit, EditKind, FieldEdit, Outstanding, Run, word_diff};
+use crate::report::change::words;
+use crate::report::document::{Block, Document, Item, Style, Text};
+use crate::report::{Annotation, map};
+use crate::source::text::{count, shorten, some_of};
+
+/// Without `--all`, a list stops here and counts the rest.
+const MOST_ITEMS: usize = 50;
+const MOST_REVIEW_ITEMS: usize = 25;
+const MOST_DOCUMENTS: usize = 10;
+/// The unchanged words that are shown beside an edit.
+const CONTEXT_WORDS: usize = 5;
+
+/// The first `most` of `items` as one block, and a line that counts the others.
+fn bounded<T>(items: &[T], most: usize, all: bool, block: impl Fn(&[T]) -> Block) -> [Block; 2] {
+    let shown = if all { items.len() } else { items.len().min(most) };
+    [block(&items[..shown]), Block::Paragraph(omitted(items.len() - shown, "more item"))]
+}
+
+fn omitted(number: usize, noun: &str) -> Text {
+    if number == 0 {
+        Text::default()
+    } else {
+        Text::from(format!("{} omitted; ", count(number, noun))).then(Text::code("--all")).plain(" prints them.")
+    }
+}
+
+impl DiffReport<'_> {
+    pub(super) fn headline(&self) -> Vec<(&'static str, Text)> {
+        if self.edits.list.is_empty() && self.faults.is_empty() {
+            return Vec::new();
+        }
+        let mut kinds: Vec<EditKind> = self.edits.list.iter().map(|edit| edit.kind).collect();
+        kinds.sort_unstable();
+        let kinds: Vec<String> =
+            kinds.chunk_by(|a, b| a == b).map(|same| format!("{} {}", same.len(), same[0].name())).collect();
+        let mut facts = vec![("Verdict", words::advice(&self.missed.advice))];
+        facts.extend((!kinds.is_empty()).then(|| ("Changed needs", kinds.join(", ").into())));
+        if !self.missed.open.is_empty() {
+            let open = |action| self.missed.open_with(action).count();
+            facts.push((
+                "Left untouched",
+                format!("{} to update, {} to review", open(Action::MustUpdate), open(Action::Review)).into(),
+            ));
+        }
+        facts.extend(map::owners::fact(self.owners).map(|(_, names)| ("Who should look at those", names)));
+        facts
+    }
+
+    pub(super) fn requirement_sections(&self, document: &mut Document, all: bool) {
+        let (wrong, to_review) = self.missed.open.split_at(self.missed.open_with(Action::MustUpdate).count());
+        let entry = |item: &Outstanding| {
+            words::evidence(
+                Text::strong(&item.name).plain(format!(" (for {})", some_of(&item.targets, 3))),
+                item.verdict,
+            )
+        };
+        let entries = |items: &[Outstanding]| Block::List(items.iter().map(entry).collect());
+        let review_row = |item: &Outstanding| {
+            let (file, line) = item
+                .verdict
+                .quotes
+                .first()
+                .map_or((item.file, item.line), |quote| (&quote.evidence.file, quote.evidence.line));
+            let name = item.need.map_or_else(|| Text::code(&item.name), |need| self.documents.name(need));
+            vec![
+                name,
+                words::action(item.verdict),
+                (&item.verdict.reason).into(),
+                some_of(&item.targets, 2).into(),
+                Text::place(file, line),
+            ]
+        };
+        let reviews = bounded(to_review, MOST_REVIEW_ITEMS, all, |items| {
+            Block::table(&["Item", "Action", "Why", "For", "Place"], items.iter().map(review_row))
+        });
+        document.section("Left Untouched", bounded(wrong, MOST_ITEMS, all, entries).into_iter().chain(reviews));
+
+        let fault = |fault: &Annotation| {
+            Text::toned(fault.tone, fault.rule)
+                .plain(format!(" · {} ", fault.message))
+                .then(Text::place(&fault.file, fault.line))
+        };
+        document.section(
+            "Links, Versions and Safety Levels",
+            bounded(&self.fault_annotations(), MOST_ITEMS, all, |faults| Block::list(faults.iter().map(fault))),
+        );
+        document.section(
+            "Changed Needs",
+            bounded(&self.edits.list, MOST_ITEMS, all, |edits| {
+                Block::List(edits.iter().map(|edit| self.edit(edit)).collect())
+            }),
+        );
+
+        let (updated, signed_off): (Vec<&Outstanding>, Vec<&Outstanding>) =
+            self.missed.settled.iter().partition(|item| item.verdict.updated);
+        let names: Vec<&str> = updated.iter().map(|item| item.name.as_str()).collect();
+        let updated = if names.is_empty() {
+            Text::default()
+        } else {
+            format!("Updated by this change: {}.", some_of(&names, if all { usize::MAX } else { MOST_REVIEW_ITEMS }))
+                .into()
+        };
+        let signed_off =
+            bounded(&signed_off, MOST_ITEMS, all, |items| Block::List(items.iter().map(|item| entry(item)).collect()));
+        document.section("Updated or Signed Off", [Block::Paragraph(updated)].into_iter().chain(signed_off));
+    }
+
+    /// The Change Documents, folded: those with the most left to do first.
+    pub(super) fn change_documents(&self, document: &mut Document, all: bool) {
+        let open = |assessment: &Assessment, action| {
+            assessment.verdicts().filter(|verdict| verdict.is_open() && verdict.action() == action).count()
+        };
+        let mut assessments: Vec<&Assessment> = self.documents.assessments.iter().collect();
+        assessments.sort_by_cached_key(|assessment| {
+            std::cmp::Reverse((open(assessment, Action::MustUpdate), open(assessment, Action::Review)))
+        });
+        let shown = if all { assessments.len() } else { assessments.len().min(MOST_DOCUMENTS) };
+        for assessment in &assessments[..shown] {
+            let mut inner = Document::default();
+            self.documents.sections(assessment, &mut inner, all);
+            document.push(Block::Details(format!("Change Document: {}", assessment.subject.need.id).into(), inner));
+        }
+        document.push(Block::Paragraph(omitted(assessments.len() - shown, "more Change Document")));
+    }
+
+    pub(super) fn fault_annotations(&self) -> Vec<Annotation> {
+        let annotation = |fault: &crate::impact::edits::Fault| Annotation {
+            tone: words::tone(fault.kind.action()),
+            file: fault.need.place.file.to_string(),
+            line: fault.need.place.line,
+            rule: fault.kind.id(),
+            title: format!("{}: {}", fault.need.id, fault.kind.id()),
+            message: fault.message.clone(),
+        };
+        self.faults.iter().map(annotation).collect()
+    }
+
+    fn edit(&self, edit: &Edit) -> Item {
+        let what = match edit.kind {
+            EditKind::Renamed => format!("renamed from {}", edit.before.id),
+            EditKind::Moved => format!("moved from {}", edit.before.place.file),
+            kind => kind.name().to_owned(),
+        };
+        let impact = if edit.is_significant { "" } else { ", no impact" };
+        let (name, place) = (self.documents.name(edit.after).unstyled(), &edit.after.place);
+        let text = Text::strong(name)
+            .plain(format!(" ({}) · {what}{impact} · ", edit.after.title))
+            .then(Text::place(&place.file, place.line));
+        Item { text, below: edit.fields.iter().map(field_edit).collect() }
+    }
+}
+
+/// The edit of one field as a word diff, with long unchanged stretches cut.
+fn field_edit(field: &FieldEdit) -> Text {
+    const MOST_RUNS: usize = 24;
+    let runs = word_diff(&field.before, &field.after);
+    let mut text = Text::from(format!("{}:", field.name));
+    for (position, run) in runs.iter().enumerate().take(MOST_RUNS) {
+        text = match run {
+            Run::Removed(words) => text.plain(" ").with(Style::Deleted, shorten(words, 300)),
+            Run::Added(words) => text.plain(" ").with(Style::Inserted, shorten(words, 300)),
+            Run::Kept(words) => {
+                let mut words: Vec<&str> = words.split(' ').collect();
+                let (head, tail) = (
+                    if position == 0 { 0 } else { CONTEXT_WORDS },
+                    if position + 1 == runs.len() { 0 } else { CONTEXT_WORDS },
+                );
+                if words.len() > head + tail + 2 {
+                    words.splice(head..words.len() - tail, ["…"]);
+                }
+                text.plain(format!(" {}", words.join(" ")))
+            }
+        };
+    }
+    if runs.len() > MOST_RUNS { text.plain(" … and further edits") } else { text }
+}
