@@ -197,14 +197,6 @@ impl NeedSet {
         Some(self.others_with_id.get(id).and_then(|others| others.iter().copied().find(own)).unwrap_or(first))
     }
 
-    /// The need that `PROJECT:ID` picks.
-    pub fn qualified(&self, text: &str) -> Option<NeedIndex> {
-        self.projects.iter().enumerate().find_map(|(project, summary)| {
-            let id = text.strip_prefix(&summary.name)?.strip_prefix(':')?;
-            self.with_id(id).find(|index| self.needs[*index].project == project)
-        })
-    }
-
     /// The need that a link leads to; a link to a part leads to the part's need.
     pub fn target_of(&self, link: &Link, project: usize) -> Option<NeedIndex> {
         let address = link.address();

@@ -88,7 +88,12 @@ impl<'a> Reader<'a> {
                 (_, Some(rule)) => draft.insert(rule, convert(rule, option)?, option.line),
                 (name, None) if self.project.infers_options => {
                     let value = match option.value {
-                        Raw::Text(text) => text.into(),
+                        // So that a condition such as `version == 1` holds.
+                        Raw::Text(text) => text
+                            .parse::<i64>()
+                            .ok()
+                            .filter(|number| number.to_string() == text)
+                            .map_or_else(|| text.into(), Value::from),
                         Raw::Json(value) => value.clone(),
                     };
                     draft.insert(&Rule::undeclared(name, false), Setting::Literal(value), option.line);

@@ -16,6 +16,10 @@ pub struct Draft {
     pub need: Need,
     /// The position in its page of the need that holds it.
     pub parent: Option<u32>,
+    /// How many of the needs above it are items of the same `list2need`.
+    pub list_depth: u32,
+    /// Sphinx gives a hidden need the need directly before it as its parent.
+    pub hidden_after: Option<u32>,
     /// The titles of the sections around it, innermost first.
     pub sections: Arc<[String]>,
     /// The options whose value is not known yet.

@@ -45,13 +45,30 @@ pub(super) fn projects(table: &Value, folder: &str) -> BTreeMap<String, CodeProj
 }
 
 impl CodeProject {
+    /// Whether the suffix of `file` is one of the project's comment type.
+    pub fn reads(&self, file: &str) -> bool {
+        let suffixes = match self.comment_type.as_str() {
+            "cpp" => "c ci cpp cc cxx h hpp hxx hh ihl",
+            "python" => "py",
+            "ts" => "ts tsx mts cts js jsx mjs cjs",
+            "yaml" => "yml yaml",
+            "rust" => "rs",
+            "jsonc" => "jsonc json",
+            "bash" => "sh bash zsh ksh",
+            same => same,
+        };
+        suffixes.split(' ').any(|suffix| suffix.eq_ignore_ascii_case(path::extension(file)))
+    }
+
     fn of(table: &Value, folder: &str) -> Self {
         let (discover, analyse) = (&table["source_discover"], &table["analyse"]);
         let block = &analyse["multiline_needs"];
+        let usual_exclude =
+            if discover["comment_type"] == "ts" { json!(["dist", "build", "out", "coverage"]) } else { Value::Null };
         Self {
             folder: path::join(folder, &text_or(&discover["src_dir"], ".")),
             include: strings(&discover["include"]),
-            exclude: strings(&discover["exclude"]),
+            exclude: strings(discover.get("exclude").unwrap_or(&usual_exclude)),
             gitignore: discover["gitignore"] != false,
             comment_type: text_or(&discover["comment_type"], "cpp"),
             one_line: OneLineStyle::of(&analyse["oneline_comment_style"]),

@@ -84,6 +84,10 @@ impl Schema {
     pub fn of(needs: &Value) -> Self {
         let mut declared = built_in();
         declare(&mut declared, needs);
+        for (key, usual) in [("duration_option", "duration"), ("completion_option", "completion")] {
+            let (_, table) = declared.entry(needs[key].as_str().unwrap_or(usual).to_owned()).or_default();
+            *table = overlay(json!({"schema": {"type": "integer"}}), table.take());
+        }
         let functions = needs["parse_dynamic_functions"] != false;
         let common = Arc::new(Rules::of(&declared, "", functions));
         let by_type = declared.values().any(|(_, table)| table["derive_by_type"].is_object());

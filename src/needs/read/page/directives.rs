@@ -44,6 +44,18 @@ impl Walker<'_> {
             "if" => Self::conditional,
             "choose" => Self::choose,
             "csv-table" => Self::csv_table,
+            "src-trace" => Self::trace,
+            "autoclass" | "autodecorator" | "autoexception" | "autofunction" | "automethod" | "automodule"
+            | "autoproperty" => {
+                if name == "automodule" {
+                    self.module = directive.lines[0].text.to_owned();
+                }
+                Self::autodoc
+            }
+            "currentmodule" | "module" | "py:currentmodule" | "py:module" => {
+                self.module = directive.lines[0].text.to_owned();
+                return self.walk(markup, directive.body());
+            }
             "eval-rst" => return self.walk(Markup::Rst, &mut directive.lines[1..]),
             name if lists(VERBATIM, name) => return,
             name if lists(GENERATORS, name) => {

@@ -77,6 +77,7 @@ impl Walker<'_> {
             Err(message) => return self.report(line, "unreadable_file", message),
         };
         let known: FxHashSet<&str> = export.entries.iter().map(|entry| entry.id.as_str()).collect();
+        let mut previous = None;
         for entry in
             export.entries.iter().filter(|entry| intake.ids.as_ref().is_none_or(|ids| ids.contains(entry.id.as_str())))
         {
@@ -88,7 +89,11 @@ impl Walker<'_> {
             if intake.filter.is_none_or(|filter| self.chooses(line, filter, &record)) {
                 self.adapt(&mut record, intake, &known);
                 let id = [intake.id_prefix, &entry.id].concat();
-                self.within(place.file, Some(place.line), |walker| walker.add_record(&id, &record, &export, intake));
+                let added = self
+                    .within(place.file, Some(place.line), |walker| walker.add_record(&id, &record, &export, intake));
+                if let Some(position) = added {
+                    self.note_sibling(position, previous.replace(position));
+                }
             }
         }
     }
@@ -124,7 +129,7 @@ impl Walker<'_> {
         }
     }
 
-    fn add_record(&mut self, id: &str, record: &Map<String, Value>, export: &Export, intake: &Intake) {
+    fn add_record(&mut self, id: &str, record: &Map<String, Value>, export: &Export, intake: &Intake) -> Option<u32> {
         let Need { kind, title, content, parts, docname, .. } = export::core(record);
         let markup = intake.markup.unwrap_or(Markup::Rst);
         let mut lines = markup::lines(&content, 1);
@@ -140,7 +145,7 @@ impl Walker<'_> {
         let options = record.iter().filter(|(name, value)| !value.is_null() && is_option(name));
         let options: Vec<Given> =
             options.map(|(name, value)| Given { name, value: Raw::Json(value), line: None }).collect();
-        self.add(draft, &options, markup, &mut lines);
+        self.add(draft, &options, markup, &mut lines)
     }
 }
 

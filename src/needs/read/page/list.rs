@@ -40,6 +40,7 @@ impl Walker<'_> {
             open.retain(|(level, _)| *level < item.level);
             self.open = open.last().map(|(_, position)| *position).or(outer);
             let added = self.add_item(item, types[item.level], markup);
+            added.iter().for_each(|position| self.page.drafts[*position as usize].list_depth = open.len() as u32);
             let can_hold = |position: &u32| is_nested && !self.page.drafts[*position as usize].is_hidden();
             open.extend(added.filter(can_hold).map(|position| (item.level, position)));
         }

@@ -1,10 +1,13 @@
 //! Walks one document and collects what it defines, without knowing any other.
 
+mod autodoc;
+mod comments;
 mod directives;
 mod import;
 mod include;
 mod list;
 mod prose;
+mod trace;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,7 +16,7 @@ use super::create::{Given, Raw, Reader, Refusal};
 use super::draft::Draft;
 use super::markup::{self, Element, Line, Markup, Parts};
 use super::problem::Problem;
-use crate::needs::{Citation, Link, Need, Place};
+use crate::needs::{Citation, Need, Place};
 use crate::project::sphinx::PageFile;
 use crate::source::Gap;
 pub use directives::is_container;
@@ -60,6 +63,8 @@ struct Source {
     pinned: Option<u32>,
     /// The first and last line of each need found directly in the open need's content.
     children: Vec<(u32, u32)>,
+    /// The position, last line and depth of the need that ended last.
+    previous: Option<(u32, u32, usize)>,
 }
 
 struct Walker<'a> {
@@ -72,6 +77,8 @@ struct Walker<'a> {
     depth: usize,
     outline: prose::Outline,
     includes: include::Includes,
+    /// The Python module that names in autodoc directives start from.
+    module: String,
 }
 
 pub fn read(reader: &Reader, file: &PageFile) -> Page {
@@ -92,8 +99,8 @@ pub fn read(reader: &Reader, file: &PageFile) -> Page {
 impl<'a> Walker<'a> {
     fn new(reader: &'a Reader, docname: Arc<str>, file: Arc<str>) -> Self {
         let source = Source { file, ..Source::default() };
-        let (page, outline, includes) = Default::default();
-        Self { reader, page, docname, source, open: None, depth: 0, outline, includes }
+        let (page, outline, includes, module) = Default::default();
+        Self { reader, page, docname, source, open: None, depth: 0, outline, includes, module }
     }
 
     fn myst(&self) -> Markup {
@@ -132,7 +139,7 @@ impl<'a> Walker<'a> {
 
     /// Runs `work` on text that comes from another file.
     fn within<T>(&mut self, file: Arc<str>, pinned: Option<u32>, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.source, Source { file, pinned, children: Vec::new() });
+        let outer = std::mem::replace(&mut self.source, Source { file, pinned, ..Source::default() });
         let result = work(self);
         self.source = outer;
         result
@@ -157,9 +164,18 @@ impl<'a> Walker<'a> {
         let options: Vec<Given> = (parts.options.iter())
             .map(|option| Given { name: &option.name, value: Raw::Text(&option.value), line: line(option.line) })
             .collect();
-        if self.add(draft, &options, markup, parts.content).is_some() {
-            self.source.children.push(span);
-        }
+        let previous = self.source.previous.take();
+        let Some(position) = self.add(draft, &options, markup, parts.content) else { return };
+        // Anything between two needs takes a line, with a blank one on either side.
+        let sibling = previous.filter(|(_, end, depth)| *depth == self.depth && span.0 <= end + 3);
+        self.note_sibling(position, sibling.map(|(sibling, ..)| sibling));
+        self.source.previous = Some((position, span.1, self.depth));
+        self.source.children.push(span);
+    }
+
+    fn note_sibling(&mut self, position: u32, sibling: Option<u32>) {
+        let draft = &mut self.page.drafts[position as usize];
+        draft.hidden_after = sibling.filter(|_| draft.is_hidden() && !draft.need.is_external);
     }
 
     /// Completes the draft and walks its content. Gives its position, unless Sphinx would refuse it.
@@ -177,9 +193,7 @@ impl<'a> Walker<'a> {
             }
         }
         if !draft.need.is_external {
-            let parent = draft.parent.map(|parent| self.page.drafts[parent as usize].need.id.clone());
             draft.need.links.retain(|link| link.kind != "parent_needs");
-            draft.need.links.extend(parent.map(|written| Link { kind: "parent_needs".into(), written }));
         }
         let (position, is_hidden) = (self.page.drafts.len(), draft.is_hidden());
         let has_markup = memchr::memchr3(b'`', b':', b'{', draft.need.content.as_bytes()).is_some();

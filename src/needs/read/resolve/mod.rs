@@ -1,6 +1,8 @@
 //! What takes the whole project: the first need with an ID wins, then extends, then computed values.
 
+mod compute;
 mod extend;
+mod functions;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -14,7 +16,7 @@ use super::page::Page;
 use super::problem::{self, Problem};
 use super::setting::Setting;
 use super::{ProjectNeeds, infer};
-use crate::needs::{Duplicate, Name, Need, ProjectSummary};
+use crate::needs::{Duplicate, Link, Name, Need, ProjectSummary};
 use crate::project::sphinx::Project;
 use crate::project::sphinx::schema::Rule;
 use crate::source::{Gap, Snapshot};
@@ -51,6 +53,7 @@ pub fn project(reader: &Reader, pages: Vec<Page>, data_source: String) -> Projec
     }
     resolver.infer_links();
     resolver.extend(extends);
+    resolver.compute();
     let Resolver { drafts, duplicates, problems, inferred, .. } = resolver;
     let mut needs: Vec<Need> = drafts.into_iter().map(|draft| draft.need).collect();
     needs.par_iter_mut().for_each(draft::tidy);
@@ -99,9 +102,20 @@ pub fn kinds(needs: &[Need]) -> Vec<Name> {
 impl<'a> Resolver<'a> {
     /// Takes the drafts of one page, and tells which were kept.
     fn admit(&mut self, drafts: Vec<Draft>) -> Vec<bool> {
-        let mut kept: Vec<bool> = Vec::with_capacity(drafts.len());
-        for draft in drafts {
-            kept.push(draft.parent.is_none_or(|parent| kept[parent as usize]) && self.admit_one(draft));
+        let ids: Vec<Name> = drafts.iter().map(|draft| draft.need.id.clone()).collect();
+        let (mut kept, mut parents) = (Vec::<bool>::new(), Vec::<Option<u32>>::new());
+        for mut draft in drafts {
+            // The items of a list are not in each other's content: one whose parent is dropped moves up.
+            let mut parent = draft.parent;
+            for _ in 0..draft.list_depth {
+                parent =
+                    parent.and_then(|above| if kept[above as usize] { Some(above) } else { parents[above as usize] });
+            }
+            if let Some(holder) = draft.hidden_after.filter(|sibling| kept[*sibling as usize]).or(parent) {
+                draft.need.links.push(Link { kind: "parent_needs".into(), written: ids[holder as usize].clone() });
+            }
+            parents.push(parent);
+            kept.push(parent.is_none_or(|parent| kept[parent as usize]) && self.admit_one(draft));
         }
         kept
     }
