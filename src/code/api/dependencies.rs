@@ -12,11 +12,13 @@ pub struct Dependency {
     pub line: u32,
     /// Only builds, linters or tests need it.
     pub is_development: bool,
+    /// A tool chose it, and no person.
+    pub is_locked: bool,
 }
 
 impl Dependency {
     fn new(name: &str, version: &str, line: u32, is_development: bool) -> Self {
-        Self { name: name.to_owned(), version: version.trim().to_owned(), line, is_development }
+        Self { name: name.to_owned(), version: version.trim().to_owned(), line, is_development, is_locked: false }
     }
 
     /// The name as registries compare it: `Foo_Bar` is `foo-bar`.
@@ -35,11 +37,11 @@ pub fn is_lock_file(file: &str) -> bool {
 /// Nothing for a file that is neither a manifest nor a lock file. The error says why one could not be read.
 pub fn read(file: &str, text: &str) -> Result<Vec<Dependency>, String> {
     static GO: Pattern = Pattern::new(|| {
-        compile(r"(?m)^(?:require)?[ \t]+(?<name>[\w.~/-]+)[ \t]+(?<version>v\d\S*)[ \t]*(?<development>// indirect)?$")
+        compile(r"(?m)^(?:require)?[ \t]+(?<name>[\w.~/-]+)[ \t]+(?<version>v\d\S*)[ \t]*(?<locked>// indirect)?$")
     });
     static GRADLE: Pattern = Pattern::new(|| {
         compile(
-            r#"(?m)^\s*(?<development>test|checkstyle|classpath)?\w*[ (]+["'](?<name>[\w.-]+:[\w.-]+)(?::(?<version>[^"']+))?["']"#,
+            r#"(?m)^\s*(?:(?<development>test\w+|checkstyle|classpath|errorprone|developmentOnly|annotationProcessor)|api|implementation|compile|\w+Only)[ (]+["'](?<name>[\w.-]+:[\w.-]+)(?::(?<version>[^"']+))?["']"#,
         )
     });
     static CARGO_LOCK: Pattern = Pattern::new(|| compile(r#"(?m)^name = "(?<name>.+)"\nversion = "(?<version>.+)""#));
@@ -51,7 +53,7 @@ pub fn read(file: &str, text: &str) -> Result<Vec<Dependency>, String> {
     static PNPM_LOCK: Pattern =
         Pattern::new(|| compile(r"(?m)^  '?/?(?<name>(?:@[\w.-]+/)?[\w.-]+)@(?<version>\d[\w.+-]*)"));
     let name = path::file_name(file);
-    Ok(match name {
+    let mut dependencies = match name {
         "Cargo.toml" => cargo(&data::parse(file, text)?),
         "package.json" => tables(
             &data::parse(file, text)?,
@@ -65,10 +67,25 @@ pub fn read(file: &str, text: &str) -> Result<Vec<Dependency>, String> {
         "package-lock.json" | "yarn.lock" => by_pattern(&NPM_LOCK, text),
         "pnpm-lock.yaml" => by_pattern(&PNPM_LOCK, text),
         _ if is_requirements(file) => {
-            let is_development = ["dev", "test", "doc", "lint"].iter().any(|word| file.contains(word));
+            let is_development = is_tooling(file);
             text.lines().zip(1..).filter_map(|(text, line)| requirement(text, line, is_development)).collect()
         }
         _ => Vec::new(),
+    };
+    // pip-compile says of each pin what asked for it.
+    if is_lock_file(file) || is_requirements(file) && is_tooling(file) && text.contains("# via") {
+        dependencies.iter_mut().for_each(|dependency| dependency.is_locked = true);
+    }
+    Ok(dependencies)
+}
+
+fn is_tooling(name: &str) -> bool {
+    let mut words = name.split(|c: char| !c.is_alphabetic());
+    words.any(|word| {
+        matches!(
+            word,
+            "dev" | "development" | "test" | "tests" | "testing" | "doc" | "docs" | "lint" | "typing" | "build" | "ci"
+        )
     })
 }
 
@@ -79,7 +96,9 @@ pub fn is_requirements(file: &str) -> bool {
 
 fn by_pattern(pattern: &Pattern, text: &str) -> Vec<Dependency> {
     let dependency = |(line, found): (u32, regex::Captures)| {
-        Dependency::new(&found["name"], group(&found, "version"), line, found.name("development").is_some())
+        let dependency =
+            Dependency::new(&found["name"], group(&found, "version"), line, found.name("development").is_some());
+        Dependency { is_locked: found.name("locked").is_some(), ..dependency }
     };
     matches(pattern, text).map(dependency).collect()
 }
@@ -108,7 +127,7 @@ fn cargo(manifest: &Node) -> Vec<Dependency> {
 
 fn python_project(manifest: &Node) -> Vec<Dependency> {
     let (project, poetry) = (manifest.get("project"), manifest.get("tool").get("poetry"));
-    let is_tooling = |group: &str| ["dev", "test", "doc", "lint", "typ"].iter().any(|word| group.starts_with(word));
+
     let extras = project.get("optional-dependencies").entries().iter().map(|(name, list)| (list, is_tooling(name)));
     let groups = manifest.get("dependency-groups").entries().iter().map(|(_, list)| (list, true));
     let lists = [(project.get("dependencies"), false)].into_iter().chain(extras).chain(groups);
@@ -136,12 +155,19 @@ fn maven(pom: &str) -> Vec<Dependency> {
     fn element<'a>(xml: &'a str, name: &str) -> Option<&'a str> {
         Some(xml.split_once(&format!("<{name}>"))?.1.split('<').next()?.trim())
     }
+    let build = pom.find("<build>").unwrap_or(0)..pom.find("</build>").unwrap_or(0);
+    let is_in_plugin = |offset| build.contains(&offset);
     let dependency = |(line, found): (u32, regex::Captures)| {
         let xml = found.get(1)?.as_str();
         let name = format!("{}:{}", element(xml, "groupId")?, element(xml, "artifactId")?);
         let version = element(xml, "version").unwrap_or_default();
         let property = version.strip_prefix("${").and_then(|name| element(pom, name.trim_end_matches('}')));
-        Some(Dependency::new(&name, property.unwrap_or(version), line, element(xml, "scope") == Some("test")))
+        Some(Dependency::new(
+            &name,
+            property.unwrap_or(version),
+            line,
+            is_in_plugin(found.get_match().start()) || element(xml, "scope") == Some("test"),
+        ))
     };
     matches(&DEPENDENCY, pom).filter_map(dependency).collect()
 }

@@ -41,6 +41,6 @@ pub(super) fn deploy_order(consumers: &[Consumer]) -> Vec<(String, &'static str)
     let (broken, mut others) = (names(true), names(false));
     others.retain(|name| !broken.contains(name));
     let before = broken.into_iter().map(|name| (name, "must first work with both the old and the new contract"));
-    let after = others.into_iter().map(|name| (name, "keeps working; update it when it suits"));
+    let after = others.into_iter().map(|name| (name, "nothing that it uses breaks"));
     before.chain([(first.provider.clone(), "this change")]).chain(after).collect()
 }

@@ -16,6 +16,10 @@ use crate::source::path;
 const NO_DOMAINS: &str = "src source sources lib libs main java kotlin include app apps packages modules crates internal \
     pkg cmd features domains service services util utils helper helpers middleware";
 
+/// The suffixes of source code that we do not parse.
+const OTHER_CODE: &str =
+    "sh rb php cs fs kt swift scala m mm dart lua pl ex exs erl hs clj r jl zig ada adb ads s S asm v sv vhd st pyx";
+
 #[derive(Clone, Debug)]
 pub struct Place {
     pub layer: String,
@@ -94,7 +98,8 @@ impl<'a> Places<'a> {
                 continue;
             }
             match siblings.filter(|siblings| siblings.contains(folder)).map(FxHashSet::len) {
-                Some(1) => domain = name,
+                Some(1) if package.is_none() => domain = name,
+                Some(1) => {}
                 Some(_) => return name,
                 None => break,
             }
@@ -136,6 +141,11 @@ fn layer(file: &str) -> Layer {
         _ if TOOLING.is_match(file) && !file.contains("/app.config.") => Layer::Build,
         Layer::Configuration
             if Language::of(file).is_none() && !api::is_configuration(file) && !RUNTIME.is_match(file) =>
+        {
+            Layer::Build
+        }
+        Layer::Core
+            if Language::of(file).is_none() && !OTHER_CODE.split(' ').any(|known| known == path::extension(file)) =>
         {
             Layer::Build
         }

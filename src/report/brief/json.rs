@@ -77,7 +77,7 @@ struct UserFacingJson<'a> {
     symbol: &'a str,
     /// `route`, `flag`, `function`, `field` and so on.
     kind: String,
-    /// `added`, `changed` or `removed`.
+    /// `added`, `changed`, `deprecated` or `removed`.
     change: &'static str,
     breaking: bool,
 }

@@ -10,11 +10,13 @@ use crate::source::{Evidence, FileChangeKind, text};
 
 const MOST_ROWS: usize = 20;
 const MOST_PER_ROW: usize = 3;
+/// These come last: many callers fit the new type as they are.
+const TYPE_RULES: [&str; 3] = ["parameter_type_changed", "return_type_changed", "member_type_changed"];
 
 pub fn sections(brief: &Brief, document: &mut Document, all: bool) {
     let (rows, per_row) = if all { (usize::MAX, usize::MAX) } else { (MOST_ROWS, MOST_PER_ROW) };
     let mut breaking: Vec<_> = brief.breaking().collect();
-    breaking.sort_by_key(|(change, _)| change.callers.is_empty());
+    breaking.sort_by_key(|(change, _)| (change.is_by(&TYPE_RULES), change.callers.is_empty()));
     let breaking = breaking.into_iter().map(|(change, breach)| breaking_change(change, breach, per_row));
     document.section("Breaking Changes", first(breaking.collect(), rows, Block::List));
     document.section("Other Repositories", repositories(brief, rows, per_row));
@@ -25,10 +27,12 @@ pub fn sections(brief: &Brief, document: &mut Document, all: bool) {
     document.section("Things to Check", first(signals.collect(), rows, Block::list));
     let visible = brief.user_facing().filter(|change| change.breach.is_none()).map(user_facing);
     document.section("User-Facing Changes", first(visible.collect(), rows / 2, Block::list));
-    let is_harmless = brief.risk.level == Level::Low && !all;
+
     document.section("Changed Files", files(brief, rows, per_row, all));
-    if !is_harmless {
+    if all || brief.risk.level > Level::Low {
         document.section("Risk Factors", [risk::factor_table(&brief.risk)]);
+    }
+    if all || brief.risk.level > Level::Low || !brief.domains.is_empty() {
         document.section("Checklist", [checklist(brief)]);
         document.section("Rollback", [Block::list(&brief.rollback)]);
     }

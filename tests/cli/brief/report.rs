@@ -1,1 +1,169 @@
-//! x
+//! The report as a whole, and the flags and settings that shape it.
+
+use serde_json::json;
+
+use crate::support::{Workspace, column};
+
+const PAY: &str = "def charge(amount):\n    return amount\n\ndef fee():\n    return 1\n";
+const ROUTES: &str = "@app.get('/invoices/{id}')\ndef invoice(id):\n    return id\n";
+
+/// A branch that adds a parameter, changes a fee and drops a route.
+fn shop() -> Workspace {
+    let workspace = Workspace::new(&[
+        ("billing/__init__.py", ""),
+        ("billing/pay.py", PAY),
+        ("billing/routes.py", ROUTES),
+        ("orders/cart.py", "from billing.pay import charge\n\ndef buy():\n    charge(1)\n"),
+        ("orders/web.py", "from orders.cart import buy\n"),
+        ("tests/test_web.py", "import orders.web\n\ndef test_web(): pass\n"),
+        ("CODEOWNERS", "/billing/ @acme/billing\n"),
+    ]);
+    workspace.commit("Base").edit("billing/pay.py", "(amount)", "(amount, currency)").edit("billing/pay.py", "1", "2");
+    workspace.edit("billing/routes.py", "invoices", "bills");
+    workspace
+}
+
+#[test]
+fn a_file_has_its_place_consumers_and_tests() {
+    let result = shop().json("diff");
+    assert_eq!(
+        result["files"][0],
+        json!({
+            "path": "billing/pay.py", "change": "modified", "old_path": null, "effect": "behaviour",
+            "layer": "core", "domain": "billing", "kinds": [], "public_contract": true, "shared_by": ["billing", "orders"],
+            "direct_consumers": ["orders/cart.py"], "indirect_consumers": ["orders/web.py"], "tests": ["tests/test_web.py"],
+        })
+    );
+    assert_eq!(column(&result["breaking"], "before"), ["charge(amount)", "GET /invoices/{id}"]);
+    assert_eq!(column(&result["breaking"], "after"), ["charge(amount, currency)", ""]);
+    assert_eq!(column(&result["user_facing"], "change"), ["changed", "removed", "added"]);
+}
+
+#[test]
+fn risky_kinds_are_named() {
+    let files = [
+        (".github/workflows/ci.yml", "ci_workflow"),
+        ("db/migrations/001_users.sql", "migration"),
+        ("src/OrderDto.java", "dto"),
+        ("src/OrderPlacedEvent.java", "event"),
+        ("src/OrderRepository.java", "repository_interface"),
+        ("src/SecurityConfig.java", "security_configuration"),
+        ("src/controllers/orders.ts", "controller"),
+        ("src/order.entity.ts", "entity"),
+        ("src/utils.py", "shared_helper"),
+    ];
+    let workspace = Workspace::new(&[("src/a.py", "import utils\n"), ("src/b.py", "import utils\n")]);
+    files.iter().fold(workspace.commit("Base"), |workspace, (file, _)| workspace.write(file, "a = 1\n"));
+    assert_eq!(column(&workspace.json("diff")["files"], "kinds"), files.map(|(_, kind)| format!("[\"{kind}\"]")));
+}
+
+#[test]
+fn the_pull_request_block_names_callers_owners_and_files() {
+    let block = shop().stdout("diff --format pr");
+    for line in [
+        "- **Breaking changes**: **2**, with 1 caller not updated",
+        "- `billing/pay.py`: public contract; shared by billing, orders",
+        "- [ ] These tests pass: tests/test_web.py.",
+        "- [ ] The callers left as they were are updated: orders/cart.py:4.",
+        "- [ ] These domains were told: billing, orders",
+        "- [ ] The rollout is staged",
+        "- Revert the change",
+    ] {
+        assert!(block.contains(line), "no {line} in {block}");
+    }
+}
+
+#[test]
+fn a_harmless_change_gets_a_few_lines() {
+    let workspace = shop();
+    workspace.commit("Change").write("README.md", "Words.\n".repeat(500)).edit("billing/pay.py", "2", "2  # cents");
+    let report = workspace.stdout("diff");
+    assert!(report.contains("Low") && report.lines().filter(|line| !line.is_empty()).count() <= 8, "{report}");
+}
+
+#[test]
+fn many_new_lines_raise_an_addition_by_one_level() {
+    let workspace = shop();
+    workspace.commit("Change").write("table.py", (0..401).map(|row| format!("ROW_{row} = 1\n")).collect::<String>());
+    let risk = &workspace.json("diff")["risk"];
+    assert_eq!(
+        (&risk["level"], &risk["reasons"][1]),
+        (&json!("medium"), &json!("up from Low as it adds 401 lines net"))
+    );
+}
+
+#[test]
+fn the_gates_follow_the_findings() {
+    let workspace = shop();
+    let codes = || ["breaking", "high", "critical"].map(|what| workspace.run(&format!("diff --fail-on {what}")).code);
+    assert_eq!(codes(), [1, 1, 1]);
+    workspace.edit("tests/test_web.py", "pass", "assert True");
+    assert_eq!(codes(), [1, 1, 0]);
+    workspace.commit("Change").edit("billing/pay.py", "2", "3");
+    assert_eq!(codes(), [0, 1, 0]);
+}
+
+#[test]
+fn other_checkouts_are_searched_and_put_in_order() {
+    let workspace = shop();
+    workspace.write_all(&[
+        ("../web/client.js", "fetch(`${base}/invoices/${id}`);\nfetch('/invoices/1/lines');\n"),
+        ("../jobs/run.py", "from billing.pay import fee\nfee()\n"),
+        ("../other/pay.py", "def charge(): pass\n"),
+        ("../other/run.py", "from pay import charge\ncharge()\n"),
+    ]);
+    let result = workspace.json("diff --with ../jobs --with ../web --with ../other --with ../missing");
+    let rows = ["consumer", "contract", "breaks"].map(|key| column(&result["consumers"], key));
+    assert_eq!(rows, [["jobs", "web"], ["fee", "GET /invoices/{id}"], ["false", "true"]]);
+    assert_eq!(column(&result["consumers"][1]["evidence"], "line"), ["1"]);
+    assert_eq!(result["deploy_order"], json!(["web", "project", "jobs"]));
+    assert!(
+        column(&result["gaps"], "message").iter().any(|gap| gap.starts_with("../missing: not searched")),
+        "{result}"
+    );
+}
+
+#[test]
+fn settings_name_domains_layers_contracts_and_notes() {
+    let settings = "[review]\ncontracts = ['orders']\ninternal = ['billing/*.py']\nincident_notes = 'NOTES.md'\n\
+        domains.sales = ['orders/**']\nlayers.checkout = ['**/cart.py']\n";
+    let workspace = shop();
+    workspace.write_all(&[
+        ("knockon.toml", settings),
+        ("NOTES.md", "## Outage\nIn orders/cart.py.\n\nDate: 3 January 2026\n"),
+    ]);
+    workspace.commit("Change").edit("orders/cart.py", "1", "1, 'EUR'").edit("billing/pay.py", "fee", "cost");
+    let result = workspace.json("diff");
+    assert_eq!([&result["files"][1]["domain"], &result["files"][1]["layer"]], ["sales", "checkout"]);
+    assert_eq!(result["breaking"], json!([]));
+    let reasons = result["risk"]["reasons"].to_string();
+    assert!(
+        reasons.contains("public contract changed (orders/cart.py)") && reasons.contains("cart.py (2026-01-03)"),
+        "{reasons}"
+    );
+}
+
+#[test]
+fn a_bumped_dependency_names_its_importers() {
+    let workspace = Workspace::new(&[
+        ("requirements.txt", "PyYAML==5\n"),
+        ("a.py", "import os\nimport yaml\n"),
+        ("b.py", "yaml = 1\n"),
+    ]);
+    let result = workspace.commit("Base").edit("requirements.txt", "5", "6").json("diff");
+    assert_eq!(result["signals"][0]["evidence"], json!([{"file": "a.py", "line": 2, "text": "yaml"}]));
+}
+
+#[test]
+fn bad_input_is_an_error_or_a_gap() {
+    let workspace = Workspace::new(&[("config/app.yaml", "a: 1\n"), ("report.json", "{\"findings\": []}")]);
+    workspace.commit("Base").write("config/app.yaml", "a: [1\n");
+    let result = workspace.json("diff");
+    assert!(
+        column(&result["gaps"], "kind").contains(&"unparsed_contract".into()) && result["breaking"] == json!([]),
+        "{result}"
+    );
+    assert!(workspace.error("diff --osv report.json").contains("report.json: not an OSV report"));
+    assert!(workspace.error("diff --osv missing.json").contains("missing.json"));
+    assert!(workspace.write("knockon.toml", "review.contracts = ['a[']").error("diff").contains("correct the pattern"));
+}

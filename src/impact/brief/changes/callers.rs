@@ -99,8 +99,10 @@ fn has_followed(change: &Change, user: &User, inputs: &Inputs) -> bool {
 }
 
 fn uses_of<'a>(change: &'a Change, uses: &'a Uses, can_see: impl Fn(&User) -> bool) -> impl Iterator<Item = Use<'a>> {
-    let route =
-        matches!(change.usage, Usage::Route).then(|| Regex::new(&api::path_pattern(&change.symbol)?).ok()).flatten();
+    let route = match &change.usage {
+        Usage::Route(route) => api::path_pattern(route).and_then(|pattern| Regex::new(&pattern).ok()),
+        _ => None,
+    };
     let mut verdicts: FxHashMap<&str, bool> = FxHashMap::default();
     uses.of(&change.word).filter(move |used| {
         let is_use = match &change.usage {
@@ -108,9 +110,8 @@ fn uses_of<'a>(change: &'a Change, uses: &'a Uses, can_see: impl Fn(&User) -> bo
             Usage::Module => ["import", "include", "require", "use ", "from ", "::"]
                 .iter()
                 .any(|sign| used.line_text().contains(sign)),
-            Usage::Route => {
-                route.as_ref().is_some_and(|route| route.is_match(used.line_text()))
-                    && !names_other_method(used, &change.symbol)
+            Usage::Route(name) => {
+                route.as_ref().is_some_and(|route| route.is_match(used.line_text())) && !names_other_method(used, name)
             }
             Usage::Key => is_key_use(used, &change.symbol),
             Usage::Field { .. } => true,
@@ -142,7 +143,11 @@ fn is_about(user: &User, change: &Change) -> bool {
         Usage::Field { owner } => {
             let (code, owner) = (user.code.to_lowercase(), owner.to_lowercase());
             let is_program = Language::of(&user.path).is_some() || path::extension(&user.path) == "sql";
-            is_program && (owner.is_empty() || has_word(&code, &owner) || has_word(&code, owner.trim_end_matches('s')))
+            is_program
+                && (owner.is_empty()
+                    || ["", "s"]
+                        .iter()
+                        .any(|end| has_word(&code, &format!("{}{end}", owner.strip_suffix('s').unwrap_or(&owner)))))
         }
         _ => true,
     }
@@ -177,12 +182,21 @@ fn is_symbol_use(used: &Use, change: &Change, top: &str, needs_call: bool) -> bo
         && (!needs_call || call(used, &change.word).is_some())
 }
 
-/// A call with a number of arguments that the new signature takes may well be right as it is.
+/// A call may well be right as it is, if the new signature takes that many arguments or the result is not used.
 fn cannot_fit(change: &Change, used: &Use) -> bool {
     let is_about_count = change.is_by(&["parameter_added", "parameter_removed", "parameter_required"]);
     match (&change.usage, call(used, &change.word)) {
         (Usage::Symbol { arguments: Some(range), .. }, Some(open)) if is_about_count => {
             !range.contains(&api::closing(&used.file.bare, open).1)
+        }
+        (_, Some(open)) if change.is_by(&["return_type_changed"]) => {
+            let bare = &used.file.bare;
+            let (before, after) = (
+                bare[lexer::line_start(bare, used.offset)..used.offset].trim_ascii_start(),
+                &bare[api::closing(bare, open).0..],
+            );
+            !before.iter().all(|byte| lexer::is_word(*byte) || b".:".contains(byte))
+                || !matches!(after.first(), Some(b';' | b'\n'))
         }
         _ => true,
     }

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Breach, Change, Usage, Verb};
 use crate::code::api::{self, DEEPEST, Element, Format, Kind, Version, sql};
 use crate::impact::brief::{Edit, files};
-use crate::source::path;
+use crate::source::{FileChangeKind, path};
 
 type Key = (Format, Kind, String);
 
@@ -55,8 +55,15 @@ pub fn compare(edits: &[&Edit]) -> Vec<Change> {
                 .or(arrived.get(&key).map(|(home, after)| (*home, Some(*after))))
                 .unwrap_or((edit, None));
             if after.is_some() || !is_told_by_table(element, old, new) {
-                Walk { format: key.0, from: edit, to: home, changes: &mut changes, seen: FxHashSet::default() }
-                    .pair("", element, after, 0);
+                Walk {
+                    format: key.0,
+                    top: element,
+                    from: edit,
+                    to: home,
+                    changes: &mut changes,
+                    seen: FxHashSet::default(),
+                }
+                .pair("", element, after, 0);
             }
         }
         let is_added = |(key, element): &(Key, &Element)| {
@@ -94,16 +101,10 @@ fn describe(element: &Element) -> String {
 }
 
 fn change(edit: &Edit, format: Format, owner: &str, element: &Element, verb: Verb) -> Change {
-    let last_word = |name: &str| {
-        name.rsplit(['/', '.', ' '])
-            .find(|part| !part.is_empty() && !part.contains([':', '{', '<', '[', '(', '*']))
-            .unwrap_or_default()
-            .to_owned()
-    };
     let member = Usage::Field { owner: last_word(owner.trim_end_matches(".request").trim_end_matches(".response")) };
     let (noun, usage) = match element.kind {
         Kind::Route if format == Format::Protobuf => ("procedure", member),
-        Kind::Route => ("route", Usage::Route),
+        Kind::Route => ("route", Usage::Route(element.name.clone())),
         Kind::Key => ("configuration key", Usage::Key),
         Kind::Type if format == Format::Sql => ("table", member),
         Kind::Type => ("type", member),
@@ -121,6 +122,12 @@ fn change(edit: &Edit, format: Format, owner: &str, element: &Element, verb: Ver
     }
 }
 
+/// The last fixed part of a name or path.
+fn last_word(name: &str) -> String {
+    let is_fixed = |part: &&str| !part.is_empty() && !part.contains([':', '{', '<', '[', '(', '*']);
+    name.rsplit(['/', '.', ' ']).find(is_fixed).unwrap_or_default().to_owned()
+}
+
 fn qualified(owner: &str, element: &Element) -> String {
     if owner.is_empty() { element.name.clone() } else { format!("{owner}.{}", element.name) }
 }
@@ -128,6 +135,7 @@ fn qualified(owner: &str, element: &Element) -> String {
 /// Compares one element and all that it holds.
 struct Walk<'a> {
     format: Format,
+    top: &'a Element,
     from: &'a Edit,
     to: &'a Edit,
     changes: &'a mut Vec<Change>,
@@ -140,7 +148,12 @@ impl<'a> Walk<'a> {
         let name = qualified(owner, old);
         let Some(new) = new else {
             let removed = change(self.from, self.format, owner, old, Verb::Removed);
-            let is_plain = old.shape != "table" && old.kind != Kind::Part;
+            // A file of settings or tables that goes as a whole was one variant among others, unless something still reads it.
+            let is_variant = self.from.file.kind == FileChangeKind::Deleted
+                && matches!(self.format, Format::Configuration | Format::Sql);
+            let removed = Change { is_internal: is_variant, ..removed };
+            let is_plain =
+                old.shape != "table" && old.kind != Kind::Part && !(is_variant && self.format == Format::Sql);
             self.changes.extend(is_plain.then(|| Change {
                 before: describe(old),
                 breach: self.removal(old, &removed),
@@ -164,7 +177,7 @@ impl<'a> Walk<'a> {
         };
         if breach.is_some() || is_handled_anew() {
             let verb = if breach.is_some() { Verb::Changed } else { Verb::Reworked };
-            self.changes.push(Change {
+            self.add(Change {
                 before: describe(old),
                 after: describe(new),
                 breach,
@@ -183,12 +196,21 @@ impl<'a> Walk<'a> {
             after.iter().filter(|field| !old_names.contains_key(field.name.as_str()) && field.kind != Kind::Part)
         {
             let breach = field.required.then(|| required(&qualified(&name, field)));
-            self.changes.push(Change {
+            self.add(Change {
                 after: describe(field),
                 breach,
                 ..change(self.to, self.format, &name, field, Verb::Added)
             });
         }
+    }
+
+    /// A field that is new or newly required concerns all who use its type or route, as they do not name it yet.
+    fn add(&mut self, mut added: Change) {
+        if added.verb == Verb::Added || added.is_by(&["field_required"]) {
+            Change { word: added.word, usage: added.usage, .. } =
+                change(self.to, self.format, "", self.top, added.verb);
+        }
+        self.changes.push(added);
     }
 
     fn removal(&self, element: &Element, change: &Change) -> Option<Breach> {

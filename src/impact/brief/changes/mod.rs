@@ -17,6 +17,7 @@ pub enum Verb {
     Added,
     Changed,
     Removed,
+    Deprecated,
     /// Only what it does changed, not how it is used.
     Reworked,
 }
@@ -27,6 +28,7 @@ impl Verb {
             Self::Added => "added",
             Self::Changed | Self::Reworked => "changed",
             Self::Removed => "removed",
+            Self::Deprecated => "deprecated",
         }
     }
 }
@@ -57,7 +59,8 @@ pub enum Usage {
     },
     /// By an import of the file.
     Module,
-    Route,
+    /// By the path of this route.
+    Route(String),
     Key,
     /// By its name in a file that also names its owner.
     Field {
@@ -95,7 +98,7 @@ impl Change {
         if let Usage::Symbol { top, .. } = &self.usage { top } else { &self.word }
     }
 
-    fn is_by(&self, rules: &[&str]) -> bool {
+    pub fn is_by(&self, rules: &[&str]) -> bool {
         self.breach.as_ref().is_some_and(|breach| rules.contains(&breach.rule))
     }
 

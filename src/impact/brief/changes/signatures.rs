@@ -3,24 +3,20 @@
 use std::ops::RangeInclusive;
 
 use super::Breach;
-use super::types::includes;
+use super::types::Types;
 use crate::code::api::conventions::Conventions;
 use crate::code::outline::{Parameter, ParameterKind, Signature, Symbol};
 use crate::source::text;
 
 /// All the ways as one breach, under the rule of the first.
-pub fn breach(old: &Signature, new: &Signature, conventions: &Conventions) -> Option<Breach> {
-    let mut found = parameters(passed(old), passed(new));
+pub fn breach(old: &Signature, new: &Signature, conventions: &Conventions, types: &Types) -> Option<Breach> {
+    let mut found = parameters(passed(old), passed(new), types);
     let unit = (!conventions.has_optional_types).then_some("()");
     if let (Some(before), Some(after)) = (old.returns.as_deref().or(unit), new.returns.as_deref().or(unit))
-        && !includes(before, after)
+        && !types.includes(before, after)
         && old.is_async == new.is_async
     {
-        found.push(Breach::new(
-            "return_type_changed",
-            "the return type changed",
-            format!("Handle a result of {after}."),
-        ));
+        found.push(Breach::new("return_type_changed", "the return type changed", "Handle the new result."));
     }
     if old.is_async != new.is_async {
         let (reason, migration) =
@@ -73,7 +69,7 @@ fn counterpart(old: &[Parameter], position: usize, new: &[Parameter]) -> Option<
     named(new, &parameter.name).or_else(|| new.get(position).filter(|other| is_renamed(other)).map(|_| position))
 }
 
-fn parameters(old: &[Parameter], new: &[Parameter]) -> Vec<Breach> {
+fn parameters(old: &[Parameter], new: &[Parameter], types: &Types) -> Vec<Breach> {
     let pairs: Vec<Option<usize>> = (0..old.len()).map(|position| counterpart(old, position, new)).collect();
     let name = |parameter: &Parameter| {
         text::shorten(
@@ -102,20 +98,20 @@ fn parameters(old: &[Parameter], new: &[Parameter]) -> Vec<Breach> {
     if found.is_empty() && kept().any(|(from, to)| from != to && has_position(&old[from]) && has_position(&new[to])) {
         found.push(Breach::new("parameters_reordered", "parameters reordered", "Pass the arguments in the new order."));
     }
-    found.extend(kept().filter_map(|(from, to)| parameter(&old[from], &new[to], &name(&old[from]))));
+    found.extend(kept().filter_map(|(from, to)| parameter(&old[from], &new[to], &name(&old[from]), types)));
     found
 }
 
-fn parameter(old: &Parameter, new: &Parameter, name: &str) -> Option<Breach> {
+fn parameter(old: &Parameter, new: &Parameter, name: &str, types: &Types) -> Option<Breach> {
     let narrowed =
-        old.type_name.as_ref().zip(new.type_name.as_ref()).filter(|(before, after)| !includes(after, before));
+        old.type_name.as_ref().zip(new.type_name.as_ref()).filter(|(before, after)| !types.includes(after, before));
     Some(if old.is_optional && !new.is_optional {
         Breach::new("parameter_required", format!("parameter {name} is now required"), format!("Pass {name}."))
     } else if has_keyword(old) && has_keyword(new) && old.name != new.name {
         Breach::new(
             "parameter_renamed",
-            format!("parameter {name} renamed to {}", new.name),
-            format!("Write {}= for {name}=.", new.name),
+            format!("parameter {name} replaced by {}", new.name),
+            format!("Stop passing {name} by keyword."),
         )
     } else if has_position(old) && !has_position(new) || has_keyword(old) && !has_keyword(new) {
         let way = if has_position(new) { "position" } else { "keyword" };
@@ -125,11 +121,13 @@ fn parameter(old: &Parameter, new: &Parameter, name: &str) -> Option<Breach> {
             format!("Pass {name} by {way}."),
         )
     } else {
-        Breach::new(
-            "parameter_type_changed",
-            format!("the type of {name} changed"),
-            format!("Pass {name} as {}.", narrowed?.1),
-        )
+        narrowed.map(|_| {
+            Breach::new(
+                "parameter_type_changed",
+                format!("the type of {name} changed"),
+                format!("Pass {name} as the new type."),
+            )
+        })?
     })
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::signatures::{self, describe};
-use super::types::includes;
+use super::types::Types;
 use super::{Breach, Change, Usage, Verb};
 use crate::code::api::conventions::{Conventions, Scope, has_word, is_header};
 use crate::code::api::{Pattern, Version, compile};
@@ -57,6 +57,7 @@ fn public<'a>(group: &[&'a Symbol]) -> Vec<&'a Symbol> {
 struct File<'a> {
     edit: &'a Edit,
     conventions: &'static Conventions,
+    types: &'a Types<'a>,
     old: Names<'a>,
     new: Names<'a>,
 }
@@ -65,9 +66,10 @@ struct File<'a> {
 type Arrivals<'a> = FxHashMap<&'a str, Vec<&'a File<'a>>>;
 
 pub fn compare(edits: &[&Edit]) -> Vec<Change> {
+    let types = Types::of(edits);
     let sources = edits.iter().filter(|edit| !files::is_migration(edit.path())).filter_map(|edit| {
         let conventions = Conventions::of(Language::of(edit.path())?);
-        Some(File { edit, conventions, old: names(&edit.old), new: names(&edit.new) })
+        Some(File { edit, conventions, types: &types, old: names(&edit.old), new: names(&edit.new) })
     });
     let sources: Vec<File> = sources.collect();
     let mut arrivals = Arrivals::default();
@@ -81,6 +83,7 @@ pub fn compare(edits: &[&Edit]) -> Vec<Change> {
         let mut found: Vec<Change> =
             file.old.values().filter_map(|group| file.fate(&public(group), &arrivals)).chain(file.moved()).collect();
         let successors: FxHashSet<String> = found.iter().map(|change| change.after.clone()).collect();
+        let old_names: FxHashSet<&str> = file.edit.old.symbols.iter().map(|symbol| symbol.name.as_str()).collect();
         let is_news = |symbol: &&Symbol| {
             let is_in_known_owner = !file.new.contains_key(owner(symbol))
                 || file.old.contains_key(owner(symbol))
@@ -89,6 +92,8 @@ pub fn compare(edits: &[&Edit]) -> Vec<Change> {
                 && !existed.contains(symbol.qualified_name.as_str())
                 && !successors.contains(&describe(symbol))
                 && symbol.kind != SymbolKind::Module
+                && !symbol.name.starts_with("__")
+                && !old_names.contains(symbol.name.as_str())
         };
         found.extend(
             file.additions()
@@ -130,7 +135,8 @@ impl<'a> File<'a> {
             .filter(|holder| !holder.is_empty() && !self.is_namespace(owner(symbol)));
         let is_constructor = matches!(&*symbol.name, "__init__" | "constructor");
         Change {
-            word: holder.filter(|_| is_constructor).unwrap_or(&symbol.name).to_owned(),
+            // Those who use a type have not yet written the name of its new member.
+            word: holder.filter(|_| is_constructor || verb == Verb::Added).unwrap_or(&symbol.name).to_owned(),
             usage: Usage::Symbol { top: holder.unwrap_or(&symbol.name).to_owned(), arguments: None },
             is_internal: self.edit.place.is_internal
                 || is_incidental
@@ -167,6 +173,7 @@ impl<'a> File<'a> {
             (Some(_), _) => {
                 gone(Breach::new("symbol_hidden", "no longer public", format!("Stop using {name}.")), String::new())
             }
+            (None, _) if self.is_looked_up(symbol) => Some(self.change(symbol, Verb::Deprecated)),
             (None, Some(other))
                 if !owner(symbol).is_empty() || self.shares_scope(other.edit.path()) || self.passes_on(symbol) =>
             {
@@ -204,8 +211,10 @@ impl<'a> File<'a> {
     fn altered(&self, old: &[&Symbol], home: &File, new: &[&Symbol]) -> Option<Change> {
         let breach = |old: &Symbol, new: &Symbol| match (&old.signature, &new.signature, &old.type_name, &new.type_name)
         {
-            (Some(before), Some(after), ..) => signatures::breach(before, after, self.conventions),
-            (None, None, Some(before), Some(after)) if !includes(before, after) && !includes(after, before) => {
+            (Some(before), Some(after), ..) => signatures::breach(before, after, self.conventions, self.types),
+            (None, None, Some(before), Some(after))
+                if !self.types.includes(before, after) && !self.types.includes(after, before) =>
+            {
                 Some(Breach::new("member_type_changed", "its type changed", format!("Treat {} as {after}.", new.name)))
             }
             _ => None,
@@ -247,18 +256,22 @@ impl<'a> File<'a> {
         }
     }
 
-    /// Whether the file still offers a name that it no longer defines: by an import, a wildcard or a lookup hook.
+    /// Whether the file still offers a name that it no longer defines: by an import or a wildcard.
     fn passes_on(&self, symbol: &Symbol) -> bool {
         static IMPORT: Pattern =
             Pattern::new(|| compile(r"(?m)^(?:from \S+ import (?:\([^)]*\)|.*)|export \* from|pub use [^;]*\*)"));
         let new = &self.edit.new;
         let is_new_wildcard = |import: &str| import.contains('*') && !self.edit.old.bare.contains(import);
-        let hook = self.new.get("__getattr__").and_then(|hook| new.code.get(hook[0].bytes.clone()));
         owner(symbol).is_empty()
-            && (IMPORT
+            && IMPORT
                 .find_iter(&new.bare)
                 .any(|import| has_word(import.as_str(), &symbol.name) || is_new_wildcard(import.as_str()))
-                || hook.is_some_and(|hook| has_word(hook, &symbol.name)))
+    }
+
+    /// A Python module's `__getattr__` is how a name is kept alive with a warning.
+    fn is_looked_up(&self, symbol: &Symbol) -> bool {
+        let hook = self.new.get("__getattr__").and_then(|hook| self.edit.new.code.get(hook[0].bytes.clone()));
+        owner(symbol).is_empty() && hook.is_some_and(|hook| has_word(hook, &symbol.name))
     }
 
     /// Whether a member only overrode one that every object has, or that a base type in this file has.

@@ -2,11 +2,87 @@
 
 use std::collections::BTreeSet;
 
-use crate::code::api::{DEEPEST, Pattern, compile};
+use rustc_hash::FxHashMap;
 
-/// Whether every value of `narrow` is one of `wide`, as far as the text tells.
-pub fn includes(wide: &str, narrow: &str) -> bool {
-    is_within(&alternatives(&normalised(narrow), 0), &alternatives(&normalised(wide), 0))
+use crate::code::api::{DEEPEST, Pattern, Version, compile};
+use crate::code::outline::{Symbol, SymbolKind};
+use crate::impact::brief::Edit;
+
+/// Stands for a type of which nothing can be said.
+const UNKNOWN: &str = "?";
+
+/// What the changed files say about the names of types.
+#[derive(Default)]
+pub struct Types<'a> {
+    spellings: FxHashMap<&'a str, &'a str>,
+    homes: FxHashMap<&'a str, &'a Version>,
+}
+
+impl<'a> Types<'a> {
+    pub fn of(edits: &[&'a Edit]) -> Self {
+        let mut types = Self::default();
+        types.spellings.extend([
+            ("Self", UNKNOWN),
+            ("AnyStr", "str|bytes"),
+            ("AbstractContextManager", "ContextManager"),
+        ]);
+        for edit in edits {
+            types.homes.extend(
+                edit.new
+                    .symbols
+                    .iter()
+                    .filter(|symbol| symbol.kind.is_type())
+                    .map(|symbol| (symbol.name.as_str(), &edit.new)),
+            );
+        }
+        for side in edits.iter().flat_map(|edit| [&edit.old, &edit.new]) {
+            for symbol in &side.symbols {
+                // A type that went is reported itself, and not again with each signature that named it.
+                let is_gone = symbol.kind.is_type() && !types.homes.contains_key(symbol.name.as_str());
+                types.spellings.extend(
+                    is_gone.then_some(UNKNOWN).or(alias(symbol, side)).map(|spelling| (symbol.name.as_str(), spelling)),
+                );
+            }
+        }
+        types
+    }
+
+    /// Whether every value of `narrow` is one of `wide`, as far as the text tells.
+    pub fn includes(&self, wide: &str, narrow: &str) -> bool {
+        static NAME: Pattern = Pattern::new(|| compile(r"(?:\w+(?:\.|::))*(\w+)"));
+        let spelt = |written: &str| {
+            let expanded = NAME.replace_all(written, |name: &regex::Captures| {
+                self.spellings.get(&name[1]).unwrap_or(&&name[1]).to_string()
+            });
+            alternatives(&normalised(&expanded), 0)
+        };
+        let bases = NAME.captures_iter(narrow).flat_map(|name| {
+            let (whole, [name]) = name.extract();
+            self.homes
+                .get(name)
+                .into_iter()
+                .flat_map(move |home| home.bases(name))
+                .map(move |base| narrow.replace(whole, base))
+        });
+        wide == narrow
+            || std::iter::once(narrow.to_owned()).chain(bases).any(|narrow| is_within(&spelt(&narrow), &spelt(wide)))
+    }
+}
+
+/// What an alias or a type variable stands for.
+fn alias<'a>(symbol: &'a Symbol, version: &Version) -> Option<&'a str> {
+    let value = symbol.value.as_deref()?;
+    match symbol.kind {
+        _ if value.contains("TypeVar(") => Some("T"),
+        // Go's `type Speed int` is a type of its own.
+        SymbolKind::Type => version
+            .bare
+            .get(symbol.bytes.clone())
+            .filter(|text| text.contains('=') || text.contains("typedef"))
+            .and(Some(value)),
+        SymbolKind::Variable if symbol.name.contains(char::is_uppercase) && !value.contains('(') => Some(value),
+        _ => None,
+    }
 }
 
 /// One alternative: a name, and the alternatives of each argument.
@@ -35,7 +111,8 @@ impl Type {
         let is_unstated = self.arguments.is_empty() || wide.arguments.is_empty();
         let has_fitting_arguments = self.arguments.len() == wide.arguments.len()
             && self.arguments.iter().zip(&wide.arguments).all(|(narrow, wide)| is_within(narrow, wide));
-        matches!(&*wide.name, "any" | "unknown" | "object")
+        self.name == UNKNOWN
+            || matches!(&*wide.name, "any" | "unknown" | "object" | "t" | UNKNOWN)
             || (self.name == wide.name || LADDERS.iter().any(climbs))
                 && (is_unstated && !self.name.is_empty() || has_fitting_arguments)
     }
@@ -55,8 +132,10 @@ fn normalised(written: &str) -> String {
     let plain = NOISE.replace_all(&named, |noise: &regex::Captures| if noise[0].starts_with('&') { "&" } else { "" });
     let plain: String = TYPE_PARAMETER.replace_all(&plain, "T").to_lowercase().split_whitespace().collect();
     let plain = plain.replace("interface{}", "any");
-    let single =
-        plain.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')).filter(|inner| !inner.contains([',', '(']));
+    let single = plain
+        .strip_prefix('(')
+        .and_then(|inner| inner.strip_suffix(')'))
+        .filter(|inner| split(inner, ',').len() == 1 && !inner.contains('('));
     single.unwrap_or(&plain).to_owned()
 }
 
@@ -98,7 +177,9 @@ fn split(text: &str, separator: char) -> Vec<&str> {
 
 #[cfg(test)]
 mod tests {
-    use super::includes;
+    fn includes(wide: &str, narrow: &str) -> bool {
+        super::Types::of(&[]).includes(wide, narrow)
+    }
 
     #[test]
     fn spellings_of_one_type_are_equal() {

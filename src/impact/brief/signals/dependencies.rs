@@ -51,7 +51,7 @@ fn import_name(manifest: &str, dependency: &Dependency) -> (&'static str, String
 
 /// Whether the signals will name the importers of a dependency.
 pub fn need_importers(edits: &[Edit]) -> bool {
-    edits.iter().any(|edit| !is_lock_file(edit.path()) && changed(edit).next().is_some())
+    edits.iter().any(|edit| changed(edit).any(|(dependency, _)| !dependency.is_locked))
 }
 
 pub(super) fn find(inputs: &Inputs) -> Vec<Signal> {
@@ -65,8 +65,7 @@ pub(super) fn find(inputs: &Inputs) -> Vec<Signal> {
                 .iter()
                 .filter(|advisory| advisory.package.to_lowercase().replace('_', "-") == dependency.key());
             let advisories = sorted(listing.map(|advisory| &advisory.id));
-            let evidence =
-                if is_lock_file(edit.path()) { Vec::new() } else { importers(edit.path(), dependency, inputs) };
+            let evidence = if dependency.is_locked { Vec::new() } else { importers(edit, dependency, inputs) };
             let files: Vec<&str> = evidence.iter().map(|import| import.file.as_str()).collect();
             let users =
                 if files.is_empty() { String::new() } else { format!("; imported by {}", text::some_of(&files, 3)) };
@@ -78,7 +77,8 @@ pub(super) fn find(inputs: &Inputs) -> Vec<Signal> {
                         text::some_of(&advisories, 3)
                     ),
                 ),
-                _ if is_lock_file(edit.path()) || dependency.is_development && before.is_some() && files.is_empty() => {
+                _ if dependency.is_locked => continue,
+                Some(_) if dependency.is_development && !files.iter().any(|file| inputs.places.of(file).is_product) => {
                     continue;
                 }
                 Some(before) => (
@@ -110,11 +110,17 @@ fn or_any(version: &str) -> &str {
 }
 
 /// The first import in each file below the manifest.
-fn importers(manifest: &str, dependency: &Dependency, inputs: &Inputs) -> Vec<Evidence> {
+fn importers(edit: &Edit, dependency: &Dependency, inputs: &Inputs) -> Vec<Evidence> {
+    let manifest = edit.path();
     let (language, name) = import_name(manifest, dependency);
     let folder = path::parent(manifest).trim_end_matches("requirements").trim_end_matches('/');
+    // The artifacts of one Maven group are told apart by the end of their names.
+    let is_one_of_group =
+        edit.new.dependencies.iter().filter(|other| other.name.starts_with(&format!("{name}:"))).count() > 1;
+    let part = dependency.name.rsplit([':', '-']).next().filter(|_| is_one_of_group).unwrap_or_default();
     let imports = inputs.new_imports.external.iter().filter(|import| {
         import.name.strip_prefix(&name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '.']))
+            && import.name.contains(part)
             && Language::of(&import.file).is_some_and(|found| found.name == language)
             && path::below(folder, &import.file).is_some()
     });
