@@ -91,6 +91,11 @@ pub(super) fn holds_tests(file: &str, has_test_code: impl FnOnce() -> bool) -> b
         || (is_named || is_test(file) && path::file_name(file) != "conftest.py") && has_test_code()
 }
 
+/// A program's text, in any language that we know of.
+pub fn is_source_code(file: &str) -> bool {
+    Language::of(file).is_some() || super::comments::is_unparsed_program(file)
+}
+
 /// What a package manager put there.
 pub fn is_installed(file: &str) -> bool {
     is_below(file, INSTALLED_FOLDERS)

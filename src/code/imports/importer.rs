@@ -31,7 +31,7 @@ impl<'a> Imports<'a> {
     }
 
     pub fn external(&mut self, offset: usize, package: &str) {
-        self.external.push((offset, package.to_owned()));
+        self.external.extend((!package.is_empty()).then(|| (offset, package.to_owned())));
     }
 
     pub fn unresolved(&mut self, offset: usize, name: &str) {

@@ -88,6 +88,10 @@ impl ImportGraph {
         self.tests.binary_search_by(|test| (**test).cmp(file)).is_ok()
     }
 
+    pub fn tests(&self) -> impl Iterator<Item = &str> {
+        self.tests.iter().map(|test| &**test)
+    }
+
     /// `files` and all that depend on them, directly or not.
     pub fn dependents<'a>(&'a self, files: impl IntoIterator<Item = &'a str>) -> Reach<'a> {
         spread(files, |file| self.importers_of(file).map(|edge| (&*edge.from, edge)))

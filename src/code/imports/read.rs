@@ -51,7 +51,9 @@ impl ImportGraph {
                 pending.extend(targets.filter(|to| seen.insert(to) && !excluded.is_match(to)));
                 dependencies.extend(result.dependencies);
                 graph.external.extend(result.external);
-                graph.unresolved.extend(result.unresolved);
+                if !paths::is_vendored(file) && !paths::is_generated(file) && !paths::is_sample_data(file) {
+                    graph.unresolved.extend(result.unresolved);
+                }
                 graph.tests.extend(result.is_test.then(|| Arc::from(*file)));
                 graph.file_count += 1;
             }

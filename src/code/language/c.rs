@@ -21,6 +21,7 @@ pub static C: Language = Language {
         "c", "h", "cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "h++", "inl", "inc", "ipp", "tpp", "tcc", "cu", "cuh",
         "ino",
     ],
+    comment_sign: "//",
     separator: "::",
     kinds: NodeKinds {
         comments: &["comment"],

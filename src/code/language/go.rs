@@ -13,6 +13,7 @@ use crate::source::path;
 pub static GO: Language = Language {
     name: "Go",
     extensions: &["go"],
+    comment_sign: "//",
     separator: ".",
     kinds: NodeKinds {
         comments: &["comment"],

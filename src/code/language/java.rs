@@ -13,6 +13,7 @@ use crate::source::{path, text};
 pub static JAVA: Language = Language {
     name: "Java",
     extensions: &["java"],
+    comment_sign: "//",
     separator: ".",
     kinds: NodeKinds {
         comments: &["line_comment", "block_comment"],

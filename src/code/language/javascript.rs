@@ -16,6 +16,7 @@ use crate::code::paths;
 pub static JAVASCRIPT: Language = Language {
     name: "JavaScript",
     extensions: &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"],
+    comment_sign: "//",
     separator: ".",
     kinds: NodeKinds {
         comments: &["comment", "html_comment"],

@@ -21,6 +21,7 @@ pub struct Language {
     /// `Python`, `C` (with C++), `Rust`, `JavaScript` (with TypeScript), `Go` or `Java`.
     pub name: &'static str,
     pub extensions: &'static [&'static str],
+    pub comment_sign: &'static str,
     /// Between the parts of a qualified name.
     pub separator: &'static str,
     pub kinds: NodeKinds,

@@ -14,6 +14,7 @@ use crate::source::path;
 pub static PYTHON: Language = Language {
     name: "Python",
     extensions: &["py", "pyi", "pyw"],
+    comment_sign: "#",
     separator: ".",
     kinds: NodeKinds {
         comments: &["comment"],
@@ -239,7 +240,10 @@ impl<'a> Modules<'a> {
         let is_above = |root: &str| path::below(root, file).is_some();
         let is_on_path = |root: &&str| match self.standard.contains(top) {
             true => *root == path::parent(file) && !self.is_package(root),
-            false => is_above(root) || !paths::is_sample_data(&format!("{root}/")),
+            false => {
+                let inside = format!("{root}/");
+                is_above(root) || !paths::is_sample_data(&inside) && (!paths::is_test(&inside) || paths::is_test(file))
+            }
         };
         let roots: Vec<&str> = self.roots.get(top)?.iter().copied().filter(is_on_path).collect();
         let has_module = |root: &&str| {

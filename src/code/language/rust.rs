@@ -13,6 +13,7 @@ use crate::source::path;
 pub static RUST: Language = Language {
     name: "Rust",
     extensions: &["rs"],
+    comment_sign: "//",
     separator: "::",
     kinds: NodeKinds {
         comments: &["line_comment", "block_comment"],

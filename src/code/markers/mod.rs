@@ -1,9 +1,11 @@
 //! Markers: the places where code names a need.
 
+mod declared;
 mod forms;
-mod ids;
+pub mod ids;
 mod scan;
 mod scope;
+mod test_link;
 #[cfg(test)]
 mod tests;
 
@@ -11,9 +13,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use compact_str::CompactString;
-pub use ids::{is_id_like, is_verifying_property};
 pub use scan::{Scanner, scan};
 pub use scope::{Constant, Covered, Extent, Line, MarkedFile, Scope, scopes};
+pub use test_link::{TestLink, test_links};
 
 use crate::source::{Gap, text};
 
@@ -33,6 +35,16 @@ pub struct Marker {
     pub role: Role,
     /// It may be prose and no ID, so it counts only if a need has this ID.
     pub is_tentative: bool,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Origin {
+    Written,
+    /// knockon.toml links the whole file.
+    DeclaredFile,
+    /// knockon.toml links the symbol whose name is on the line.
+    DeclaredSymbol,
 }
 
 #[derive(Debug, Default)]

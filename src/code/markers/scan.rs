@@ -9,9 +9,10 @@ use grep_regex::RegexMatcher;
 use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
 
+use super::declared::Declaration;
 use super::forms::{FORMS, Form, Place, REFERENCE};
 use super::ids::{self, Found};
-use super::{Marker, Markers, Role};
+use super::{Marker, Markers, Origin, Role};
 use crate::code::language::Language;
 use crate::code::lexer::{self, LineCounter, Region};
 use crate::code::paths;
@@ -27,7 +28,7 @@ const UNSEARCHED: &[&str] = &[
 
 /// Every marker in the code of `snapshot`. `reference_markers` stand in place of `@need-ids:`.
 pub fn scan(snapshot: &Snapshot, settings: &Code, reference_markers: &[String]) -> Result<Markers> {
-    Ok(Scanner::new(settings, reference_markers)?.files(snapshot, snapshot.files()))
+    Ok(Scanner::new(settings, reference_markers)?.snapshot(snapshot))
 }
 
 pub struct Scanner {
@@ -36,6 +37,7 @@ pub struct Scanner {
     /// Each form with its opener, anchored.
     forms: Vec<(Regex, &'static Form)>,
     patterns: Vec<(Regex, Option<Role>)>,
+    declarations: Vec<Declaration>,
     excluded: GlobSet,
 }
 
@@ -56,20 +58,25 @@ impl Scanner {
             openers: RegexMatcher::new(&openers.join("|"))?,
             forms: forms.iter().map(anchored).collect::<Result<_>>()?,
             patterns: neutral.chain(verifying).collect::<Result<_>>()?,
+            declarations: Declaration::all(settings)?,
             excluded: settings.excluded()?,
         })
     }
 
+    /// Whether `file` can have markers.
     pub fn searches(&self, file: &str) -> bool {
+        self.is_code(file) || self.declarations.iter().any(|declaration| declaration.files.is_match(file))
+    }
+
+    fn is_code(&self, file: &str) -> bool {
         let is_other = UNSEARCHED.contains(&path::extension(file))
             || paths::is_documentation(file)
             || paths::is_build_output(file);
         !is_other && !paths::is_installed(file) && file != "knockon.toml" && !self.excluded.is_match(file)
     }
 
-    /// The markers in some of the files, which must be sorted.
-    pub fn files(&self, snapshot: &Snapshot, files: &[String]) -> Markers {
-        let searched = files.par_iter().filter(|file| self.searches(file));
+    pub fn snapshot(&self, snapshot: &Snapshot) -> Markers {
+        let searched = snapshot.files().par_iter().filter(|file| self.searches(file));
         let results: Vec<_> = searched.map(|file| snapshot.text(file).map(|text| self.text(file, &text))).collect();
         let mut markers = Markers::default();
         for result in results {
@@ -79,11 +86,23 @@ impl Scanner {
                 Err(error) => markers.gaps.push(Gap::unreadable(&error)),
             }
         }
+        let declared: Vec<&Marker> = markers.list.iter().filter(|marker| marker.origin != Origin::Written).collect();
+        markers.gaps.extend(self.declarations.iter().filter_map(|declaration| declaration.unmatched(&declared)));
         markers
     }
 
     /// The markers in one file, sorted.
     pub fn text(&self, file: &str, text: &str) -> Vec<Marker> {
+        let usual_role = if paths::is_test(file) { Role::Verifies } else { Role::Implements };
+        let mut markers = if self.is_code(file) { self.written(file, text, usual_role) } else { Vec::new() };
+        let declarations = self.declarations.iter().filter(|declaration| declaration.files.is_match(file));
+        markers.extend(declarations.flat_map(|declaration| declaration.markers(file, text, usual_role)));
+        markers.sort_unstable();
+        markers.dedup_by(|a, b| (a.line, &a.id, a.origin) == (b.line, &b.id, b.origin));
+        markers
+    }
+
+    fn written(&self, file: &str, text: &str, usual_role: Role) -> Vec<Marker> {
         let mut found = self.built_in(file, text);
         for (pattern, role) in &self.patterns {
             let lists = pattern
@@ -91,10 +110,7 @@ impl Scanner {
                 .filter_map(|groups| groups.name("id").or_else(|| groups.iter().skip(1).flatten().next()));
             found.extend(lists.flat_map(|list| ids::all(list.as_str())).map(|id| (Found::certain(id), *role)));
         }
-        if found.is_empty() {
-            return Vec::new();
-        }
-        let usual_role = if paths::is_test(file) { Role::Verifies } else { Role::Implements };
+
         // Copied code and sample data name the needs of other projects.
         let is_foreign = paths::is_vendored(file) || paths::is_sample_data(file);
         let (file, mut lines) = (Arc::<str>::from(file), LineCounter::new(text));
@@ -104,11 +120,9 @@ impl Scanner {
             id: id.into(),
             role: role.unwrap_or(usual_role),
             is_tentative: is_tentative || is_foreign,
+            origin: Origin::Written,
         };
-        let mut markers: Vec<Marker> = found.into_iter().map(marker).collect();
-        markers.sort_unstable();
-        markers.dedup_by(|a, b| (a.line, &a.id) == (b.line, &b.id));
-        markers
+        found.into_iter().map(marker).collect()
     }
 
     fn built_in<'a>(&self, file: &str, text: &'a str) -> Vec<(Found<'a>, Option<Role>)> {

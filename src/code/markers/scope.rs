@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Marker;
+use super::{Marker, Origin};
 use crate::code::lexer;
 use crate::code::outline::{Lines, Outline, Symbol, SymbolKind};
 use crate::source::Snapshot;
@@ -59,7 +59,7 @@ pub fn scopes(snapshot: &Snapshot, markers: &[&Marker]) -> Vec<Covered> {
         let mut known: FxHashMap<Lines, Arc<Scope>> = FxHashMap::default();
         let covered = |index: &usize| {
             let line = markers[*index].line;
-            let extent = file.extent(line);
+            let extent = file.covered_by(markers[*index]);
             let scope = known.entry(extent.lines).or_insert_with(|| Arc::new(file.scope(&extent))).clone();
             let context =
                 file.quote(Lines { first: line.saturating_sub(CONTEXT_LINES).max(1), last: line + CONTEXT_LINES });
@@ -78,6 +78,12 @@ pub fn scopes(snapshot: &Snapshot, markers: &[&Marker]) -> Vec<Covered> {
 pub struct Extent<'a> {
     pub symbol: Option<&'a Symbol>,
     pub lines: Lines,
+}
+
+impl Extent<'_> {
+    pub fn name(&self) -> Option<String> {
+        self.symbol.map(|symbol| symbol.qualified_name.clone())
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -120,12 +126,20 @@ impl<'a> MarkedFile<'a> {
         self.kinds.get((line as usize).checked_sub(1)?).copied()
     }
 
-    fn line(&self, line: u32) -> &'a str {
+    pub fn symbols(&self) -> &[Symbol] {
+        self.outline.as_ref().map_or(&[], |outline| &outline.symbols)
+    }
+
+    pub fn line(&self, line: u32) -> &'a str {
         (line as usize).checked_sub(1).and_then(|index| self.lines.get(index)).copied().unwrap_or_default()
     }
 
     pub fn whole(&self) -> Extent<'_> {
         Extent { symbol: None, lines: Lines { first: 1, last: self.lines.len() as u32 } }
+    }
+
+    pub fn covered_by(&self, marker: &Marker) -> Extent<'_> {
+        if marker.origin == Origin::DeclaredFile { self.whole() } else { self.extent(marker.line) }
     }
 
     /// What a marker on `line` covers.
@@ -232,7 +246,7 @@ impl<'a> MarkedFile<'a> {
     fn scope(&self, extent: &Extent) -> Scope {
         let constant = |symbol: &Symbol| Constant { name: symbol.name.clone(), text: self.quote(symbol.lines) };
         Scope {
-            symbol: extent.symbol.map(|symbol| symbol.qualified_name.clone()),
+            symbol: extent.name(),
             text: self.quote(extent.lines),
             constants: self.constants_used(extent.lines).into_iter().map(constant).collect(),
         }

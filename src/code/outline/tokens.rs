@@ -37,7 +37,9 @@ impl<'a> Outline<'a> {
             }
             let site = Site { node, ancestors, text: self.text, owner: None };
             let kind = node.kind();
-            if kinds.comments.contains(&kind) || is_trailing_comma(&site) || (self.language.is_layout)(&site) {
+            // Go directs its compiler with comments.
+            let is_comment = kinds.comments.contains(&kind) && !self.source(node).starts_with("//go:");
+            if is_comment || is_trailing_comma(&site) || (self.language.is_layout)(&site) {
                 return false;
             }
             let token = |text| Token { text, line: line_of(node), start: node.start_byte() };

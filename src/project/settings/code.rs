@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::{Result, anyhow};
 use globset::{GlobBuilder, GlobSet};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// How source code is read.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
@@ -44,6 +45,64 @@ pub fn globs<'a>(key: &str, patterns: impl IntoIterator<Item = &'a str>) -> Resu
     Ok(set.build()?)
 }
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+/// Suggestions for changed code that no test or marker covers.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Infer {}
+pub struct Infer {
+    /// The least confidence, from 0 to 1, of a suggestion that is shown.
+    #[serde(deserialize_with = "share")]
+    pub min_confidence: f64,
+    /// 0 switches suggestions off.
+    pub max_suggestions: usize,
+    /// The needs that may be suggested: `all`, `safety-only` or `tagged:TAG`.
+    #[schemars(with = "String", pattern("^(all|safety-only|tagged:.+)$"))]
+    pub scope: Scope,
+    /// How long the `--infer-command` may take.
+    pub timeout_seconds: u32,
+}
+
+impl Default for Infer {
+    fn default() -> Self {
+        Self { min_confidence: 0.5, max_suggestions: 10, scope: Scope::All, timeout_seconds: 60 }
+    }
+}
+
+fn share<'de, D: Deserializer<'de>>(input: D) -> Result<f64, D::Error> {
+    let number = f64::deserialize(input)?;
+    if (0.0..=1.0).contains(&number) {
+        Ok(number)
+    } else {
+        Err(D::Error::custom(format!("{number} is not from 0 to 1")))
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(try_from = "String", into = "String")]
+pub enum Scope {
+    All,
+    SafetyOnly,
+    Tagged(String),
+}
+
+impl TryFrom<String> for Scope {
+    type Error = String;
+
+    fn try_from(written: String) -> Result<Self, String> {
+        match (written.as_str(), written.strip_prefix("tagged:").map(str::trim)) {
+            ("all", _) => Ok(Self::All),
+            ("safety-only", _) => Ok(Self::SafetyOnly),
+            (_, Some(tag)) if !tag.is_empty() => Ok(Self::Tagged(tag.to_owned())),
+            _ => Err(format!("the scope `{written}` is not `all`, `safety-only` or `tagged:TAG`")),
+        }
+    }
+}
+
+impl From<Scope> for String {
+    fn from(scope: Scope) -> Self {
+        match scope {
+            Scope::All => "all".to_owned(),
+            Scope::SafetyOnly => "safety-only".to_owned(),
+            Scope::Tagged(tag) => format!("tagged:{tag}"),
+        }
+    }
+}

@@ -26,7 +26,7 @@ pub struct DiffJson<'a> {
     faults: Vec<FaultJson<'a>>,
     documents: Vec<DocumentJson<'a>>,
     #[serde(flatten)]
-    reverse: reverse::ReverseJson,
+    reverse: reverse::ReverseJson<'a>,
     #[serde(flatten)]
     couplings: map::CouplingsJson,
     #[serde(flatten)]

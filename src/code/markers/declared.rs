@@ -1,0 +1,70 @@
+//! Links that knockon.toml declares, which act as markers.
+
+use anyhow::Result;
+use globset::GlobSet;
+
+use super::{Marker, Origin, Role};
+use crate::code::outline::{Outline, Symbol};
+use crate::project::settings::code::{Code, globs};
+use crate::source::Gap;
+
+pub(super) struct Declaration {
+    id: String,
+    written: String,
+    pub files: GlobSet,
+    /// Empty for whole files.
+    symbol: String,
+}
+
+impl Declaration {
+    pub fn all(settings: &Code) -> Result<Vec<Self>> {
+        let places = settings.links.iter().flat_map(|(id, places)| places.iter().map(move |place| (id, place)));
+        let declaration = |(id, place): (&String, &String)| {
+            let (glob, symbol) = place.split_once("::").unwrap_or((place, ""));
+            Ok(Self {
+                id: id.clone(),
+                written: place.clone(),
+                files: globs("code.links", [glob])?,
+                symbol: symbol.replace("::", "."),
+            })
+        };
+        places.map(declaration).collect()
+    }
+
+    /// The markers that it stands for in a file that it matches.
+    pub fn markers(&self, file: &str, text: &str, role: Role) -> Vec<Marker> {
+        let marker = |line, origin| Marker {
+            file: file.into(),
+            line,
+            id: self.id.as_str().into(),
+            role,
+            is_tentative: false,
+            origin,
+        };
+        if self.symbol.is_empty() {
+            return vec![marker(1, Origin::DeclaredFile)];
+        }
+        let is_named = |symbol: &&Symbol| {
+            let name = symbol.qualified_name.replace("::", ".");
+            name.strip_suffix(&self.symbol).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+        };
+        let symbols = Outline::of(file, text).map(|outline| outline.symbols).unwrap_or_default();
+        symbols.iter().filter(is_named).map(|symbol| marker(symbol.line, Origin::DeclaredSymbol)).collect()
+    }
+
+    /// The gap, if `markers` has none from this declaration.
+    pub fn unmatched(&self, declared: &[&Marker]) -> Option<Gap> {
+        let is_own = |marker: &&Marker| {
+            marker.id == self.id
+                && (marker.origin == Origin::DeclaredFile) == self.symbol.is_empty()
+                && self.files.is_match(&*marker.file)
+        };
+        let message = || {
+            format!(
+                "knockon.toml: `{}` in `code.links.{}` matches nothing; correct or remove it",
+                self.written, self.id
+            )
+        };
+        (!declared.iter().any(is_own)).then(|| Gap::new("unmatched_link", message()))
+    }
+}
