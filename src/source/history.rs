@@ -64,6 +64,7 @@ struct Visit {
 }
 
 /// The ordinary commits that touched the files asked for, newest first. Renames are followed.
+#[derive(Default)]
 pub struct History {
     visits: Vec<Visit>,
     /// How many commits were looked at.

@@ -2,7 +2,7 @@
 
 mod codeowners;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::source::history::{Bounds, History};
 use crate::source::{Gap, Snapshot};
@@ -60,13 +60,26 @@ impl Owners {
         if !unowned.is_empty()
             && let Ok(history) = History::of(snapshot.root(), revision, unowned.iter().copied(), Bounds::RECENT)
         {
-            for file in unowned {
-                let committers = history.committers(file).into_iter().take(COMMITTERS_PER_FILE);
-                let names = committers.map(|(name, _)| name.to_owned()).collect();
-                owners.by_file.insert(file.to_owned(), (Basis::Commits, names));
-            }
+            owners.add_committers(&history, unowned);
         }
         owners
+    }
+
+    /// Takes the owners of those `files` that CODEOWNERS leaves out from their `history`.
+    pub fn add_committers<'a>(&mut self, history: &History, files: impl IntoIterator<Item = &'a str>) {
+        for file in files {
+            if self.declared(file).is_empty() {
+                let committers = history.committers(file).into_iter().take(COMMITTERS_PER_FILE);
+                let names = committers.map(|(name, _)| name.to_owned()).collect();
+                self.by_file.insert(file.to_owned(), (Basis::Commits, names));
+            }
+        }
+    }
+
+    pub fn among(&self, files: &BTreeSet<&str>) -> Self {
+        let mut fewer = self.clone();
+        fewer.by_file.retain(|file, _| files.contains(file.as_str()));
+        fewer
     }
 
     /// Empty if nobody is known, or if `file` was not asked for.

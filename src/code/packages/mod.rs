@@ -165,6 +165,10 @@ impl std::ops::Index<PackageIndex> for Packages {
     }
 }
 
+pub fn is_manifest(file: &str) -> bool {
+    MANIFESTS.iter().any(|(name, ..)| *name == path::file_name(file))
+}
+
 /// Each with its folder and ecosystem.
 fn manifests<'a>(snapshot: &'a Snapshot, gaps: &mut Vec<Gap>) -> Vec<(&'a str, &'static str, Manifest)> {
     let mut manifests = Vec::new();
