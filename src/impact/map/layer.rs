@@ -1,5 +1,7 @@
 //! The architectural layer of a file, as far as its path tells.
 
+use crate::code::paths;
+use crate::code::references::spelling::words;
 use crate::source::path;
 
 /// From the inside out, which is the order of work.
@@ -48,10 +50,10 @@ impl Layer {
         let kind = KINDS.iter().find(|(_, kinds)| kinds.split(' ').any(|kind| kind == name || kind == extension));
         let is_under = |folders: &[&str]| path::parent(file).split('/').any(|part| folders.contains(&part));
         match kind.map(|(layer, _)| *layer) {
-            _ if is_under(&["test", "tests", "__tests__", "spec"]) => Self::Tests,
+            _ if paths::is_test(file) => Self::Tests,
             Some(Self::Documentation) => Self::Documentation,
             _ if is_under(&[".github", ".gitlab", ".circleci", ".ci"]) => Self::Build,
-            None if is_under(&["doc", "docs"]) => Self::Documentation,
+            None if paths::is_documentation(file) => Self::Documentation,
             _ if name.starts_with(".env") => Self::Configuration,
             Some(Self::Configuration) if Self::by_words(file) == Some(Self::Api) && is_schema(file) => Self::Api,
             Some(layer) => layer,
@@ -61,7 +63,7 @@ impl Layer {
 
     fn by_words(file: &str) -> Option<Self> {
         let parts = std::iter::once(path::stem(file)).chain(path::parent(file).rsplit('/'));
-        parts.map(last_word).find_map(|word| {
+        parts.filter_map(|name| words(name).pop()).find_map(|word| {
             let names =
                 |words: &str| words.split(' ').any(|known| known == word || word.strip_suffix('s') == Some(known));
             WORDS.iter().find(|(_, words)| names(words)).map(|(layer, _)| *layer)
@@ -90,13 +92,6 @@ impl Layer {
 
 fn is_schema(file: &str) -> bool {
     ["openapi", "swagger", "schema"].iter().any(|word| file.to_lowercase().contains(word))
-}
-
-/// `controller` of `OrderController`, `order_controller` and `order.controller`.
-fn last_word(name: &str) -> String {
-    let tail = name.rsplit(['_', '-', '.']).next().unwrap_or(name);
-    let hump = |at: &usize| tail.as_bytes()[at - 1].is_ascii_lowercase() && tail.as_bytes()[*at].is_ascii_uppercase();
-    tail[(1..tail.len()).rfind(hump).unwrap_or(0)..].to_lowercase()
 }
 
 #[cfg(test)]

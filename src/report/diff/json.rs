@@ -28,7 +28,7 @@ pub struct DiffJson<'a> {
     #[serde(flatten)]
     reverse: reverse::ReverseJson<'a>,
     #[serde(flatten)]
-    couplings: map::CouplingsJson,
+    couplings: map::CouplingsJson<'a>,
     #[serde(flatten)]
     brief: brief::BriefJson<'a>,
 }

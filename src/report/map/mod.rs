@@ -1,30 +1,78 @@
-//! `knockon map` as a document and as JSON.
+//! `knockon map` as a document and as JSON, and its part of the `diff` report.
 
+mod couplings;
+mod findings;
+mod graph;
+mod impact;
+mod map_json;
+mod overview;
 pub mod owners;
+mod plan;
 pub mod risk;
 
-use schemars::JsonSchema;
-use serde::Serialize;
+use std::io::{self, Write};
 
-use super::Annotation;
-use super::document::{Document, Text};
-use crate::impact::map::Couplings;
+pub use couplings::{CouplingsJson, annotations, headline, json, sections};
+pub use map_json::MapJson;
 
-/// Lines for the verdict at the top of the `diff` report.
-pub fn headline(_analysis: &Couplings) -> Vec<(&'static str, Text)> {
-    Vec::new()
+use super::Report;
+use super::document::{Block, Document, Graph, Table};
+use crate::impact::map::{Map, Plan};
+
+/// What was asked.
+pub struct Request {
+    /// Empty for the uncommitted change.
+    pub targets: Vec<String>,
+    pub message: Option<String>,
+    /// The message did not say what kind of change it is.
+    pub is_assumed: bool,
+    pub wants_plan: bool,
 }
 
-pub fn sections(_analysis: &Couplings, _document: &mut Document, _all: bool) {}
-
-pub fn annotations(_analysis: &Couplings) -> Vec<Annotation> {
-    Vec::new()
+pub struct MapReport<'a> {
+    pub request: &'a Request,
+    pub map: &'a Map,
+    pub plan: &'a Plan,
 }
 
-/// The keys that this part adds to the result of `diff`.
-#[derive(Serialize, JsonSchema)]
-pub struct CouplingsJson {}
+impl Report for MapReport<'_> {
+    fn document(&self, all: bool) -> Document {
+        let map = self.map;
+        let mut document = Document::default();
+        overview::sections(self.request, map, &mut document, all);
+        findings::sections(map, &mut document, all);
+        graph::sections(map, &mut document, all);
+        impact::history(map, &mut document, all);
+        impact::areas(map, &mut document);
+        risk::section(&map.risk, &mut document);
+        if self.request.wants_plan {
+            plan::steps(map, self.plan, &mut document, all);
+        } else {
+            plan::order_of_work(self.plan, &mut document);
+        }
+        document.section("Open questions", [Block::list(map.open_questions())]);
+        super::gaps_section(&mut document, &map.gaps);
+        document
+    }
 
-pub fn json(_analysis: &Couplings) -> CouplingsJson {
-    CouplingsJson {}
+    fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        super::json::write(out, "map", MapJson::of(self), &self.map.gaps)
+    }
+
+    fn rows(&self) -> Table {
+        findings::rows(self.map)
+    }
+
+    fn graph(&self) -> Graph {
+        graph::of(self.map)
+    }
+}
+
+/// The first `most` of `items`, or all of them, and a line that counts the rest.
+fn folded<T>(mut items: Vec<T>, most: usize, all: bool, noun: &str) -> (Vec<T>, Block) {
+    let rest = if all { 0 } else { items.len().saturating_sub(most) };
+    items.truncate(items.len() - rest);
+    let note = (rest > 0)
+        .then(|| format!("And {}; --all lists them.", crate::source::text::count(rest, &format!("more {noun}"))));
+    (items, Block::Paragraph(note.map(Into::into).unwrap_or_default()))
 }

@@ -1,0 +1,59 @@
+//! The part of the `diff` report: what still uses a name or value that the branch took away.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::findings::{table, tone};
+use super::map_json::FindingJson;
+use crate::impact::map::{Class, Couplings, Finding};
+use crate::report::Annotation;
+use crate::report::document::{Document, Text, Tone};
+use crate::source::text::count;
+
+const MOST_ROWS: usize = 12;
+
+/// A pull request shows only what somebody has to edit; the JSON has the rest.
+fn left_behind(analysis: &Couplings, all: bool) -> Vec<&Finding> {
+    analysis.findings.iter().filter(|finding| all || finding.needs_edit()).collect()
+}
+
+/// Lines for the verdict at the top of the `diff` report.
+pub fn headline(analysis: &Couplings) -> Vec<(&'static str, Text)> {
+    let findings = left_behind(analysis, false);
+    let must = findings.iter().filter(|finding| finding.class == Class::MustChange).count();
+    let parts = [(must, "broken reference"), (findings.len() - must, "hidden coupling")];
+    let parts: Vec<String> =
+        parts.iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(*number, noun)).collect();
+    let tone = if must > 0 { Tone::Danger } else { Tone::Warning };
+    Vec::from_iter((!parts.is_empty()).then(|| ("Left behind", Text::toned(tone, parts.join(", ")))))
+}
+
+pub fn sections(analysis: &Couplings, document: &mut Document, all: bool) {
+    let title = if all { "Places that this change reaches" } else { "Places that this change left behind" };
+    document.section(title, table(&left_behind(analysis, all), MOST_ROWS, all));
+}
+
+pub fn annotations(analysis: &Couplings) -> Vec<Annotation> {
+    let annotation = |finding: &Finding| Annotation {
+        tone: tone(finding.class),
+        file: finding.file.clone(),
+        line: finding.line,
+        rule: if finding.class == Class::MustChange { "stale-reference" } else { "hidden-coupling" },
+        title: format!("Depends on {}, which changed", analysis.subjects[finding.subject]),
+        message: format!("{} ({}).", finding.action(), finding.relationship),
+    };
+    left_behind(analysis, false).into_iter().map(annotation).collect()
+}
+
+/// The keys that this part adds to the result of `diff`.
+#[derive(Serialize, JsonSchema)]
+pub struct CouplingsJson<'a> {
+    /// What depends on the symbols and literals that changed, and was not edited.
+    findings: Vec<FindingJson<'a>>,
+}
+
+pub fn json(analysis: &Couplings) -> CouplingsJson<'_> {
+    let (subjects, owners) = (&analysis.subjects, &analysis.finding_owners);
+    let findings = analysis.findings.iter().map(|finding| FindingJson::of(finding, &subjects[finding.subject], owners));
+    CouplingsJson { findings: findings.collect() }
+}
