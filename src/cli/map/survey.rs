@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::cli::Settings;
 use crate::code::imports::ImportGraph;
 use crate::code::language::Language;
-use crate::code::markers::{MarkedFile, Scanner};
+use crate::code::markers::{MarkedFile, Markers, Scanner};
 use crate::code::outline::Lines;
 use crate::code::owners::Owners;
 use crate::code::packages::Packages;
@@ -116,14 +116,14 @@ impl Survey<'_> {
         let own: Vec<String> =
             self.needs.projects.iter().flat_map(|project| project.reference_markers.clone()).collect();
         let scanner = Scanner::new(&self.settings.config.code, &own)?;
-        let mut markers = scanner.files(self.snapshot, &Vec::from_iter(files.iter().map(|file| file.to_string())));
-        markers.reconcile(|id| self.needs.with_id(id).next().is_some());
-        let by_file = markers.list.par_chunk_by(|a, b| a.file == b.file).map(|markers| {
-            let text = self.snapshot.text(&markers[0].file).unwrap_or_default();
-            let file = MarkedFile::new(&markers[0].file, &text);
-            let extents = markers.iter().map(|marker| (file.extent(marker.line).lines, marker.id.to_string()));
-            (markers[0].file.to_string(), extents.collect())
-        });
-        Ok(by_file.collect())
+        let extents = |path: &&str| {
+            let text = self.snapshot.text(path).ok()?;
+            let mut markers = Markers { list: scanner.text(path, &text), gaps: Vec::new() };
+            markers.reconcile(|id| self.needs.with_id(id).next().is_some());
+            let file = markers.list.first().map(|_| MarkedFile::new(path, &text))?;
+            let extents = markers.list.iter().map(|marker| (file.covered_by(marker).lines, marker.id.to_string()));
+            Some((path.to_string(), extents.collect()))
+        };
+        Ok(files.par_iter().filter(|file| scanner.searches(file)).filter_map(extents).collect())
     }
 }

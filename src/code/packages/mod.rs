@@ -12,6 +12,7 @@ use std::collections::BTreeSet;
 use globset::{GlobBuilder, GlobSet};
 use rustc_hash::FxHashMap;
 
+use super::paths;
 use crate::source::{Gap, Snapshot, path};
 
 /// A position in [`Packages::list`].
@@ -72,9 +73,6 @@ const MANIFESTS: [(&str, &str, Reader); 11] = [
     ("setup.cfg", "Python", python::read_setup),
     ("setup.py", "Python", python::read_setup),
 ];
-
-/// A manifest below one of these is sample data or somebody else's.
-const NOT_OURS: [&str; 7] = ["fixtures", "__fixtures__", "testdata", "vendor", "third_party", "site-packages", "tests"];
 
 #[derive(Debug, Default)]
 pub struct Packages {
@@ -175,7 +173,7 @@ fn manifests<'a>(snapshot: &'a Snapshot, gaps: &mut Vec<Gap>) -> Vec<(&'a str, &
     for file in snapshot.files() {
         let (folder, name) = (path::parent(file), path::file_name(file));
         let Some((_, ecosystem, read)) = MANIFESTS.iter().find(|known| known.0 == name) else { continue };
-        if folder.split('/').any(|part| NOT_OURS.contains(&part)) {
+        if paths::is_sample_data(file) || paths::is_vendored(file) || paths::is_build_output(file) {
             continue;
         }
         match snapshot.text(file).map(|text| read(&Source { snapshot, folder, text: &text })) {

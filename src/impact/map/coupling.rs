@@ -35,10 +35,13 @@ pub(super) fn kind(reference: &Reference, mention: &Mention) -> Kind {
     let is_key = after.trim_start_matches(['"', '\'']).starts_with([':', ']'])
         || before.trim_end_matches(['"', '\'']).ends_with(".get(");
     let is_sample = ["fixture", "snapshot", "seed", ".snap", "golden"].iter().any(|word| file.contains(word));
+    // A program in a language that we do not parse is judged by its line.
+    let is_program = paths::is_source_code(file) && path::extension(file) != "sql";
+    let string = if mention.medium == Medium::Text { &format!("{before}x{after}") } else { &mention.string };
     match mention.medium {
         Medium::Comment => Kind::Documentation,
-        Medium::Text if is_sample || reference.is_test => Kind::Fixture,
-        Medium::Text => match Layer::of(file) {
+        Medium::Text if is_sample || reference.is_test && !is_program => Kind::Fixture,
+        Medium::Text if !is_program => match Layer::of(file) {
             _ if path::extension(file) == "sql" => Kind::Sql,
             Layer::Documentation => Kind::Documentation,
             Layer::Api => Kind::Serialised,
@@ -48,11 +51,11 @@ pub(super) fn kind(reference: &Reference, mention: &Mention) -> Kind {
                 .or(cue(before).or_else(by_heading).filter(|kind| *kind <= Kind::Permission))
                 .unwrap_or(Kind::Configuration),
         },
-        _ if SQL.is_match(&mention.string) => Kind::Sql,
+        _ if SQL.is_match(string) => Kind::Sql,
         _ if reference.matched.starts_with('/') => Kind::Route,
         Medium::String if is_sentence(mention) => Kind::Documentation,
         _ if is_sample || path::file_name(file) == "conftest.py" => Kind::Fixture,
-        Medium::String if is_comparison(before, after) => {
+        Medium::String | Medium::Text if is_comparison(before, after) => {
             by_heading().or_else(by_path).filter(|kind| *kind == Kind::Permission).unwrap_or(Kind::Comparison)
         }
         _ => cue(before).or_else(by_heading).or_else(by_path).unwrap_or(match mention.medium {
