@@ -14,7 +14,6 @@ use crate::code::api::osv::{self, Advisory};
 use crate::code::api::uses::Uses;
 use crate::code::api::{Pattern, Version, compile, dependencies};
 use crate::code::imports::ImportGraph;
-use crate::code::language::Language;
 use crate::code::packages::Packages;
 use crate::impact::brief::across::{self, Consumer, Provider};
 use crate::impact::brief::changes::{self, Change};
@@ -118,12 +117,13 @@ fn edit(comparison: &Comparison, file: &FileChange, places: &Places, reads_locks
 }
 
 fn is_internal(change: &Change, comparison: &Comparison) -> bool {
-    let is_code = matches!(change.usage, changes::Usage::Symbol { .. } | changes::Usage::Module);
-    let snapshot = if change.verb == changes::Verb::Added { &comparison.new } else { &comparison.old };
-    let file = if change.verb == changes::Verb::Added { &change.file } else { &change.old_file };
-    is_code
-        && Language::of(file)
-            .is_some_and(|language| (Conventions::of(language).is_internal)(snapshot, file, change.top()))
+    let (snapshot, file) = if change.verb == changes::Verb::Added {
+        (&comparison.new, &change.file)
+    } else {
+        (&comparison.old, &change.old_file)
+    };
+    change.is_code()
+        && Conventions::of(file).is_some_and(|conventions| (conventions.is_internal)(snapshot, file, change.top()))
 }
 
 fn advisories(files: &[PathBuf]) -> Result<Vec<Advisory>> {

@@ -2,7 +2,6 @@
 
 use tree_sitter::Node;
 
-use super::conventions::Conventions;
 use super::{DEEPEST, Pattern, compile};
 use crate::code::outline::{Outline, Symbol, SymbolKind, line_of};
 use crate::source::text;
@@ -10,7 +9,7 @@ use crate::source::text;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CostKind {
     NestedLoop,
-    /// A nested loop over the parts of each outer item, so that each part is still seen once.
+    /// A nested loop over what each round of the outer one brings, so that each part may well be seen once.
     LoopOverParts,
     Recursion,
     QueryInLoop,
@@ -27,12 +26,15 @@ pub struct Cost {
     pub callee: String,
 }
 
+/// How much of an outer loop is read for the names that it binds.
+const LONGEST_ROUND: usize = 4000;
+
 static ACCESS: Pattern = Pattern::new(|| {
     compile(
         r"(?x) (?<query> \.objects\.\w+$ | \.(?:execute|executeQuery|executeUpdate|fetchone|fetchall|fetch_one|fetch_all)$
             | \.(?:Query|QueryRow|Exec)Context$ | \.(?:QueryRow|findOne|findUnique|findFirst|findMany|findById|findByPk)$
             | (?i-u:(?:db|database|conn|connection|session|cursor|pool|tx|jdbc\w*)\.(?:query\w*|exec|scalars?|first))$
-            | (?i-u:(?:repo|repository|dao)\.(?:find|get|load|save|delete|count|exists|fetch)\w*)$ | ^sqlite3_exec$ | ^PQexec$ | ^sqlx::query )
+            | (?i-u:(?:repo|repository|dao)\.(?:find|get|load|save|delete|count|exists|fetch)(?:_?(?:by|all|one)\w*)?)$ | ^sqlite3_exec$ | ^PQexec$ | ^sqlx::query )
         | (?<request> ^(?:requests|httpx|axios|http|reqwest|reqwest::blocking)(?:\.|::)(?i-u:get|post|put|patch|delete|request)$
             | (?i-u:(?:http_?|api_?|rest_?)client\.(?:get|post|put|patch|delete|send|do)) $ | restTemplate\.\w+$ | ^client\.Do$
             | ^(?:fetch|axios|curl_easy_perform)$ | \burlopen$ )
@@ -64,12 +66,12 @@ struct Code<'a> {
     ancestors: &'a [Node<'a>],
 }
 
-impl Code<'_> {
+impl<'a> Code<'a> {
     /// The start of `node`, up to its child `field`.
     fn before(&self, node: Node, field: &str) -> &str {
         const LONGEST: usize = 300;
         let end = node.child_by_field_name(field).map_or(node.end_byte(), |child| child.start_byte());
-        self.bare.get(node.start_byte().max(end.saturating_sub(LONGEST))..end).unwrap_or_default()
+        self.bare.get(node.start_byte()..end.min(node.start_byte() + LONGEST)).unwrap_or_default()
     }
 
     /// The head of a loop that runs as often as the data says: not endless, and not over a literal.
@@ -86,50 +88,64 @@ impl Code<'_> {
         (!FIXED.is_match(head)).then_some(head)
     }
 
-    /// The head of the nearest loop that repeats `node`, within its function.
-    fn outer_loop(&self, node: Node) -> Option<&str> {
+    /// The nearest loop that repeats `node`, within its function.
+    fn outer_loop(&self, node: Node) -> Option<Node<'a>> {
         let is_function =
             |around: &&Node| ["function_definition", "function_declaration", "function_item"].contains(&around.kind());
-        self.ancestors.iter().rev().take_while(|around| !is_function(around)).find_map(|around| {
+        self.ancestors.iter().rev().take_while(|around| !is_function(around)).copied().find(|around| {
             let holds = |field| {
                 around.child_by_field_name(field).is_some_and(|part| part.byte_range().contains(&node.start_byte()))
             };
             if self.outline.language.kinds.loops.contains(&around.kind()) {
-                return self.head(*around).filter(|_| holds("body"));
+                return holds("body") && self.head(*around).is_some();
             }
             let callee = if holds("arguments") { self.before(*around, "arguments") } else { "" };
             let is_script = self.outline.language.name == "JavaScript";
-            (callee.ends_with(".forEach") || callee.ends_with(".for_each") || is_script && callee.ends_with(".map"))
-                .then_some(callee)
+            callee.ends_with(".forEach") || callee.ends_with(".for_each") || is_script && callee.ends_with(".map")
         })
     }
 
     fn nesting(&self, node: Node) -> Option<CostKind> {
-        static SPLIT: Pattern = Pattern::new(|| compile(r"\s(?:in|of|range)\s|\s:\s"));
+        static SOURCE: Pattern = Pattern::new(|| compile(r"(?s)^for\b.*?\s(?:in|of|range|:)\s(.*)|^while\b(.*)"));
+        static BINDING: Pattern = Pattern::new(|| {
+            compile(r"(?s:\bfor\b.*?\s(?:in|of|range|:)\s)|[^=;\n]*[^=!<>]=[^=]|\(+[\w, ]*\)?\s*=>|\|[\w, ()]*\|")
+        });
+        static NAME: Pattern = Pattern::new(|| compile(r"\.?\b[a-z]\w*"));
+        static ONWARD: Pattern = Pattern::new(|| compile(r"\brange\(|\[[^\]]*(?::|\.\.)|\.slice\(|\w\.\.\w"));
         let outer = match node.kind() {
-            "for_in_clause" => {
-                self.before(node.prev_named_sibling().filter(|clause| clause.kind() == node.kind())?, "")
-            }
+            "for_in_clause" => node.prev_named_sibling().filter(|clause| clause.kind() == node.kind())?,
             _ => self.outer_loop(node)?,
         };
-        let inner = self.head(node)?;
-        let words = |text: &'_ str| -> Vec<String> {
-            text.split(|c: char| !c.is_alphanumeric() && c != '_')
-                .filter(|word| word.len() > usize::from(*word == "_"))
-                .map(str::to_owned)
-                .collect()
+        // What follows the outer item, as in `items[i + 1:]` or a counting loop, grows with the square.
+        let source = SOURCE
+            .captures(self.head(node)?)
+            .map(|found| found.extract::<1>().1[0])
+            .filter(|source| !ONWARD.is_match(source));
+        let round = self
+            .bare
+            .get(outer.start_byte()..node.start_byte().min(outer.start_byte() + LONGEST_ROUND))
+            .unwrap_or_default();
+        let clause = if node.kind().contains("comprehension") || node.kind() == "generator_expression" {
+            self.head(outer).unwrap_or_default()
+        } else {
+            ""
         };
-        let (items, source) = (SPLIT.splitn(outer, 2).collect::<Vec<_>>(), SPLIT.splitn(inner, 2).nth(1));
-        let is_over_parts = match (&items[..], source) {
-            // A slice or range that depends on the outer item still grows with the square.
-            ([items, _], Some(source))
-                if !source.contains(['+', '-']) && !source.contains("..") && !source.contains("range(") =>
-            {
-                words(source).iter().any(|word| words(items).contains(word))
-            }
-            _ => false,
+        let bound: Vec<&str> = [round, clause]
+            .into_iter()
+            .flat_map(|text| BINDING.find_iter(text))
+            .flat_map(|binding| NAME.find_iter(binding.as_str()))
+            .map(|name| name.as_str())
+            .collect();
+        let is_bound = |name: regex::Match| {
+            !name.as_str().starts_with('.')
+                && !matches!(name.as_str(), "self" | "this" | "let" | "in" | "for")
+                && bound.contains(&name.as_str())
         };
-        Some(if is_over_parts { CostKind::LoopOverParts } else { CostKind::NestedLoop })
+        Some(if source.is_some_and(|source| NAME.find_iter(source).any(is_bound)) {
+            CostKind::LoopOverParts
+        } else {
+            CostKind::NestedLoop
+        })
     }
 
     fn call(&self, node: Node) -> (Option<CostKind>, String) {
@@ -153,11 +169,19 @@ impl Code<'_> {
         if name.contains(['.', ':', '(']) {
             return false;
         }
+        // Cheap, and rules out nearly every call.
+        let is_named_so = |around: &Node| {
+            around.child_by_field_name("body").is_some() && self.before(*around, "body").contains(name)
+                || around.kind() == "variable_declarator"
+        };
+        if !self.ancestors.iter().any(is_named_so) {
+            return false;
+        }
         let named = || self.outline.symbols.iter().filter(|symbol| symbol.name == name && symbol.kind.is_callable());
         let Some(function) = named().find(|symbol| symbol.bytes.contains(&node.start_byte())) else { return false };
         let is_overload =
             |other: &&Symbol| other.parent == function.parent && other.line != function.line && !other.is_prototype;
-        let has_implied_receiver = Conventions::of(self.outline.language).implies_receiver;
+        let has_implied_receiver = self.outline.language.conventions.implies_receiver;
         (own.is_some() == (function.kind == SymbolKind::Method) || has_implied_receiver)
             && !named().any(|other| is_overload(&other))
     }

@@ -1,12 +1,16 @@
 //! Where some words occur in a snapshot, found in one pass over it.
 
+use std::sync::OnceLock;
+
 use aho_corasick::AhoCorasick;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::conventions::Conventions;
 use super::version::blanked;
 use crate::code::language::Language;
 use crate::code::lexer::{self, LineCounter};
+use crate::code::outline::{Outline, Symbol};
 use crate::code::paths;
 use crate::source::{Gap, Snapshot, path};
 
@@ -18,6 +22,25 @@ pub struct User {
     pub code: String,
     /// `code` with spaces inside strings too.
     pub bare: Vec<u8>,
+    symbols: OnceLock<Vec<Symbol>>,
+    imports: OnceLock<Vec<String>>,
+}
+
+impl User {
+    pub fn symbols(&self) -> &[Symbol] {
+        self.symbols
+            .get_or_init(|| Outline::of(&self.path, &self.text).map(|outline| outline.symbols).unwrap_or_default())
+    }
+
+    /// Its import statements.
+    pub fn imports(&self) -> &[String] {
+        self.imports.get_or_init(|| {
+            let statements = Conventions::of(&self.path)
+                .into_iter()
+                .flat_map(|conventions| conventions.import.find_iter(&self.code));
+            statements.map(|statement| statement.as_str().to_owned()).collect()
+        })
+    }
 }
 
 /// One whole word outside comments.
@@ -123,5 +146,5 @@ fn search(path: &str, text: String, searcher: &AhoCorasick) -> Option<(User, Vec
     let mut lines = LineCounter::new(&text);
     let in_code = whole.iter().filter(|word| code.as_bytes()[word.start()] != b' ');
     let places = in_code.map(|word| (word.pattern().as_usize(), word.start(), lines.line_at(word.start()))).collect();
-    Some((User { path: path.to_owned(), text, code, bare }, places))
+    Some((User { path: path.to_owned(), text, code, bare, symbols: OnceLock::new(), imports: OnceLock::new() }, places))
 }

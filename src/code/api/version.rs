@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use rustc_hash::FxBuildHasher;
 
@@ -32,6 +33,7 @@ pub struct Version {
     pub is_opaque: bool,
     /// Why its contract or dependencies are unknown.
     pub gap: Option<Gap>,
+    line_starts: OnceLock<Vec<usize>>,
 }
 
 impl Version {
@@ -119,7 +121,13 @@ impl Version {
 
     /// Counts from 1.
     pub fn line(&self, line: u32) -> &str {
-        self.text.lines().nth((line as usize).saturating_sub(1)).unwrap_or_default().trim()
+        let starts = self.line_starts.get_or_init(|| {
+            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|end| end + 1)).collect()
+        });
+        starts
+            .get((line as usize).wrapping_sub(1))
+            .and_then(|start| self.text[*start..].lines().next())
+            .unwrap_or_default()
     }
 
     pub fn tokens_of(&self, symbol: &Symbol) -> impl Iterator<Item = u64> {
@@ -132,7 +140,15 @@ impl Version {
 
     /// The outermost function around an offset.
     pub fn function_at(&self, offset: usize) -> Option<&Symbol> {
-        self.symbols.iter().find(|symbol| symbol.kind.is_callable() && symbol.bytes.contains(&offset))
+        let nearest = self.symbols[..self.symbols.partition_point(|symbol| symbol.bytes.start <= offset)].last();
+        let around = std::iter::successors(nearest, |symbol| self.symbols.get(symbol.parent?));
+        let functions = around.filter(|symbol| symbol.kind.is_callable() && symbol.bytes.contains(&offset));
+        // A field that a constructor assigns has the class for its parent.
+        functions.last().or_else(|| {
+            nearest.filter(|symbol| symbol.is_local).and_then(|_| {
+                self.symbols.iter().find(|symbol| symbol.kind.is_callable() && symbol.bytes.contains(&offset))
+            })
+        })
     }
 
     /// The names of the types that the type `name` extends or embeds, and some keywords.

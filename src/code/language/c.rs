@@ -8,12 +8,14 @@ use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
 use super::{Language, NodeKinds, is_upper_case};
+use crate::code::api::conventions::{Conventions, Scope, is_header};
+use crate::code::api::{Pattern, compile};
 use crate::code::imports::compile_commands::IncludePaths;
 use crate::code::imports::{self, EdgeKind, Files, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
 use crate::code::outline::{Outline, Parameter, ParameterKind, Site, Symbol, SymbolKind, children, named_children};
 use crate::code::paths;
-use crate::source::{path, text};
+use crate::source::{Snapshot, path, text};
 
 pub static C: Language = Language {
     name: "C",
@@ -38,7 +40,23 @@ pub static C: Language = Language {
     declare,
     apply_exports,
     is_layout: |_| false,
+    conventions: Conventions {
+        scope: Scope::Program,
+        has_optional_types: false,
+        implies_receiver: true,
+        import: Pattern::new(|| compile(r"(?m)^[ \t]*#[ \t]*include.*")),
+        reexport: None,
+        is_internal,
+    },
 };
+
+/// Where there are headers, they are the interface.
+fn is_internal(snapshot: &Snapshot, file: &str, _: &str) -> bool {
+    let is_hidden =
+        file.split('/').any(|folder| matches!(folder, "internal" | "detail" | "details" | "impl" | "private"));
+    is_hidden
+        || !is_header(file) && snapshot.files().iter().any(|other| is_header(other) && Language::of(other).is_some())
+}
 
 /// What stands around a declaration and belongs to it.
 const WRAPPERS: &[&str] = &["template_declaration"];

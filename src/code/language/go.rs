@@ -5,10 +5,12 @@ use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
 use super::{Language, NodeKinds};
+use crate::code::api::conventions::{Conventions, Scope};
+use crate::code::api::{Pattern, compile};
 use crate::code::imports::{EdgeKind, Files, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
 use crate::code::outline::{Parameter, ParameterKind, Site, Symbol, SymbolKind, named_children};
-use crate::source::path;
+use crate::source::{Snapshot, path};
 
 pub static GO: Language = Language {
     name: "Go",
@@ -30,7 +32,21 @@ pub static GO: Language = Language {
     declare,
     apply_exports: |_, _| {},
     is_layout: |_| false,
+    conventions: Conventions {
+        scope: Scope::Folder,
+        has_optional_types: false,
+        implies_receiver: false,
+        import: Pattern::new(|| compile(r"(?m)^import (?:\([^)]*\)|.*)")),
+        reexport: None,
+        is_internal,
+    },
 };
+
+/// Other modules can import neither `internal` nor `main`.
+fn is_internal(snapshot: &Snapshot, file: &str, _: &str) -> bool {
+    file.split('/').any(|folder| folder == "internal")
+        || snapshot.text(file).is_ok_and(|text| text.lines().any(|line| line == "package main"))
+}
 
 fn region_at(text: &[u8], at: usize) -> Option<Region> {
     match text[at] {

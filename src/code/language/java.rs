@@ -4,6 +4,8 @@ use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
 use super::{Language, NodeKinds};
+use crate::code::api::conventions::{Conventions, Scope};
+use crate::code::api::{Pattern, compile};
 use crate::code::imports::{self, EdgeKind, Files, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
 use crate::code::outline::{Parameter, ParameterKind, Site, Symbol, SymbolKind, children, named_children};
@@ -30,6 +32,14 @@ pub static JAVA: Language = Language {
     declare: |site| declare(site).into_iter().collect(),
     apply_exports: |_, _| {},
     is_layout: |_| false,
+    conventions: Conventions {
+        scope: Scope::Folder,
+        has_optional_types: false,
+        implies_receiver: true,
+        import: Pattern::new(|| compile(r"(?m)^import .*")),
+        reexport: None,
+        is_internal: |_, _, _| false,
+    },
 };
 
 fn region_at(text: &[u8], at: usize) -> Option<Region> {

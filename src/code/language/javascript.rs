@@ -5,6 +5,8 @@ use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
 use super::{Language, NodeKinds};
+use crate::code::api::conventions::{Conventions, Scope, has_word, texts_above};
+use crate::code::api::{Pattern, compile};
 use crate::code::imports::node::{self, Modules};
 use crate::code::imports::{EdgeKind, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
@@ -12,6 +14,7 @@ use crate::code::outline::{
     Outline, Parameter, ParameterKind, Signature, Site, Symbol, SymbolKind, children, named_children,
 };
 use crate::code::paths;
+use crate::source::{Snapshot, path};
 
 pub static JAVASCRIPT: Language = Language {
     name: "JavaScript",
@@ -37,7 +40,32 @@ pub static JAVASCRIPT: Language = Language {
     declare: |site| declare(site).into_iter().collect(),
     apply_exports,
     is_layout,
+    conventions: Conventions {
+        scope: Scope::File,
+        has_optional_types: true,
+        implies_receiver: false,
+        import: Pattern::new(|| {
+            compile(
+                r#"(?m)^(?:import\b[^;'"=()]*|export\b[^;'"=()]*\bfrom\s*)['"].*|(?:\b(?:const|let|var)\s[^=;]*=\s*(?:await )?)?\b(?:require|import)\([^)]*\)"#,
+            )
+        }),
+        reexport: Some(Pattern::new(|| compile(r"export \* from.*"))),
+        is_internal,
+    },
 };
+
+/// A name that no `index` of a package passes on.
+fn is_internal(snapshot: &Snapshot, file: &str, name: &str) -> bool {
+    let Some(manifest) = texts_above(snapshot, file, "package.json").next() else { return false };
+    let stem = path::stem(file);
+    let indexes: Vec<String> =
+        ["index.ts", "index.js", "index.mjs"].iter().flat_map(|index| texts_above(snapshot, file, index)).collect();
+    let has_entry = manifest.contains("\"exports\"") || manifest.contains("\"main\"");
+    let folder = path::file_name(path::parent(file));
+    let is_entry = manifest.contains(&format!("/{stem}.")) || manifest.contains(&format!("/{folder}/*"));
+    let passes_on = |index: &String| has_word(index, name) || index.contains("export *") || index.contains("require(");
+    has_entry && !is_entry && !indexes.is_empty() && !indexes.iter().any(passes_on)
+}
 
 /// What stands around a declaration and belongs to it.
 const WRAPPERS: &[&str] =

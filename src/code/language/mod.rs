@@ -9,6 +9,7 @@ mod rust;
 
 use std::borrow::Cow;
 
+use super::api::conventions::Conventions;
 use super::imports::{Files, Importer};
 use super::lexer::Lexicon;
 use super::outline::{Outline, Site, Symbol};
@@ -26,6 +27,7 @@ pub struct Language {
     pub separator: &'static str,
     pub kinds: NodeKinds,
     pub lexicon: Lexicon,
+    pub conventions: Conventions,
     /// The text with what the grammar cannot read turned to spaces, if there is any such.
     prepare: fn(&str) -> Option<String>,
     pub(super) importer: for<'a> fn(&'a Files<'a>) -> Box<dyn Importer<'a> + 'a>,

@@ -5,11 +5,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
 use super::{Language, NodeKinds, is_upper_case};
+use crate::code::api::conventions::{Conventions, Scope, has_word, texts_above};
+use crate::code::api::{Pattern, compile};
 use crate::code::imports::{self, EdgeKind, Files, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
 use crate::code::outline::{Outline, Parameter, ParameterKind, Signature, Site, Symbol, SymbolKind, named_children};
 use crate::code::paths;
-use crate::source::path;
+use crate::source::{Snapshot, path};
 
 pub static PYTHON: Language = Language {
     name: "Python",
@@ -38,7 +40,23 @@ pub static PYTHON: Language = Language {
     declare: |site| declare(site).into_iter().collect(),
     apply_exports,
     is_layout,
+    conventions: Conventions {
+        scope: Scope::File,
+        has_optional_types: true,
+        implies_receiver: false,
+        import: Pattern::new(|| compile(r"(?m)^[ \t]*(?:from \S+ import (?:\([^)]*\)|.*)|import .*)")),
+        reexport: Some(Pattern::new(|| compile(r"(?m)^from \S+ import (?:\([^)]*\)|.*)"))),
+        is_internal,
+    },
 };
+
+/// A name in a `_module` that no package above passes on.
+fn is_internal(snapshot: &Snapshot, file: &str, name: &str) -> bool {
+    let is_private = file.split('/').any(|part| part.starts_with('_') && !part.starts_with("__init__"));
+    is_private
+        && !texts_above(snapshot, file, "__init__.py")
+            .any(|package| has_word(&package, name) || package.contains("import *"))
+}
 
 fn region_at(text: &[u8], at: usize) -> Option<Region> {
     match text[at..] {

@@ -4,11 +4,13 @@ use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
 use super::{Language, NodeKinds};
+use crate::code::api::conventions::{Conventions, Scope, has_word};
+use crate::code::api::{Pattern, compile};
 use crate::code::imports::cargo::{self, Crate};
 use crate::code::imports::{EdgeKind, Files, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
 use crate::code::outline::{Parameter, ParameterKind, Signature, Site, Symbol, SymbolKind, children};
-use crate::source::path;
+use crate::source::{Snapshot, path};
 
 pub static RUST: Language = Language {
     name: "Rust",
@@ -30,7 +32,45 @@ pub static RUST: Language = Language {
     declare: |site| declare(site).into_iter().collect(),
     apply_exports: |_, _| {},
     is_layout: |_| false,
+    conventions: Conventions {
+        scope: Scope::File,
+        has_optional_types: false,
+        implies_receiver: false,
+        import: Pattern::new(|| compile(r"\buse [^;]*;")),
+        reexport: Some(Pattern::new(|| compile(r"\bpub use [^;]*\*"))),
+        is_internal,
+    },
 };
+
+/// A module of a program, or a private one that no `pub use` opens.
+fn is_internal(snapshot: &Snapshot, file: &str, name: &str) -> bool {
+    static PUBLIC_USE: Pattern = Pattern::new(|| compile(r"\bpub use [^;]*"));
+    let Some(root) = path::ancestors(path::parent(file))
+        .find(|folder| ["lib.rs", "main.rs"].iter().any(|root| snapshot.contains(&path::join(folder, root))))
+    else {
+        return false;
+    };
+    if !snapshot.contains(&path::join(root, "lib.rs")) {
+        return true;
+    }
+    let mut module = file.trim_end_matches(".rs").trim_end_matches("/mod");
+    while module.len() > root.len() {
+        let (parent, child) = (path::parent(module), path::file_name(module));
+        let declaring = [path::join(parent, "mod.rs"), format!("{parent}.rs"), path::join(parent, "lib.rs")];
+        let text: String = declaring
+            .iter()
+            .filter(|file| snapshot.contains(file))
+            .filter_map(|file| snapshot.text(file).ok())
+            .collect();
+        let is_opened =
+            PUBLIC_USE.find_iter(&text).any(|line| has_word(line.as_str(), name) || line.as_str().contains('*'));
+        if text.contains(&format!("mod {child};")) && !text.contains(&format!("pub mod {child};")) && !is_opened {
+            return true;
+        }
+        module = parent;
+    }
+    false
+}
 
 fn region_at(text: &[u8], at: usize) -> Option<Region> {
     match text[at..] {

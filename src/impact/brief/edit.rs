@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use similar::{Algorithm, DiffTag};
 
 use super::places::Place;
+use crate::code::api::conventions::Conventions;
 use crate::code::api::{self, Pattern, Version, compile};
 use crate::code::outline::{Lines, Symbol, SymbolKind};
 use crate::source::{FileChange, FileChangeKind};
@@ -25,6 +26,7 @@ pub struct Edit {
     pub place: Place,
     pub old: Version,
     pub new: Version,
+    pub effect: Effect,
     /// The lines of the new side that the branch wrote, in order.
     written: Vec<u32>,
     /// The lines of the new side before which the branch only took lines away, in order.
@@ -48,7 +50,8 @@ impl Edit {
                 }
             }
         }
-        Self { file, place, old, new, written, cut }
+        let edit = Self { file, place, old, new, effect: Effect::Behaviour, written, cut };
+        Self { effect: edit.find_effect(), ..edit }
     }
 
     pub fn path(&self) -> &str {
@@ -72,7 +75,7 @@ impl Edit {
         self.new.text.lines().count() as i64 - self.old.text.lines().count() as i64
     }
 
-    pub fn effect(&self) -> Effect {
+    fn find_effect(&self) -> Effect {
         let [before, after] = [&self.old, &self.new].map(|side| side.tokens.iter().map(|(_, hash)| *hash));
         if before.eq(after) && !self.old.is_opaque && !self.new.is_opaque {
             Effect::Cosmetic
@@ -107,13 +110,9 @@ impl Edit {
 
     /// Imports may be rewritten freely: they do nothing by themselves.
     fn keeps_the_rest(&self) -> bool {
-        static IMPORT: Pattern = Pattern::new(|| {
-            compile(
-                r"(?m)^(?:use [^;]*;|import\s*(?:type\s*)?\{[^}]*\}.*|from \S+ import \([^)]*\)|(?:import|from) .*)",
-            )
-        });
+        let Some(conventions) = Conventions::of(self.path()) else { return false };
         let [before, after] = [&self.old, &self.new].map(|side| {
-            let imports: Vec<_> = IMPORT.find_iter(&side.bare).map(|import| import.range()).collect();
+            let imports: Vec<_> = conventions.import.find_iter(&side.bare).map(|import| import.range()).collect();
             let is_import = move |at: usize| {
                 imports.get(imports.partition_point(|import| import.end <= at)).is_some_and(|import| import.start <= at)
             };

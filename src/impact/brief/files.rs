@@ -63,9 +63,10 @@ pub struct ChangedFile {
 
 impl ChangedFile {
     pub(super) fn of(edit: &Edit, inputs: &Inputs, brief: &Brief) -> Self {
-        let changes = || brief.changes.iter().filter(|change| change.file == edit.path());
+        let later = &brief.changes[brief.changes.partition_point(|change| *change.file < *edit.path())..];
+        let changes = || later.iter().take_while(|change| change.file == edit.path());
         let weakens = brief.signals.iter().any(|signal| signal.file == edit.path() && signal.area == Area::Security);
-        let effect = match edit.effect() {
+        let effect = match edit.effect {
             _ if changes().any(|change| change.breach.is_some()) => Effect::Behaviour,
             Effect::Additive if weakens && edit.file.kind != FileChangeKind::Added => Effect::Behaviour,
             effect => effect,

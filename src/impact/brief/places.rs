@@ -13,7 +13,7 @@ use crate::project::settings::brief::Review;
 use crate::source::path;
 
 /// Folders that hold domains or serve them all, and are none themselves.
-const NO_DOMAINS: &str = "src source sources lib libs main java kotlin include app apps packages modules crates internal \
+const NO_DOMAINS: &str = "src lib libs main java kotlin include app apps packages modules crates internal \
     pkg cmd features domains service services util utils helper helpers middleware";
 
 /// The suffixes of source code that we do not parse.

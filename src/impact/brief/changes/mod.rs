@@ -2,13 +2,18 @@
 
 mod callers;
 mod elements;
+mod mentions;
+mod module;
 mod signatures;
 mod symbols;
 mod types;
 
 use std::ops::RangeInclusive;
 
+use rustc_hash::FxHashSet;
+
 use super::{Edit, Inputs};
+use crate::code::api::conventions::{self, Conventions, Scope};
 use crate::source::Evidence;
 pub use callers::external_uses;
 
@@ -98,6 +103,10 @@ impl Change {
         if let Usage::Symbol { top, .. } = &self.usage { top } else { &self.word }
     }
 
+    pub fn is_code(&self) -> bool {
+        matches!(self.usage, Usage::Symbol { .. } | Usage::Module)
+    }
+
     pub fn is_by(&self, rules: &[&str]) -> bool {
         self.breach.as_ref().is_some_and(|breach| rules.contains(&breach.rule))
     }
@@ -144,10 +153,11 @@ pub(super) fn settle(changes: &mut Vec<Change>, inputs: &Inputs) {
         !change.is_internal || !change.callers.is_empty()
     });
     // C and C++ state a signature twice; the header speaks for both.
-    let is_header = |change: &Change| crate::code::api::conventions::is_header(&change.file);
-    let declared: rustc_hash::FxHashSet<String> =
+    let is_c =
+        |change: &Change| Conventions::of(&change.file).is_some_and(|conventions| conventions.scope == Scope::Program);
+    let is_header = |change: &Change| conventions::is_header(&change.file);
+    let declared: FxHashSet<String> =
         changes.iter().filter(|change| is_header(change)).map(|change| change.word.clone()).collect();
-    changes.retain(|change| {
-        is_header(change) || !matches!(change.usage, Usage::Symbol { .. }) || !declared.contains(&change.word)
-    });
+    changes
+        .retain(|change| is_header(change) || !change.is_code() || !is_c(change) || !declared.contains(&change.word));
 }

@@ -1,80 +1,30 @@
 //! The public functions, types, members and exports of the changed files, before and after.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::module::{Module, owner, public};
 use super::signatures::{self, describe};
 use super::types::Types;
 use super::{Breach, Change, Usage, Verb};
-use crate::code::api::conventions::{Conventions, Scope, has_word, is_header};
-use crate::code::api::{Pattern, Version, compile};
-use crate::code::language::Language;
+use crate::code::api::conventions::{Scope, is_header};
+use crate::code::api::{Pattern, compile};
 use crate::code::outline::{Symbol, SymbolKind};
-use crate::code::paths;
 use crate::impact::brief::{Edit, files};
 use crate::source::{FileChangeKind, path};
 
-/// Renames are looked for among this many new names of a file.
-const MOST_RENAME_CANDIDATES: usize = 200;
-
-/// The symbols of one side by qualified name; overloads share one.
-type Names<'a> = BTreeMap<&'a str, Vec<&'a Symbol>>;
-
-fn names(version: &Version) -> Names<'_> {
-    let mut names = Names::new();
-    let is_guard = |symbol: &Symbol| {
-        symbol.kind == SymbolKind::Macro
-            && symbol
-                .name
-                .trim_end_matches('_')
-                .rsplit('_')
-                .next()
-                .is_some_and(|end| end.starts_with('H') && end.len() <= 3)
-    };
-    for symbol in version.symbols.iter().filter(|symbol| symbol.kind != SymbolKind::Implementation && !is_guard(symbol))
-    {
-        names.entry(&symbol.qualified_name).or_default().push(symbol);
-    }
-    names
-}
-
-/// The qualified name of what holds `symbol`, or `""`.
-fn owner(symbol: &Symbol) -> &str {
-    symbol.qualified_name.strip_suffix(&symbol.name).unwrap_or_default().trim_end_matches(['.', ':'])
-}
-
-fn public<'a>(group: &[&'a Symbol]) -> Vec<&'a Symbol> {
-    let is_stub =
-        |symbol: &Symbol| symbol.attributes.iter().any(|name| name.ends_with("overload") || name.ends_with(".setter"));
-    group
-        .iter()
-        .copied()
-        .filter(|symbol| symbol.is_public && (!is_stub(symbol) || group.iter().all(|other| is_stub(other))))
-        .collect()
-}
-
-struct File<'a> {
-    edit: &'a Edit,
-    conventions: &'static Conventions,
-    types: &'a Types<'a>,
-    old: Names<'a>,
-    new: Names<'a>,
-}
-
 /// The files in which each public name is new.
-type Arrivals<'a> = FxHashMap<&'a str, Vec<&'a File<'a>>>;
+type Arrivals<'a> = FxHashMap<&'a str, Vec<&'a Module<'a>>>;
 
 pub fn compare(edits: &[&Edit]) -> Vec<Change> {
     let types = Types::of(edits);
-    let sources = edits.iter().filter(|edit| !files::is_migration(edit.path())).filter_map(|edit| {
-        let conventions = Conventions::of(Language::of(edit.path())?);
-        Some(File { edit, conventions, types: &types, old: names(&edit.old), new: names(&edit.new) })
-    });
-    let sources: Vec<File> = sources.collect();
+    let sources: Vec<Module> = edits
+        .iter()
+        .filter(|edit| !files::is_migration(edit.path()))
+        .filter_map(|edit| Module::of(edit, &types))
+        .collect();
     let mut arrivals = Arrivals::default();
     for file in &sources {
-        file.additions().for_each(|symbol| arrivals.entry(&symbol.qualified_name).or_default().push(file));
+        file.additions.iter().for_each(|symbol| arrivals.entry(&symbol.qualified_name).or_default().push(file));
     }
     let existed: FxHashSet<&str> =
         sources.iter().flat_map(|file| file.old.keys().filter(|name| !file.new.contains_key(*name))).copied().collect();
@@ -96,7 +46,9 @@ pub fn compare(edits: &[&Edit]) -> Vec<Change> {
                 && !old_names.contains(symbol.name.as_str())
         };
         found.extend(
-            file.additions()
+            file.additions
+                .iter()
+                .copied()
                 .filter(is_news)
                 .map(|symbol| Change { after: describe(symbol), ..file.change(symbol, Verb::Added) }),
         );
@@ -105,18 +57,7 @@ pub fn compare(edits: &[&Edit]) -> Vec<Change> {
     changes
 }
 
-impl<'a> File<'a> {
-    fn additions(&self) -> impl Iterator<Item = &'a Symbol> {
-        self.new
-            .iter()
-            .filter(|(name, _)| !self.old.contains_key(*name))
-            .filter_map(|(_, group)| public(group).first().copied())
-    }
-
-    fn is_namespace(&self, name: &str) -> bool {
-        self.old.get(name).or(self.new.get(name)).is_some_and(|group| group[0].kind == SymbolKind::Module)
-    }
-
+impl Module<'_> {
     fn change(&self, symbol: &Symbol, verb: Verb) -> Change {
         /// Functions that a framework calls, and names that nobody means as an interface.
         static FRAMEWORK: Pattern = Pattern::new(|| {
@@ -138,10 +79,9 @@ impl<'a> File<'a> {
             // Those who use a type have not yet written the name of its new member.
             word: holder.filter(|_| is_constructor || verb == Verb::Added).unwrap_or(&symbol.name).to_owned(),
             usage: Usage::Symbol { top: holder.unwrap_or(&symbol.name).to_owned(), arguments: None },
-            is_internal: self.edit.place.is_internal
+            is_internal: self.is_internal
                 || is_incidental
-                || symbol.attributes.iter().any(|attribute| FRAMEWORK.is_match(attribute))
-                || paths::says_generated(&self.edit.old.text),
+                || symbol.attributes.iter().any(|attribute| FRAMEWORK.is_match(attribute)),
             ..Change::new(self.edit, noun(symbol.kind), &symbol.qualified_name, verb, symbol.line)
         }
     }
@@ -162,6 +102,14 @@ impl<'a> File<'a> {
             || name == "__all__"
         {
             return None;
+        }
+        // C++ defines a member apart from its class, but the class says what it is.
+        let parent = symbol.parent.map(|parent| &self.edit.old.symbols[parent]);
+        if self.conventions.scope == Scope::Program
+            && symbol.kind == SymbolKind::Method
+            && parent.is_none_or(|parent| !parent.kind.is_type())
+        {
+            return self.altered(old, self, self.new.get(name)?).filter(|change| change.verb == Verb::Reworked);
         }
         let gone = |breach, after| {
             Some(Change { before: describe(symbol), after, breach: Some(breach), ..self.change(symbol, Verb::Removed) })
@@ -208,7 +156,7 @@ impl<'a> File<'a> {
         }
     }
 
-    fn altered(&self, old: &[&Symbol], home: &File, new: &[&Symbol]) -> Option<Change> {
+    fn altered(&self, old: &[&Symbol], home: &Module, new: &[&Symbol]) -> Option<Change> {
         let breach = |old: &Symbol, new: &Symbol| match (&old.signature, &new.signature, &old.type_name, &new.type_name)
         {
             (Some(before), Some(after), ..) => signatures::breach(before, after, self.conventions, self.types),
@@ -246,72 +194,6 @@ impl<'a> File<'a> {
             *arguments = after.signature.as_ref().map(signatures::arguments);
         }
         Some(change)
-    }
-
-    fn shares_scope(&self, other: &str) -> bool {
-        match self.conventions.scope {
-            Scope::File => false,
-            Scope::Folder => path::parent(other) == path::parent(&self.edit.file.old_path),
-            Scope::Program => true,
-        }
-    }
-
-    /// Whether the file still offers a name that it no longer defines: by an import or a wildcard.
-    fn passes_on(&self, symbol: &Symbol) -> bool {
-        static IMPORT: Pattern =
-            Pattern::new(|| compile(r"(?m)^(?:from \S+ import (?:\([^)]*\)|.*)|export \* from|pub use [^;]*\*)"));
-        let new = &self.edit.new;
-        let is_new_wildcard = |import: &str| import.contains('*') && !self.edit.old.bare.contains(import);
-        owner(symbol).is_empty()
-            && IMPORT
-                .find_iter(&new.bare)
-                .any(|import| has_word(import.as_str(), &symbol.name) || is_new_wildcard(import.as_str()))
-    }
-
-    /// A Python module's `__getattr__` is how a name is kept alive with a warning.
-    fn is_looked_up(&self, symbol: &Symbol) -> bool {
-        let hook = self.new.get("__getattr__").and_then(|hook| self.edit.new.code.get(hook[0].bytes.clone()));
-        owner(symbol).is_empty() && hook.is_some_and(|hook| has_word(hook, &symbol.name))
-    }
-
-    /// Whether a member only overrode one that every object has, or that a base type in this file has.
-    fn inherits(&self, symbol: &Symbol) -> bool {
-        let body = self.edit.old.bare.get(symbol.bytes.clone()).unwrap_or_default();
-        let overrides = symbol.attributes.iter().any(|attribute| attribute.ends_with("verride"))
-            || ["super().", "super."].iter().any(|parent| has_word(body, &format!("{parent}{}", symbol.name)))
-            || matches!(&*symbol.name, "__init__" | "__repr__" | "__str__" | "__slots__" | "constructor");
-        let (mut types, mut seen) = (vec![owner(symbol)], FxHashSet::default());
-        while let Some(name) = types.pop() {
-            types.extend(self.edit.new.bases(name).into_iter().filter(|base| seen.insert(*base)));
-        }
-        let has_it = |base: &&str| {
-            [".", "::"]
-                .iter()
-                .any(|separator| self.new.contains_key(format!("{base}{separator}{}", symbol.name).as_str()))
-        };
-        !owner(symbol).is_empty() && (overrides || seen.iter().any(has_it))
-    }
-
-    /// The new symbol in the same place that reads the same but for its name.
-    fn successor(&self, symbol: &Symbol) -> Option<&'a Symbol> {
-        const ALIKE: f64 = 0.7;
-        let mut before: Vec<u64> = self.edit.old.tokens_of(symbol).collect();
-        before.sort_unstable();
-        let likeness = |other: &Symbol| {
-            let after: Vec<u64> = self.edit.new.tokens_of(other).collect();
-            let shared = after.iter().filter(|token| before.binary_search(token).is_ok()).count();
-            // One more for the name.
-            (shared + 1) as f64 / before.len().max(after.len()).max(1) as f64
-        };
-        let is_peer = |other: &&Symbol| {
-            other.kind == symbol.kind
-                && owner(other) == owner(symbol)
-                && (symbol.kind.is_callable() || other.value == symbol.value)
-        };
-        let peers = self.additions().take(MOST_RENAME_CANDIDATES).filter(is_peer).map(|other| (likeness(other), other));
-        let nearness = |other: &Symbol| std::cmp::Reverse(other.line.abs_diff(symbol.line));
-        let best = peers.max_by(|a, b| a.0.total_cmp(&b.0).then(nearness(a.1).cmp(&nearness(b.1))));
-        best.filter(|(likeness, _)| *likeness >= ALIKE).map(|(_, other)| other)
     }
 
     /// A renamed file, where users name the file or its folder to import it.

@@ -108,6 +108,9 @@ impl Type {
         ];
         let climbs =
             |ladder: &&[&str]| ladder.iter().skip_while(|name| **name != self.name).any(|name| *name == wide.name);
+        if let (Some(has), Some(wanted)) = (members(&self.name), members(&wide.name)) {
+            return wanted.iter().all(|member| member.contains("?:") || has.contains(member));
+        }
         let is_unstated = self.arguments.is_empty() || wide.arguments.is_empty();
         let has_fitting_arguments = self.arguments.len() == wide.arguments.len()
             && self.arguments.iter().zip(&wide.arguments).all(|(narrow, wide)| is_within(narrow, wide));
@@ -116,6 +119,11 @@ impl Type {
             || (self.name == wide.name || LADDERS.iter().any(climbs))
                 && (is_unstated && !self.name.is_empty() || has_fitting_arguments)
     }
+}
+
+/// Of a type that is written out as `{ a: A, b?: B }`.
+fn members(written: &str) -> Option<Vec<&str>> {
+    Some(split(written.strip_prefix('{')?.strip_suffix('}')?, ','))
 }
 
 /// Without module names, quotes, lifetimes, the names of Go's results and of type parameters, case and spaces.
@@ -131,7 +139,9 @@ fn normalised(written: &str) -> String {
     };
     let plain = NOISE.replace_all(&named, |noise: &regex::Captures| if noise[0].starts_with('&') { "&" } else { "" });
     let plain: String = TYPE_PARAMETER.replace_all(&plain, "T").to_lowercase().split_whitespace().collect();
-    let plain = plain.replace("interface{}", "any");
+    let plain = [("interface{}", "any"), (";", ","), (",}", "}"), (",)", ")")]
+        .iter()
+        .fold(plain, |plain, (from, to)| plain.replace(from, to));
     let single = plain
         .strip_prefix('(')
         .and_then(|inner| inner.strip_suffix(')'))
@@ -199,9 +209,13 @@ mod tests {
 
     #[test]
     fn a_wider_type_includes_a_narrower_one_only() {
-        for (wide, narrow) in
-            [("int | None", "int"), ("Sequence[str]", "list[str]"), ("Any", "str"), ("'a' | 'b'", "'a'")]
-        {
+        for (wide, narrow) in [
+            ("int | None", "int"),
+            ("Sequence[str]", "list[str]"),
+            ("Any", "str"),
+            ("{ a: string; b?: number; }", "{ a: string, c: number }"),
+            ("'a' | 'b'", "'a'"),
+        ] {
             assert!(includes(wide, narrow) && !includes(narrow, wide), "{wide} and {narrow}");
         }
         for (one, other) in [

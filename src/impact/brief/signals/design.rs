@@ -6,7 +6,7 @@ use super::{Area, Hit, Signal};
 use crate::code::imports::{self, Edge, EdgeKind, ImportGraph};
 use crate::code::language::Language;
 use crate::impact::brief::{Edit, Inputs};
-use crate::source::{path, text};
+use crate::source::text;
 
 pub fn find(edits: &[&Edit], inputs: &Inputs) -> Vec<Signal> {
     let written = edits.iter().flat_map(|edit| {
@@ -25,7 +25,13 @@ pub fn find(edits: &[&Edit], inputs: &Inputs) -> Vec<Signal> {
     let old_path = |file| inputs.edit(file).map_or(file, |edit| edit.file.old_path.as_str());
     let cycles = imports::new_cycles(old, inputs.new_imports, old_path).into_iter().filter_map(|cycle| {
         let first = *cycle.first().filter(|first| written.contains(first) && runs_on_load(first, inputs))?;
-        let files: Vec<&str> = cycle.iter().chain([&first]).map(|edge| path::file_name(&edge.from)).collect();
+        // Rust compiles a crate as a whole, and its modules lean on their parents freely.
+        let is_in_one_domain =
+            cycle.iter().all(|edge| inputs.places.domain(&edge.to) == inputs.places.domain(&first.from));
+        if is_in_one_domain && cycle.iter().any(|edge| edge.from.ends_with("/mod.rs")) {
+            return None;
+        }
+        let files: Vec<&str> = cycle.iter().chain([&first]).map(|edge| &*edge.from).collect();
         let reason =
             format!("New import cycle ({}): check that it can be avoided", text::shorten(&files.join(" → "), 200));
         Some((first, "import_cycle", first.to.to_string(), reason))
@@ -43,7 +49,7 @@ pub fn find(edits: &[&Edit], inputs: &Inputs) -> Vec<Signal> {
 
 /// An import inside a function, or of types alone, is how a cycle is made harmless.
 fn runs_on_load(import: &Edge, inputs: &Inputs) -> bool {
-    let line = inputs.edit(&import.from).and_then(|edit| edit.new.text.lines().nth(import.line? as usize - 1));
+    let line = inputs.edit(&import.from).zip(import.line).map(|(edit, line)| edit.new.line(line));
     line.is_some_and(|line| {
         !(line.starts_with([' ', '\t']) && line.contains("import ") || line.contains("import type"))
     })

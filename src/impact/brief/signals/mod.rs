@@ -56,7 +56,7 @@ struct Hit {
 
 pub(super) fn find(inputs: &Inputs) -> Vec<Signal> {
     let edits: Vec<&Edit> =
-        inputs.edits.iter().filter(|edit| edit.place.is_product && edit.effect() != Effect::Cosmetic).collect();
+        inputs.edits.iter().filter(|edit| edit.place.is_product && edit.effect != Effect::Cosmetic).collect();
     let mut signals = new_hits(&edits, Area::Security, |_, version| security::weaknesses(version));
     signals.extend(security::removed_checks(&edits));
     signals.extend(new_hits(&edits, Area::Performance, performance::costs));

@@ -1,10 +1,13 @@
 //! New nested loops, recursion, and input or output in loops.
 
+use rustc_hash::FxHashSet;
+
 use super::Hit;
 use crate::code::api::{Cost, CostKind, Version};
 use crate::impact::brief::Edit;
 
 pub fn costs(edit: &Edit, version: &Version) -> Vec<Hit> {
+    let old_names: FxHashSet<&str> = edit.old.symbols.iter().map(|symbol| symbol.name.as_str()).collect();
     let hit = |cost: &Cost| {
         let function = version.function_at(cost.offset);
         let name = function.map_or("the file", |function| &function.name);
@@ -13,7 +16,7 @@ pub fn costs(edit: &Edit, version: &Version) -> Vec<Hit> {
         };
         let (rule, reason) = match cost.kind {
             // In new code, a walk over items and their parts is just how nested data is read.
-            CostKind::LoopOverParts if !edit.old.symbols.iter().any(|old| old.name == name) => return None,
+            CostKind::LoopOverParts if !old_names.contains(name) => return None,
             CostKind::NestedLoop | CostKind::LoopOverParts => {
                 ("nested_loop", format!("New nested loop in {name}: check how large both collections get"))
             }
@@ -23,9 +26,7 @@ pub fn costs(edit: &Edit, version: &Version) -> Vec<Hit> {
             CostKind::FileInLoop => in_loop("file_in_loop", "File access"),
         };
         // A function under a new name is the same function if the branch left the line alone.
-        let is_kept = std::ptr::eq(version, &edit.new)
-            && !edit.wrote(cost.line)
-            && !edit.old.symbols.iter().any(|old| old.name == name);
+        let is_kept = std::ptr::eq(version, &edit.new) && !edit.wrote(cost.line) && !old_names.contains(name);
         (!is_kept).then(|| Hit { rule, subject: name.to_owned(), line: cost.line, reason })
     };
     let mut hits: Vec<Hit> = version.costs.iter().filter_map(hit).collect();
