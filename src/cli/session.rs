@@ -62,10 +62,10 @@ pub fn gate(arguments: &GateArguments, settings: &Settings) -> Result<Outcome> {
         let message = match session.standing(id) {
             Standing::Acknowledged => format!("{id} is analysed and acknowledged."),
             Standing::Analysed => format!(
-                "{label}: changes.{id}.acknowledged is false in {FILE}. Read the analysis, then run: knockon ack {id}"
+                "{label}: changes.{id}.acknowledged is false in {FILE}. Read the analysis, then run `knockon ack {id}`."
             ),
             Standing::NotAnalysed => format!(
-                "{label}: {FILE} has no changes.{id}.change_analysis, and changes.{id}.acknowledged is not set. Run: knockon change {typed}, then: knockon ack {id}"
+                "{label}: {FILE} has no changes.{id}.change_analysis, and changes.{id}.acknowledged is not set. Run `knockon change {typed}`, then `knockon ack {id}`."
             ),
         };
         Answer { id: id.to_owned(), passed: !blocks || session.standing(id) == Standing::Acknowledged, message }

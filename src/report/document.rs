@@ -53,6 +53,15 @@ impl Text {
         Self::styled(Style::Toned(tone), text)
     }
 
+    /// One of our own messages, in which backticks mark code.
+    pub fn message(message: &str) -> Self {
+        if message.matches('`').count() % 2 == 1 {
+            return message.into();
+        }
+        let styles = [Style::Plain, Style::Code].into_iter().cycle();
+        Self(message.split('`').zip(styles).map(|(text, style)| Span { style, text: text.to_owned() }).collect())
+    }
+
     /// `file:line`.
     pub fn place(file: &str, line: u32) -> Self {
         Self::code(format!("{file}:{line}"))

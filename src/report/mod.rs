@@ -80,5 +80,5 @@ pub trait Report {
 
 /// Adds the section that closes every document, if there are gaps.
 pub fn gaps_section(document: &mut Document, gaps: &[Gap]) {
-    document.section("Gaps", [Block::list(gaps.iter().map(|gap| &gap.message))]);
+    document.section("Gaps", [Block::list(gaps.iter().map(|gap| Text::message(&gap.message)))]);
 }

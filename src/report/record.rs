@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::document::Document;
+use super::document::{Document, Text};
 use super::{Report, json};
 use crate::source::Gap;
 
@@ -31,7 +31,7 @@ pub struct RecordReport {
 impl Report for RecordReport {
     fn document(&self, _all: bool) -> Document {
         let mut document = Document::default();
-        self.answers.iter().for_each(|answer| document.paragraph(&answer.message));
+        self.answers.iter().for_each(|answer| document.paragraph(Text::message(&answer.message)));
         super::gaps_section(&mut document, &self.gaps);
         document
     }

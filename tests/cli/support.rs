@@ -170,3 +170,34 @@ fn copy(from: &Path, to: &Path) {
         }
     }
 }
+
+/// A need directive. `options` are `name: value` pairs joined by `; `.
+pub fn need(kind: &str, id: &str, options: &str, content: &str) -> String {
+    let title = options.split("; ").find_map(|option| option.strip_prefix("title: ")).unwrap_or("Item");
+    let options = options.split("; ").filter(|option| !option.is_empty() && !option.starts_with("title: "));
+    let options: String = options.map(|option| format!("   :{option}\n")).collect();
+    let content: String = content.lines().map(|line| format!("   {line}\n")).collect();
+    format!(".. {kind}:: {title}\n   :id: {id}\n{options}\n{content}\n")
+}
+
+/// A project of one page, with the types, link types and fields that the tests use.
+pub fn project(needs: &[String]) -> Workspace {
+    let types = ["req", "spec", "test", "person"]
+        .map(|name| format!("{{directive = \"{name}\", title = \"{name}\", prefix = \"N_\"}}"));
+    let config = format!(
+        "[project]\nname = \"Sample\"\n[needs]\nid_regex = \".\"\ntypes = [{}]\n\
+         links = {{implements = {{}}, tests = {{}}, owner = {{}}}}\n\
+         fields = {{asil = {{}}, safety = {{}}, version = {{}}, timeout_ms = {{}}, criterion = {{}}}}\n",
+        types.join(", ")
+    );
+    Workspace::new(&[("ubproject.toml", &config), ("index.rst", &needs.concat())])
+}
+
+/// The rule of each flagged need in a Change Document, as `ID rule`, sorted.
+pub fn flagged(document: &Value) -> Vec<String> {
+    let items = ["needs", "unlinked"].into_iter().flat_map(|key| document[key].as_array().expect("an array"));
+    let line = |item: &Value| format!("{} {}", item["id"].as_str().unwrap(), item["rule"].as_str().unwrap());
+    let mut lines: Vec<String> = items.filter(|item| item["action"] != "no_change").map(line).collect();
+    lines.sort();
+    lines
+}

@@ -23,7 +23,9 @@ pub mod weight {
 
 /// This many words on either side of a value count as beside it.
 const BESIDE: usize = 3;
-const CONJUNCTIONS: [&str; 8] = ["and", "or", "but", "if", "when", "while", "with", "then"];
+const CLAUSE_OPENERS: [&str; 6] = ["but", "if", "when", "while", "unless", "then"];
+/// These open no clause where they lead up to a value: `85 and 95 °C`, `with AES-128`.
+const CONJUNCTIONS: [&str; 3] = ["and", "or", "with"];
 const MODALS: [&str; 4] = ["shall", "must", "should", "will"];
 
 /// How a need stands to the target, closest first.
@@ -171,13 +173,11 @@ fn outward<'t>(
         let in_quantity =
             quantities.iter().find(|quantity| quantity.span.start < range.end && range.start < quantity.span.end);
         let has_words = side.iter().any(|word| word.concept.is_some());
-        clauses_away += usize::from(
-            gap.contains(';')
-                || gap.contains(", ")
-                || gap.contains(",\n")
-                || gap.contains(['(', ')'])
-                || has_words && CONJUNCTIONS.contains(&word),
-        );
+        let joins_values = text[range.end..].trim_start().starts_with(|c: char| c.is_ascii_digit());
+        let opens_clause = CLAUSE_OPENERS.contains(&word)
+            || CONJUNCTIONS.contains(&word) && (has_words || range.start > span.start && !joins_values);
+        clauses_away +=
+            usize::from(opens_clause || gap.contains([';', '(', ')']) || gap.contains(", ") || gap.contains(",\n"));
         last = range;
         match in_quantity {
             // The other end of a range is no rival: no word stands between the two.

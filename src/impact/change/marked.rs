@@ -38,9 +38,8 @@ impl<'a> Assessment<'a> {
     }
 
     fn judge(&self, marker: &Marker, covered: &Covered, need_rule: Option<Rule>) -> Verdict {
-        let quote = |line: &Line, span: Range<usize>| Quote {
-            evidence: Evidence::new(&marker.file, line.number, &line.text),
-            highlight: line.text[span].to_owned(),
+        let quote = |line: &Line, span: Range<usize>| {
+            Quote::line(Evidence::new(&marker.file, line.number, &line.text), &line.text[span])
         };
         let marker_line =
             || covered.context.iter().filter(|line| line.number == marker.line).map(|line| quote(line, 0..0)).collect();

@@ -34,12 +34,15 @@ use crate::source::Evidence;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Quote {
     pub evidence: Evidence,
+    /// The whole sentence, which reads better than a wrapped line of it.
+    pub sentence: String,
     pub highlight: String,
 }
 
 impl Quote {
-    pub fn plain(evidence: Evidence) -> Self {
-        Self { evidence, highlight: String::new() }
+    /// For a line that stands on its own.
+    pub fn line(evidence: Evidence, highlight: &str) -> Self {
+        Self { sentence: evidence.text.clone(), evidence, highlight: highlight.to_owned() }
     }
 }
 

@@ -10,6 +10,8 @@ use crate::source::{Evidence, text};
 
 /// A sentence is cut off this many bytes from the spot of interest, so that one huge line stays cheap.
 const LONGEST_HALF: usize = 600;
+/// Of a longer sentence only the line is shown.
+const LONGEST_SENTENCE: usize = 240;
 
 pub struct Passage<'a> {
     /// For a field, `name: value`: the name says what the value is about.
@@ -41,7 +43,7 @@ pub fn opening(need: &Need) -> Vec<Quote> {
         let is_directive = passage.text[start..].starts_with(".. ");
         (!is_directive).then(|| passage.quote(start..start))
     });
-    vec![first.unwrap_or_else(|| Quote::plain(Evidence::new(&need.place.file, need.place.line, &need.id)))]
+    vec![first.unwrap_or_else(|| Quote::line(Evidence::new(&need.place.file, need.place.line, &need.id), ""))]
 }
 
 impl Passage<'_> {
@@ -87,13 +89,17 @@ impl Passage<'_> {
             Origin::Field { position } => self.need.fields[position].line,
         };
         let line = line.map_or(self.need.place.line, |first| first + lines_in(&self.text[..start]));
+        let around = sentence_around(&self.text, &span);
         // A paragraph on one line is quoted from the sentence that matters.
-        let start = if span.end - start > 200 { sentence_around(&self.text, &span).start.max(start) } else { start };
-        let join = |text: &str| if text.contains('\n') { text::collapse(text) } else { text.to_owned() };
-        Quote {
-            evidence: Evidence::new(&self.need.place.file, line, &join(&self.text[start..end])),
-            highlight: join(&self.text[span]),
-        }
+        let start = if span.end - start > LONGEST_SENTENCE { around.start.max(start) } else { start };
+        let lines = if self.text[span.clone()].contains('\n') {
+            text::collapse(&self.text[start..end])
+        } else {
+            self.text[start..end].to_owned()
+        };
+        let quote = Quote::line(Evidence::new(&self.need.place.file, line, &lines), &text::collapse(&self.text[span]));
+        let sentence = text::collapse(&self.text[around.start..self.text.ceil_char_boundary(around.end + 1)]);
+        if sentence.len() > LONGEST_SENTENCE { quote } else { Quote { sentence, ..quote } }
     }
 }
 

@@ -49,12 +49,18 @@ pub struct Fit {
 }
 
 impl Fit {
+    /// It shares too few words for "the same property", and too many to pass over.
+    pub fn is_doubtful(&self) -> bool {
+        self.shared >= weight::TITLE && self.clash.is_none()
+    }
+
     /// Why a value that is not the same property is not.
     pub fn difference(&self) -> String {
         match self.clash {
             Some((here, there)) => {
                 format!("but about something else: {} here, {} in the target", here.noun(), there.noun())
             }
+            None if self.is_doubtful() => "but perhaps about something else".to_owned(),
             None => "but apparently about something else".to_owned(),
         }
     }
@@ -65,7 +71,7 @@ fn strength_needed(relation: Relation) -> f32 {
     match relation {
         Relation::Refines | Relation::Depends => 1.45,
         Relation::Near => 1.95,
-        Relation::Far => 2.55,
+        Relation::Far => 2.45,
         Relation::Organisational | Relation::Unlinked => f32::INFINITY,
     }
 }
@@ -154,7 +160,7 @@ impl Property {
                 Relation::Refines => 0.0,
                 Relation::Depends => 0.5,
                 Relation::Near => 0.8,
-                Relation::Far => 1.2,
+                Relation::Far => 2.4,
                 Relation::Organisational | Relation::Unlinked => 1.0,
             };
         let is_same = match () {
@@ -227,7 +233,7 @@ impl Property {
                 let Some(&(_, at, word)) = found.iter().rev().max_by(|a, b| keys[&a.0].total_cmp(&keys[&b.0])) else {
                     continue;
                 };
-                let strength = self.strength(&found.iter().map(|known| known.0).collect::<Vec<_>>(), text);
+                let strength = self.strength(&found.iter().map(|known| known.0).collect::<Vec<_>>(), text, relation);
                 if strength > best_strength {
                     best_strength = strength;
                     best = Some((
@@ -241,7 +247,7 @@ impl Property {
     }
 
     /// How clearly a sentence with these key words is about the property.
-    fn strength(&self, found: &[Term], sentence: &str) -> f32 {
+    fn strength(&self, found: &[Term], sentence: &str, relation: Relation) -> f32 {
         let is_beside = |concept: &Term| self.context.weights[concept] >= weight::SAME_CLAUSE;
         if !found.iter().any(is_beside) {
             return 0.0;
@@ -251,7 +257,17 @@ impl Property {
         let has_such_value = value::quantities(sentence)
             .iter()
             .any(|quantity| quantity.has_unit() && Some(quantity.dimension()) == self.dimension);
-        let bonuses = [is_named, names_the_measure, has_such_value].into_iter().filter(|holds| *holds).count();
-        found.iter().map(|concept| self.weight(*concept)).sum::<f32>() + BONUS * bonuses as f32
+        let depends = relation <= Relation::Depends;
+        let bonuses =
+            [is_named, names_the_measure && depends, has_such_value].into_iter().filter(|holds| *holds).count();
+        let sum = |beside: bool| {
+            found
+                .iter()
+                .filter(|concept| is_beside(concept) == beside)
+                .map(|concept| self.weight(*concept))
+                .sum::<f32>()
+        };
+        // The rest of the target's sentence is its topic, which all its neighbours share: it counts as one word at most.
+        sum(true) + sum(false).min(if depends { weight::TITLE } else { 0.0 }) + BONUS * bonuses as f32
     }
 }

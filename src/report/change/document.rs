@@ -143,7 +143,7 @@ impl Documents<'_> {
         };
         let shown = if all { usize::MAX } else { MOST_ROWS / 2 };
         let cited = assessment.citations.iter().take(shown).map(|evidence| {
-            let quote = Quote { evidence: (*evidence).clone(), highlight: assessment.subject.before.id.to_string() };
+            let quote = Quote::line((*evidence).clone(), &assessment.subject.before.id);
             Text::from("Cited in prose at ").then(words::quote(&quote))
         });
         let more = assessment

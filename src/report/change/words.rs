@@ -77,16 +77,16 @@ pub fn location(item: &CodeItem) -> String {
 
 /// `file:line: the text`, with the value highlighted.
 pub fn quote(quote: &Quote) -> Text {
-    let (evidence, highlight) = (&quote.evidence, quote.highlight.as_str());
+    let Quote { evidence, sentence, highlight } = quote;
     let text = Text::place(&evidence.file, evidence.line).plain(": ");
     // The first spot at which it is not the tail of something longer: `100ms`, not `1100ms`.
-    let mut spots = evidence.text.match_indices(highlight).map(|(at, _)| at).filter(|_| !highlight.is_empty());
-    match spots.find(|at| !evidence.text[..*at].ends_with(char::is_numeric)) {
+    let mut spots = sentence.match_indices(highlight.as_str()).map(|(at, _)| at).filter(|_| !highlight.is_empty());
+    match spots.find(|at| !sentence[..*at].ends_with(char::is_numeric)) {
         Some(at) => text
-            .with(Style::Code, &evidence.text[..at])
+            .with(Style::Code, &sentence[..at])
             .with(Style::Highlight, highlight)
-            .with(Style::Code, &evidence.text[at + highlight.len()..]),
-        None => text.with(Style::Code, &evidence.text),
+            .with(Style::Code, &sentence[at + highlight.len()..]),
+        None => text.with(Style::Code, sentence),
     }
 }
 

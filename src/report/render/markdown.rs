@@ -84,11 +84,13 @@ fn line(text: &Text) -> String {
 
 fn inline(text: &Text, in_table: bool) -> String {
     let mut spans: Vec<Span> = Vec::new();
-    for span in text.0.iter().filter(|span| !span.text.is_empty()) {
+    let is_code = |at: usize| text.0.get(at).is_some_and(|span| span.style == Style::Code);
+    for (at, span) in text.0.iter().enumerate().filter(|(_, span)| !span.text.is_empty()) {
         let style = match span.style {
             Style::Toned(Tone::Danger) if !in_table => Style::Strong,
             Style::Toned(_) => Style::Plain,
-            Style::Highlight if spans.last().is_some_and(|last| last.style == Style::Code) => Style::Code,
+            // Markdown has no emphasis inside code.
+            Style::Highlight if is_code(at.wrapping_sub(1)) || is_code(at + 1) => Style::Code,
             style => style,
         };
         // Joined first: two halves that are harmless alone could make markup together.

@@ -28,10 +28,7 @@ impl Classifier<'_, '_> {
                 let evidence =
                     Evidence::new(&need.place.file, need.place.line, &format!(":{}: {}", link.kind, link.written));
                 let reason = format!("It links to {id} ({}), which is {fate}.", link.kind);
-                self.decide(
-                    edge.other,
-                    Verdict::new(Rule::LinksToRemoved, reason, vec![Quote { evidence, highlight: id.to_string() }]),
-                );
+                self.decide(edge.other, Verdict::new(Rule::LinksToRemoved, reason, vec![Quote::line(evidence, id)]));
             }
         }
     }

@@ -8,9 +8,6 @@ use crate::impact::change::{Quote, Rule, ValueChange, Verdict};
 use crate::impact::value::{Quantity, Value};
 use crate::needs::{Need, NeedIndex};
 
-/// Shared words that are too few for "the same property", and too many to pass over.
-const DOUBTFUL: f32 = 0.7;
-
 impl Classifier<'_, '_> {
     pub(super) fn stated_values(&mut self, change: &ValueChange, property: &Property) {
         let mut candidates = self.index.may_state(&change.old);
@@ -123,11 +120,10 @@ fn judge(need: &Need, relation: Relation, change: &ValueChange, property: &Prope
         return Some(Verdict::new(rule, reason, distinct(same.iter().map(|(_, quote)| quote))));
     }
     let (fit, quote) = olds.into_iter().rev().max_by(|a, b| a.0.shared.total_cmp(&b.0.shared))?;
-    let is_doubtful = fit.shared >= DOUBTFUL && fit.clash.is_none();
     let rule = match relation {
         Relation::Organisational | Relation::Unlinked => return None,
-        _ if change.old.is_bare_number() && !is_doubtful => return None,
-        Relation::Far if !is_doubtful => Rule::UnrelatedValue,
+        _ if change.old.is_bare_number() && !fit.is_doubtful() => return None,
+        Relation::Far if !fit.is_doubtful() => Rule::UnrelatedValue,
         _ => Rule::SameValueElsewhere,
     };
     Some(Verdict::new(rule, format!("It states {old}, {}.", fit.difference()), vec![quote]))

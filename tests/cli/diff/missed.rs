@@ -1,0 +1,119 @@
+//! What a branch left untouched, and the faults that it brings in.
+
+use insta::assert_snapshot;
+
+use super::{on_branch, tightened, untouched};
+use crate::support::{Workspace, column, need, project};
+
+fn faults(workspace: &Workspace) -> Vec<String> {
+    column(&workspace.json("diff")["faults"], "message")
+}
+
+#[test]
+fn the_report_leads_with_what_is_left() {
+    let workspace = tightened();
+    workspace.edit("design.rst", "10ms", "5ms");
+    assert_snapshot!(workspace.stdout("diff main"));
+    let session: serde_json::Value = serde_json::from_str(&workspace.read(".pharaoh/session.json")).unwrap();
+    assert_eq!(session["changes"].as_object().unwrap().keys().collect::<Vec<_>>(), ["REQ_001", "SPEC_001"]);
+}
+
+#[test]
+fn an_edit_updates_an_item_unless_the_old_value_stays() {
+    let workspace = tightened();
+    let is_open = |id: &str| untouched(&workspace).iter().any(|line| line.starts_with(id));
+    workspace.edit("tests.rst", "Press the pedal", "Press the pedal hard");
+    assert!(untouched(&workspace).contains(&"TEST_001 old-value".into()));
+    workspace.edit("design.rst", ":status: approved", ":status: draft");
+    assert!(is_open("SPEC_001"), "a status edit updates nothing");
+    workspace.edit("tests.rst", "100ms", "50 ms").edit("design.rst", "10ms", "5ms");
+    assert!(!is_open("TEST_001") && !is_open("SPEC_001"));
+}
+
+#[test]
+fn code_is_updated_when_its_own_scope_is() {
+    let workspace = on_branch("door-lock");
+    workspace.edit("docs/index.rst", "200 ms", "150 ms").edit("src/lock.c", "0x200, 1", "0x200, 3");
+    let code = || untouched(&workspace).into_iter().filter(|line| line.starts_with("src/")).collect::<Vec<_>>();
+    assert_eq!(code(), ["src/lock.c:start_lamp same-value-elsewhere", "src/lock.c:unlock code-old-value"]);
+    workspace.edit("src/lock.c", "200000u", "150000u");
+    assert_eq!(code(), ["src/lock.c:start_lamp same-value-elsewhere"]);
+}
+
+#[test]
+fn a_removed_phrase_or_value_is_found_where_it_was_copied() {
+    let workspace = project(&[
+        need("req", "A", "", "Records are kept in the golden ledger. The export ends within 3 s."),
+        need("req", "B", "", "Auditors read the golden ledger."),
+        need("req", "C", "links: A", "The export takes 3 s at most."),
+        need("req", "D", "", "The logo is golden."),
+    ]);
+    workspace.commit("Start").branch("work").edit(
+        "index.rst",
+        "golden ledger. The export ends within 3 s",
+        "archive. The export ends soon",
+    );
+    assert_eq!(untouched(&workspace), ["B removed-phrase", "C dropped-value"]);
+}
+
+#[test]
+fn only_new_faults_count() {
+    let workspace = project(&[
+        need("req", "A", "version: 1", "One."),
+        need("req", "B", "version: 1; links: A[version==1], NEVER", "Two."),
+        need("req", "C", "version: 3; links: B[version==0]", "Three."),
+    ]);
+    workspace.commit("Start").edit("index.rst", "One.", "Uno.");
+    assert_eq!(faults(&workspace), ["A changed, but its version is still 1."]);
+    workspace.edit("index.rst", ":version: 1", ":version: 2");
+    assert_eq!(faults(&workspace), ["B pins A[version==1], which is at version 2; check it, then raise the pin."]);
+    assert_eq!(workspace.run("diff --fail-on must-update").code, 1);
+    workspace.edit("index.rst", "version==1", "version==2");
+    assert_eq!(
+        (faults(&workspace).len(), workspace.run("diff --fail-on review").code),
+        (0, 0),
+        "raising the pin is the update"
+    );
+    workspace.write("more.rst", need("req", "D", "links: GONE", "Four.") + &need("req", "C", "", "Again."));
+    assert_eq!(
+        faults(&workspace),
+        ["D links to GONE (links), which does not exist.", "C is defined again at more.rst:7, which Sphinx drops."]
+    );
+}
+
+#[test]
+fn a_lowered_safety_level_always_escalates() {
+    let escalates = |before: &str, after: &str| {
+        let workspace = project(&[need("req", "A", before, "Text.")]);
+        workspace
+            .commit("Start")
+            .write("index.rst", need("req", "A", after, "Text."))
+            .run("diff --fail-on escalate")
+            .code
+            == 1
+    };
+    for (before, after) in [
+        ("safety: ASIL_B", "safety: QM"),
+        ("asil: D", "asil: B(D)"),
+        ("asil: A", ""),
+        ("safety: DAL A", "safety: DAL C"),
+        ("tags: safety", ""),
+    ] {
+        assert!(escalates(before, after), "{before} to {after}");
+        assert!(!escalates(after, before), "{after} to {before}");
+    }
+}
+
+#[test]
+fn the_gate_counts_open_items_only() {
+    let workspace = tightened();
+    let codes =
+        || ["must-update", "review", "escalate"].map(|what| workspace.run(&format!("diff --fail-on {what}")).code);
+    assert_eq!(codes(), [1, 1, 0]);
+    workspace.edit("tests.rst", "100ms", "50ms").stdout("signoff SPEC_001 --for REQ_001 --reason fits");
+    assert_eq!(codes(), [0, 1, 0]);
+    for (item, target) in [("REQ_002", "REQ_001"), ("IMPL_001", "REQ_001"), ("IMPL_001", "TEST_001")] {
+        workspace.stdout(&format!("signoff {item} --for {target} --reason fine"));
+    }
+    assert_eq!(codes(), [0, 0, 0], "{:?}", untouched(&workspace));
+}
