@@ -10,11 +10,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Settings;
 use super::options::FailOn;
 use crate::code::markers::{self, Covered, Marker, Markers};
-use crate::impact::change::{Action, Assessment, Index, Recommendation, Subject};
+use crate::impact::change::{Action, Assessment, Index, Quote, Recommendation, Rule, Subject};
 use crate::needs::{Name, NeedSet};
 use crate::record::{self, session};
 use crate::report::change::CodeSearch;
-use crate::source::{Gap, Snapshot, text};
+use crate::source::{Evidence, Gap, Snapshot, text};
 
 pub fn assess<'a>(
     index: &'a Index,
@@ -89,6 +89,25 @@ impl MarkedCode {
             let ids = assessment.ids_for_code().into_keys();
             assessment.add_code(ids.filter_map(|id| by_id.get(id)).flatten().cloned());
         });
+    }
+}
+
+/// A need knows where it starts but not where each link is written, so the line of a broken link is looked up.
+pub fn quote_broken_links(assessments: &mut [Assessment], snapshot: &Snapshot) {
+    let mut pages: FxHashMap<String, String> = FxHashMap::default();
+    let items = assessments.iter_mut().flat_map(|assessment| &mut assessment.needs);
+    for quote in
+        items.filter(|item| item.verdict.rule == Rule::LinksToRemoved).flat_map(|item| &mut item.verdict.quotes)
+    {
+        let Evidence { file, line, .. } = &quote.evidence;
+        let page = pages.entry(file.clone()).or_insert_with(|| snapshot.text(file).unwrap_or_default());
+        let mut options = page.lines().zip(1..).skip(*line as usize).take_while(|(text, _)| !text.trim().is_empty());
+        let names_target = |text: &str| {
+            text.split(|c: char| c.is_whitespace() || ",;|[.".contains(c)).any(|word| word == quote.highlight)
+        };
+        if let Some((text, line)) = options.find(|(text, _)| names_target(text)) {
+            *quote = Quote::line(Evidence::new(file, line, text), &quote.highlight);
+        }
     }
 }
 

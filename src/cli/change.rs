@@ -77,6 +77,7 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Outcome> {
     let code = code?;
     let mut assessments = assess::assess(&index, subjects, usize::MAX, settings);
     code.add_to(&mut assessments, &snapshot);
+    assess::quote_broken_links(&mut assessments, &snapshot);
 
     let mut gaps = [&set.gaps[..], snapshot.gaps(), &code.markers.gaps].concat();
     gaps.extend(code.unknown_ids.clone());

@@ -56,13 +56,13 @@ impl Session {
         if !entry.is_object() {
             *entry = json!({});
         }
-        fill(entry, json!({"authored": false, "verified": false}));
+        fill(entry, json!({"change_analysis": null, "acknowledged": false, "authored": false, "verified": false}));
         entry
     }
 
     fn save(self, file: &Locked, now: &str) -> Result<()> {
-        let mut session = Value::Object(self.0);
-        fill(&mut session, json!({"version": 1, "created": now, "global": {}}));
+        let mut session = json!({"version": 1, "created": now, "updated": now, "changes": {}, "global": {}});
+        self.0.into_iter().for_each(|(key, value)| session[key] = value);
         fill(&mut session["global"], json!({"mece_checked": false, "mece_timestamp": null, "last_release": null}));
         session["updated"] = now.into();
         file.replace(format!("{session:#}\n").as_bytes())

@@ -43,6 +43,7 @@ pub fn assess<'a>(
     };
     let mut assessments = assess::assess(index, subjects, most_unaffected, settings);
     marked.add_to(&mut assessments, sides.head());
+    assess::quote_broken_links(&mut assessments, sides.head());
     edits.mark_updated(&mut assessments, &settings.config);
     if let Some(comparison) = sides.comparison() {
         mark_updated_code(

@@ -18,10 +18,12 @@ const LONGEST_LINE: usize = 2000;
 impl<'a> Assessment<'a> {
     /// The IDs whose marked code is at stake, each with the rule that flagged its need; none for the target.
     pub fn ids_for_code(&self) -> FxHashMap<&'a str, Option<Rule>> {
+        // Correcting a link to a new ID is nothing that the linker's code would notice.
+        let is_rename = self.subject.change.renamed_to.is_some();
         let flagged = self
             .needs
             .iter()
-            .filter(|item| item.verdict.is_flagged())
+            .filter(|item| item.verdict.is_flagged() && !is_rename)
             .map(|item| (item.need.id.as_str(), Some(item.verdict.rule)));
         flagged.chain([(self.subject.before.id.as_str(), None)]).collect()
     }

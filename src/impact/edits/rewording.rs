@@ -145,7 +145,7 @@ fn nearby(text: &str, span: &Range<usize>) -> String {
 /// `CAN`, `FlexRay`, `AES-128`, `v2.1`: not a word of the language, nor markup.
 fn is_technical_name(word: &str) -> bool {
     let has_inner_capital = word.chars().skip(1).any(char::is_uppercase);
-    (has_inner_capital || word.contains(char::is_numeric))
+    (has_inner_capital || word.contains(char::is_numeric) && !word.chars().all(char::is_numeric))
         && word.len() <= 40
         && word.chars().all(|c| c.is_alphanumeric() || "-._".contains(c))
         && !word.contains("__")

@@ -1,10 +1,10 @@
 //! The sections of the `diff` report on changed needs, and on what the branch left untouched.
 
 use super::DiffReport;
-use crate::impact::change::{Action, Assessment};
+use crate::impact::change::{Action, Assessment, Recommendation};
 use crate::impact::edits::{Edit, EditKind, FieldEdit, Outstanding, Run, word_diff};
 use crate::report::change::words;
-use crate::report::document::{Block, Document, Item, Style, Text};
+use crate::report::document::{Block, Document, Item, Style, Text, Tone};
 use crate::report::{Annotation, map};
 use crate::source::text::{count, shorten, some_of};
 
@@ -38,7 +38,15 @@ impl DiffReport<'_> {
         kinds.sort_unstable();
         let kinds: Vec<String> =
             kinds.chunk_by(|a, b| a == b).map(|same| format!("{} {}", same.len(), same[0].name())).collect();
-        let mut facts = vec![("Verdict", words::advice(&self.missed.advice))];
+        let verdict = match self.missed.open_with(Action::MustUpdate).count() {
+            // "Proceed" on a pull request reads as "merge it".
+            wrong @ 1.. if self.missed.advice.recommendation == Recommendation::Proceed => {
+                Text::toned(Tone::Danger, "Incomplete")
+                    .plain(format!(": {} must still be updated.", count(wrong, "item")))
+            }
+            _ => words::advice(&self.missed.advice),
+        };
+        let mut facts = vec![("Verdict", verdict)];
         facts.extend((!kinds.is_empty()).then(|| ("Changed needs", kinds.join(", ").into())));
         if !self.missed.open.is_empty() {
             let open = |action| self.missed.open_with(action).count();

@@ -1,5 +1,7 @@
 //! `knockon diff` on needs. Its code parts are tested in `reverse`, `brief` and `map`.
 
+#[cfg(unix)]
+mod action;
 mod missed;
 mod needs;
 mod outputs;

@@ -25,8 +25,7 @@ impl Classifier<'_, '_> {
             let names_target =
                 |address: &str| address == id || address.split_once('.').is_some_and(|(whole, _)| whole == id);
             if let Some(link) = need.links.iter().find(|link| names_target(link.address())) {
-                let evidence =
-                    Evidence::new(&need.place.file, need.place.line, &format!(":{}: {}", link.kind, link.written));
+                let evidence = Evidence::new(&need.place.file, need.place.line, &need.title);
                 let reason = format!("It links to {id} ({}), which is {fate}.", link.kind);
                 self.decide(edge.other, Verdict::new(Rule::LinksToRemoved, reason, vec![Quote::line(evidence, id)]));
             }
