@@ -10,7 +10,7 @@ use schemars::{JsonSchema, Schema};
 use super::{Arguments, Outcome, output};
 use crate::project::Config;
 use crate::report::json::{self, Envelope};
-use crate::report::{change, diff, record};
+use crate::report::{change, diff, imports, map, record};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -31,6 +31,8 @@ pub enum Command {
 pub enum Described {
     Change,
     Diff,
+    Map,
+    Imports,
     Ack,
     Gate,
     Signoff,
@@ -80,6 +82,8 @@ fn schema(name: Described) -> Schema {
     match name {
         Described::Change => output::<change::json::ChangeJson>(),
         Described::Diff => output::<diff::json::DiffJson>(),
+        Described::Map => output::<map::MapJson>(),
+        Described::Imports => output::<imports::ImportsJson>(),
         Described::Ack | Described::Gate | Described::Signoff => output::<record::AnswersJson>(),
         Described::Config => schemars::schema_for!(Config),
     }

@@ -40,6 +40,7 @@ impl Locked {
         }
     }
 
+    // @implements SPEC_ATOMIC
     pub fn replace(&self, content: &[u8]) -> Result<()> {
         // One name will do under the lock, and a killed run then leaves one stray file at most.
         let draft = self.path.with_added_extension("tmp");

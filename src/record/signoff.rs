@@ -42,6 +42,7 @@ pub struct Signed {
     pub hash: String,
 }
 
+// @implements SPEC_SIGNOFF
 impl Signed {
     pub fn need(need: &Need, config: &Config) -> Self {
         let fields = significant_fields(need, &config.diff);

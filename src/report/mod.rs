@@ -78,6 +78,7 @@ pub trait Report {
     }
 }
 
+// @implements REQ_NO_SILENCE
 /// Adds the section that closes every document, if there are gaps.
 pub fn gaps_section(document: &mut Document, gaps: &[Gap]) {
     document.section("Gaps", [Block::list(gaps.iter().map(|gap| Text::message(&gap.message)))]);

@@ -103,6 +103,7 @@ impl Disk {
             .ok_or_else(|| ReadError::new(path, Cause::Binary))
     }
 
+    // @implements SPEC_INSIDE
     /// Where `path` leads once links are followed: a workspace path, or an absolute one if that is allowed.
     pub(super) fn real_path(&self, path: &str) -> Result<String, ReadError> {
         let outside = || ReadError::new(path, Cause::Outside);

@@ -57,6 +57,7 @@ fn a_need_of_one_huge_line_is_quoted_briefly() {
     assert!(markdown.contains("Must update") && markdown.len() < 5000, "{}", markdown.len());
 }
 
+// @verifies SPEC_INSIDE, REQ_NO_SILENCE
 #[cfg(unix)]
 #[test]
 fn a_link_out_of_the_workspace_is_followed_only_on_request() {

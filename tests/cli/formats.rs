@@ -14,6 +14,7 @@ fn hostile(format: &str) -> String {
     workspace.stdout(&format!("change A --from 5ms --to 4ms --format {format}"))
 }
 
+// @verifies SPEC_ESCAPE
 #[test]
 fn users_text_stays_text() {
     let lines = |format: &str| {
@@ -87,6 +88,14 @@ fn every_output_fits_its_schema() {
         config.is_valid(&workspace.json("diff")["settings"]["config"])
             && !config.is_valid(&serde_json::json!({"safety": {"tag": []}}))
     );
+}
+
+#[test]
+fn the_manual_lists_every_setting_with_its_default() {
+    let manual = include_str!("../../docs/configuration.md");
+    let listed: serde_json::Value =
+        toml::from_str(manual.split("```toml").nth(1).unwrap().split("```").next().unwrap()).unwrap();
+    assert_eq!(Workspace::fixture("brake-system").commit("Start").json("diff")["settings"]["config"], listed);
 }
 
 #[test]

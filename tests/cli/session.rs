@@ -96,6 +96,7 @@ fn only_enforcing_mode_blocks() {
     assert!(!workspace.path(".pharaoh").exists());
 }
 
+// @verifies SPEC_ATOMIC
 #[test]
 fn twenty_four_runs_at_once_lose_no_record() {
     let needs: Vec<String> =
@@ -143,6 +144,7 @@ fn no_record_is_written_through_a_link() {
     }
 }
 
+// @verifies SPEC_ATOMIC
 /// A file size limit of zero fails the write as a full disk does; unless the signal is ignored, it kills the writer.
 #[cfg(unix)]
 #[test]

@@ -5,12 +5,14 @@
 use rustc_hash::FxHashMap;
 
 use super::rule::{Action, Rule};
-use crate::needs::{Need, NeedIndex};
+use crate::needs::{Name, Need, NeedIndex};
 use crate::source::path;
 
 const WORDING: f32 = 1.0;
 const SHARED_FOLDER: f32 = 1.5;
-const LINK: f32 = 0.4;
+const SAME_FOLDER: f32 = 0.1;
+const SAME_TYPE: f32 = 0.1;
+const LINK: f32 = 0.25;
 const NEIGHBOUR: f32 = 0.05;
 const TEXT_LENGTH: f32 = 0.06;
 const REMOVED_PHRASE: f32 = 0.25;
@@ -30,6 +32,7 @@ struct Spot {
     folder: u32,
     /// Needs of one file that follow each other have the same number.
     page: u32,
+    kind: Name,
     length: f32,
 }
 
@@ -48,7 +51,12 @@ impl Layout {
             let length = |need: &Need| {
                 (need.own_content().map(|(_, text)| text.len()).sum::<usize>().min(10_000) as f32).ln_1p()
             };
-            layout.spots.extend(needs.iter().map(|need| Spot { folder, page: page as u32, length: length(need) }));
+            layout.spots.extend(needs.iter().map(|need| Spot {
+                folder,
+                page: page as u32,
+                kind: need.kind.clone(),
+                length: length(need),
+            }));
         }
         layout
     }
@@ -78,8 +86,7 @@ impl<'a> Ranker<'a> {
 
     /// `phrase` is 1 for the only need that holds a removed phrase, and less as more needs do.
     pub fn score(&self, need: NeedIndex, rule: Rule, distance: Option<u32>, wording: f32, phrase: f32) -> f32 {
-        let spot = &self.layout.spots[need];
-        let is_on_page = spot.page == self.layout.spots[self.target].page;
+        let (spot, target) = (&self.layout.spots[need], &self.layout.spots[self.target]);
         let evidence = match rule {
             _ if rule.action() == Action::MustUpdate => MUST_UPDATE,
             Rule::OldValueNoPath | Rule::DroppedValue => STATES_VALUE,
@@ -89,8 +96,10 @@ impl<'a> Ranker<'a> {
             + WORDING * wording
             + REMOVED_PHRASE * phrase
             + SHARED_FOLDER * self.nearness[spot.folder as usize]
+            + SAME_FOLDER * f32::from(spot.folder == target.folder)
+            + SAME_TYPE * f32::from(spot.kind == target.kind)
             + TEXT_LENGTH * spot.length
             + distance.map_or(0.0, |distance| LINK / distance as f32)
-            + if is_on_page { NEIGHBOUR / need.abs_diff(self.target) as f32 } else { 0.0 }
+            + if spot.page == target.page { NEIGHBOUR / need.abs_diff(self.target) as f32 } else { 0.0 }
     }
 }

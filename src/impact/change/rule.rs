@@ -59,6 +59,7 @@ impl Rule {
         }
     }
 
+    // @implements SPEC_GUESS
     pub fn action(self) -> Action {
         match self {
             _ if self <= Self::CodeOldValue => Action::MustUpdate,

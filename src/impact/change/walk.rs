@@ -40,6 +40,7 @@ pub struct Walk {
 }
 
 impl Walk {
+    // @implements SPEC_WALK
     /// `follows` is asked about each link, with the need that the walk stands on.
     pub fn new(
         graph: &LinkGraph,

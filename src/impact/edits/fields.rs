@@ -44,6 +44,7 @@ fn counts(name: &str, settings: &Significance) -> bool {
     name != settings.version_field && !settings.ignore_fields.iter().any(|ignored| ignored == name)
 }
 
+// @implements SPEC_SIGNOFF
 /// What a sign-off vouches for. Stored hashes are made from this, so its form must not change.
 pub fn significant_fields<'a>(need: &'a Need, settings: &Significance) -> BTreeMap<&'a str, String> {
     let mut fields = fields_of(need, |link| link.address().to_owned());

@@ -52,6 +52,7 @@ impl Quantity {
         others.into_iter().flatten().chain([self.magnitude()])
     }
 
+    // @implements SPEC_QUANTITIES
     pub fn equals(&self, other: &Self) -> bool {
         self.dimension() == other.dimension()
             && (self.readings().any(|reading| close(reading, other.magnitude()))

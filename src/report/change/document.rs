@@ -70,6 +70,7 @@ impl Documents<'_> {
         facts
     }
 
+    // @implements SPEC_FOLD
     fn table(
         &self,
         middle: [&'static str; 2],

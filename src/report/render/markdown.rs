@@ -6,6 +6,7 @@ use crate::source::text;
 
 /// Lets a posting script find the comment that it wrote before.
 const COMMENT_MARKER: &str = "<!-- knockon -->\n";
+// @implements SPEC_COMMENT
 /// GitHub takes 65,536 characters. Counting bytes errs on the safe side.
 pub const COMMENT_LIMIT: usize = 65_000;
 pub const STEP_SUMMARY_LIMIT: usize = 1_000_000;
@@ -124,6 +125,7 @@ fn code(text: &str) -> String {
     format!("{fence}{pad}{}{pad}{fence}", text::collapse(text))
 }
 
+// @implements SPEC_ESCAPE
 fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {

@@ -10,6 +10,7 @@ pub mod terminal;
 
 use std::borrow::Cow;
 
+// @implements SPEC_ESCAPE
 /// `text` on one line, with nothing in it that a terminal would obey or that reorders what is shown.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

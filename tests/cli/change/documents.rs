@@ -14,6 +14,7 @@ fn chain(length: usize) -> Workspace {
     )
 }
 
+// @verifies REQ_IMPACT
 #[test]
 fn the_worked_example() {
     let run = Workspace::fixture("brake-system").run("change REQ_001 -m 'response time from 100ms to 50ms'");
@@ -53,6 +54,7 @@ fn a_removal_breaks_links_and_markers() {
     assert_snapshot!(Workspace::fixture("door-lock").stdout("change SPEC_MOTOR -m 'remove this spec'"));
 }
 
+// @verifies SPEC_WALK
 #[test]
 fn narrowing_is_stated() {
     let workspace = Workspace::fixture("brake-system");
@@ -92,6 +94,7 @@ fn a_cycle_and_a_double_link_are_shown() {
     assert_snapshot!(project(&needs.map(|(id, links)| need("req", id, links, "Text."))).stdout("change A"));
 }
 
+// @verifies SPEC_FOLD
 #[test]
 fn a_large_scope_warns_and_folds() {
     let mut needs = vec![need("req", "TOP", "", "Root."), need("req", "REQ_A", "links: TOP", "Text.")];

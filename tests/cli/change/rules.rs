@@ -90,6 +90,7 @@ fn only_a_refinement_of_a_tightened_limit_holds_a_share() {
     );
 }
 
+// @verifies SPEC_GUESS
 #[test]
 fn wording_and_citations_reach_unlinked_needs() {
     let workspace = with_target(&[

@@ -57,6 +57,7 @@ fn verdicts(change: &Change) -> Vec<String> {
     names.iter().map(verdict).collect()
 }
 
+// @verifies SPEC_QUANTITIES
 #[test]
 fn each_case_gets_its_action() {
     let (mut wrong, mut total) = (Vec::new(), 0);

@@ -59,6 +59,7 @@ fn json_is_an_audit_record() {
     );
 }
 
+// @verifies SPEC_COMMENT
 #[test]
 fn a_huge_change_fits_a_comment_and_counts_what_it_omits() {
     let page = |value: &str| {

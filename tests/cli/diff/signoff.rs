@@ -12,6 +12,7 @@ fn is_open(workspace: &Workspace, item: &str) -> bool {
     untouched(workspace).iter().any(|line| line.starts_with(&format!("{item} ")))
 }
 
+// @verifies REQ_RECORDS
 /// Stored sign-offs must stay valid in every later release: never regenerate this file.
 #[test]
 fn a_file_of_format_1_still_opens() {
@@ -35,6 +36,7 @@ fn the_file_is_sorted_with_one_line_for_each_pair() {
     assert_snapshot!(workspace.read(FILE));
 }
 
+// @verifies SPEC_SIGNOFF
 #[test]
 fn it_survives_moves_and_status_and_lapses_with_either_text() {
     let workspace = tightened();

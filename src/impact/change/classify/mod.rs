@@ -36,6 +36,7 @@ struct Classifier<'s, 'a> {
 }
 
 impl Index<'_> {
+    // @implements REQ_IMPACT
     /// Of the needs that need no change, the `most_unaffected` with the highest score are listed and the rest counted.
     pub fn assess<'a>(&'a self, subject: Subject<'a>, most_unaffected: usize) -> Assessment<'a> {
         let Change { values, property, edited_words, .. } = &subject.change;

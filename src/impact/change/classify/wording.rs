@@ -7,16 +7,18 @@ use crate::impact::change::context::Relation;
 use crate::impact::change::passage::{opening, passages};
 use crate::impact::change::property::Property;
 use crate::impact::change::{Quote, Rule, Verdict};
-use crate::impact::wording::{Term, TermCache, words};
+use crate::impact::wording::{Likeness, Term, TermCache, words};
 use crate::needs::{Need, NeedIndex};
 use crate::source::text;
 
 /// A phrase that more needs hold is the project's jargon, not a copy of the target.
 const MOST_PHRASE_HOLDERS: usize = 8;
-/// The likeness in distinctive words from which a linked need, and an unlinked one, is flagged.
-const ALIKE_LINKED: f32 = 0.5;
-const ALIKE_UNLINKED: f32 = 0.35;
-const FEWEST_SHARED_WORDS: usize = 3;
+/// The likeness in distinctive words from which a linked need is flagged for that alone.
+const DISTINCTIVE_LINKED: f32 = 0.5;
+/// Nothing else would show an unlinked need, so less will do: this likeness, half of it in distinctive words.
+const ALIKE_UNLINKED: f32 = 0.3;
+const DISTINCTIVE_UNLINKED: f32 = ALIKE_UNLINKED / 2.0;
+const FEWEST_SHARED_WORDS: usize = 2;
 const MOST_ALIKE: usize = 5;
 
 impl Classifier<'_, '_> {
@@ -70,48 +72,46 @@ impl Classifier<'_, '_> {
 
     pub(super) fn shared_wording(&mut self) {
         let is_alike = |need: &NeedIndex| {
-            let likeness = self.likeness[*need].distinctive;
-            likeness >= ALIKE_UNLINKED
-                && self.reach.relation(*need).is_some_and(|relation| {
-                    relation == Relation::Unlinked || relation != Relation::Organisational && likeness >= ALIKE_LINKED
-                })
+            let Likeness { cosine, distinctive } = self.likeness[*need];
+            distinctive >= DISTINCTIVE_UNLINKED
+                && match self.reach.relation(*need) {
+                    None | Some(Relation::Organisational) => false,
+                    Some(Relation::Unlinked) => cosine >= ALIKE_UNLINKED,
+                    Some(_) => distinctive >= DISTINCTIVE_LINKED,
+                }
         };
-        let mut alike: Vec<NeedIndex> = (0..self.index.set.needs.len())
-            .filter(is_alike)
-            .filter(|need| self.is_undecided(*need, Rule::SharedWording))
-            .collect();
-        alike.sort_by(|a, b| self.likeness[*b].distinctive.total_cmp(&self.likeness[*a].distinctive));
+        let mut alike: Vec<NeedIndex> = (0..self.index.set.needs.len()).filter(is_alike).collect();
+        alike.retain(|need| self.is_undecided(*need, Rule::SharedWording));
+        alike.sort_by(|a, b| self.likeness[*b].cosine.total_cmp(&self.likeness[*a].cosine));
+        let (unlinked, linked): (Vec<_>, Vec<_>) =
+            alike.into_iter().partition(|need| self.reach.all.distance(*need).is_none());
         let mut cache = TermCache::default();
-        for need in alike.into_iter().take(MOST_ALIKE) {
-            let mut shared: Vec<(usize, Term, String)> = Vec::new();
-            for passage in passages(self.subject.before) {
-                let terms = words(passage.body())
-                    .filter(|(_, word)| word.len() > 2)
-                    .filter_map(|(_, word)| Some((cache.term(word)?, word)));
-                let terms = terms.filter(|(term, _)| {
-                    self.index.corpus.is_distinctive(*term) && self.index.corpus.holds(need, *term)
-                });
-                shared.extend(
-                    terms.map(|(term, word)| (self.index.corpus.holders(term).len(), term, word.to_lowercase())),
-                );
-            }
-            shared.sort();
-            shared.dedup_by_key(|word| word.1);
+        for need in unlinked.into_iter().take(MOST_ALIKE).chain(linked.into_iter().take(MOST_ALIKE)) {
+            let shared = self.distinctive_words_in(need, &mut cache);
             if shared.len() >= FEWEST_SHARED_WORDS {
-                let rarest: Vec<&str> = shared.iter().take(4).map(|word| word.2.as_str()).collect();
+                let rarest: Vec<&str> = shared.iter().take(4).map(|(_, word)| word.as_str()).collect();
                 let reason =
                     format!("It shares distinctive wording with {} ({}).", self.subject.need.id, rarest.join(", "));
-                let quote = find_phrase(self.index.needs[need], &[shared[0].1], &mut cache);
-                self.decide(
-                    need,
-                    Verdict::new(
-                        Rule::SharedWording,
-                        reason,
-                        quote.map_or_else(|| opening(self.index.needs[need]), |quote| vec![quote]),
-                    ),
-                );
+                let quote = find_phrase(self.index.needs[need], &[shared[0].0], &mut cache);
+                let quotes = quote.map_or_else(|| opening(self.index.needs[need]), |quote| vec![quote]);
+                self.decide(need, Verdict::new(Rule::SharedWording, reason, quotes));
             }
         }
+    }
+
+    /// The target's distinctive words that `need` has too, rarest first.
+    fn distinctive_words_in(&self, need: NeedIndex, cache: &mut TermCache) -> Vec<(Term, String)> {
+        let corpus = &self.index.corpus;
+        let mut shared = Vec::new();
+        for passage in passages(self.subject.before) {
+            let long_words =
+                words(passage.body()).filter(|(_, word)| word.len() > 2 && !word.starts_with(char::is_numeric));
+            let terms = long_words.filter_map(|(_, word)| Some((cache.term(word)?, word.to_lowercase())));
+            shared.extend(terms.filter(|(term, _)| corpus.is_distinctive(*term) && corpus.holds(need, *term)));
+        }
+        shared.sort_by_key(|(term, _)| (corpus.holders(*term).len(), *term));
+        shared.dedup_by_key(|(term, _)| *term);
+        shared
     }
 
     /// The needs in scope, but for the target, that hold each of `terms` somewhere.

@@ -1,0 +1,136 @@
+#!/usr/bin/env python3
+"""Time knockon beside its peers, and print the tables of docs/performance.md.
+
+Needs a release build, git, ripgrep, and a Python with sphinx-needs and sphinx-design (`--python`).
+Every run is a new process. knockon keeps no cache, and Sphinx gets an empty build folder.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+Command = list[str | Path]
+CHANGE = ["change", "REQ_000000", "--from", "100ms", "--to", "50ms"]
+SPHINX_CONF = 'extensions = ["sphinx_needs", "sphinx_design"]\nneeds_from_toml = {toml!r}\n'
+
+
+@dataclass
+class Result:
+    seconds: float
+    megabytes: float
+
+
+def run(command: Command, folder: Path) -> Result:
+    start = time.perf_counter()
+    child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status != 0:
+        sys.exit(f"failed in {folder}: {' '.join(map(str, command))}")
+    return Result(time.perf_counter() - start, usage.ru_maxrss / 1024)
+
+
+def measure(command: Command, folder: Path, runs: int = 7) -> Result:
+    """The median time and the highest peak memory."""
+    results = [run(command, folder) for _ in range(runs)]
+    return Result(statistics.median(r.seconds for r in results), max(r.megabytes for r in results))
+
+
+def row(case: str, ours: Result, peer: str = "", theirs: Result | None = None) -> None:
+    beside = " | | "
+    if theirs:
+        ratio = theirs.seconds / ours.seconds
+        verdict = f"{ratio:.0f} times faster" if ratio >= 2 else f"{1 / ratio:.1f} times as long"
+        beside = f"{peer} | {theirs.seconds:.3f} s | {verdict}"
+    print(f"| {case} | {ours.seconds:.3f} s | {ours.megabytes:.0f} MB | {beside} |", flush=True)
+
+
+class Benchmark:
+    def __init__(self, knockon: Path, python: str, work: Path) -> None:
+        self.binary, self.python, self.work = knockon.resolve(), python, work.resolve()
+
+    def knockon(self, arguments: list[str], folder: Path, runs: int = 7) -> Result:
+        return measure([self.binary, *arguments, "--root", ".", "--no-session"], folder, runs)
+
+    def generated(self, needs: int) -> Path:
+        folder = self.work / f"generated-{needs}"
+        if not folder.exists():
+            # In a process of its own: a child's peak memory starts at that of its parent.
+            subprocess.run([sys.executable, Path(__file__).with_name("make_project.py"), folder, str(needs)], check=True)
+        return folder
+
+    def sphinx(self, documents: Path) -> Result:
+        conf, out = self.work / "conf", self.work / "sphinx-out"
+        shutil.rmtree(out, ignore_errors=True)
+        conf.mkdir(parents=True, exist_ok=True)
+        (conf / "conf.py").write_text(SPHINX_CONF.format(toml=str(documents / "ubproject.toml")))
+        return run([self.python, "-m", "sphinx", "-q", "-b", "needs", "-c", conf, documents, out], self.work)
+
+    def real(self, documents: Path, target: str) -> None:
+        copy = self.work / "real"
+        shutil.rmtree(copy, ignore_errors=True)
+        shutil.copytree(documents, copy)
+        row("`change`, real project", self.knockon(["change", target], copy), "Sphinx", self.sphinx(copy))
+
+    def sizes(self, largest: int) -> None:
+        small = self.generated(10_000)
+        previous = self.knockon(CHANGE, small)
+        row("`change`, 10,000 needs", previous, "Sphinx", self.sphinx(small / "docs"))
+        large = self.generated(100_000)
+        current = self.knockon(CHANGE, large)
+        row("`change`, 100,000 needs", current, "`rg -c`", measure(["rg", "-c", "REQ_000000", "."], large))
+        row("the same", current, "10,000 needs", previous)
+        row("the same, as JSON", self.knockon([*CHANGE, "--format", "json"], large))
+        if largest >= 1_000_000:
+            row("`change`, 1,000,000 needs", self.knockon(CHANGE, self.generated(1_000_000), 3), "100,000", current)
+
+    def diffs(self, needs: int) -> None:
+        folder = self.work / f"repository-{needs}"
+        if not folder.exists():
+            shutil.copytree(self.generated(needs), folder)
+            for step in ["init -q", "add .", "-c user.name=Benchmark -c user.email=b@example.com commit -qm Start"]:
+                subprocess.run(["git", *step.split()], cwd=folder, check=True)
+        subprocess.run(["git", "checkout", "-q", "."], cwd=folder, check=True)
+        change = self.knockon(CHANGE, folder)
+        page = folder / "docs/part0/page0.rst"
+        page.write_text(page.read_text().replace("shall respond within 100 ms", "shall respond within 50 ms", 1))
+        row(f"`diff`, 1 edit in {needs:,} needs", self.knockon(["diff"], folder), "`change`", change)
+        for number in range(1, 21):
+            page = folder / f"docs/part0/page{number}.rst"
+            page.write_text(re.sub(r"within (\d+) ms", lambda m: f"within {int(m[1]) - 1} ms", page.read_text()))
+        row(f"`diff`, 1,001 edits in {needs:,} needs", self.knockon(["diff"], folder, 3))
+
+    def map(self, checkout: Path, symbol: str) -> None:
+        search = measure(["rg", "-n", symbol.rsplit(".", 1)[-1], "."], checkout)
+        row(f"`map {symbol}`", self.knockon(["map", symbol], checkout), "`rg -n`", search)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--knockon", type=Path, default=Path("target/release/knockon"))
+    parser.add_argument("--python", default=sys.executable, help="a Python that has sphinx-needs")
+    parser.add_argument("--work", type=Path, default=Path("target/benchmark"), help="keeps the generated projects")
+    parser.add_argument("--largest", type=int, default=1_000_000, choices=[100_000, 1_000_000])
+    parser.add_argument("--real", nargs=2, metavar=("FOLDER", "ID"), help="documents with a ubproject.toml; a target")
+    parser.add_argument("--map", nargs="+", metavar="CHECKOUT SYMBOL", help="a source tree, and symbols to map in it")
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    benchmark = Benchmark(options.knockon, options.python, options.work)
+    print("| Case | Time | Peak memory | Beside | Its time | knockon is |\n|---|---|---|---|---|---|")
+    if options.real:
+        benchmark.real(Path(options.real[0]), options.real[1])
+    benchmark.sizes(options.largest)
+    for needs in (10_000, 100_000):
+        benchmark.diffs(needs)
+    for symbol in (options.map or [])[1:]:
+        benchmark.map(Path(options.map[0]), symbol)
+
+
+if __name__ == "__main__":
+    main()
