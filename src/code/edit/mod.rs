@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use side::Side;
 
 use super::markers::{Extent, Marker, TestLink};
-use super::outline::{Lines, Symbol, Token};
+use super::outline::{Lines, Symbol, SymbolKind, Token};
 use crate::source::{Evidence, FileChange, FileChangeKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,8 +86,8 @@ impl Edit {
             edit.effect = Effect::Tests;
         }
         let sides = Sides { path: &change.path, old: &old, new: &new };
-        edit.touches = sides.touches(&before, &after);
         edit.functions = sides.changed_functions();
+        edit.touches = sides.touches(&before, &after, &edit.functions);
         edit
     }
 }
@@ -122,7 +122,7 @@ struct Sides<'a> {
 type Difference = (Evidence, Option<String>);
 
 impl Sides<'_> {
-    fn touches(&self, before: &Extents, after: &Extents) -> Vec<Touch> {
+    fn touches(&self, before: &Extents, after: &Extents, functions: &[(String, Evidence)]) -> Vec<Touch> {
         let mut earlier: FxHashMap<&str, Vec<&[Token]>> = FxHashMap::default();
         for (marker, extent) in before {
             earlier.entry(&marker.id).or_default().push(self.old.tokens_in(extent));
@@ -131,7 +131,12 @@ impl Sides<'_> {
         let touches = after.iter().filter_map(|(marker, extent)| {
             let earlier = earlier.get(marker.id.as_str()).map_or(&[][..], Vec::as_slice);
             let key = (extent.lines, extent.symbol.map(|symbol| symbol.name.as_str()));
-            let (evidence, constant) = known.entry(key).or_insert_with(|| self.difference(extent, earlier)).clone()?;
+            let (evidence, constant) = known
+                .entry(key)
+                .or_insert_with(|| {
+                    self.difference(extent, earlier).or_else(|| changed_method(extent.symbol?, functions))
+                })
+                .clone()?;
             Some(Touch { marked: Marked { marker: (*marker).clone(), symbol: extent.name(), evidence }, constant })
         });
         touches.collect()
@@ -176,4 +181,13 @@ impl Sides<'_> {
     fn quote(&self, line: u32) -> Evidence {
         Evidence::new(self.path, line, self.new.file.line(line))
     }
+}
+
+/// C++, Rust and Go define the methods of a type outside it.
+fn changed_method(symbol: &Symbol, functions: &[(String, Evidence)]) -> Option<Difference> {
+    let is_method =
+        |name: &str| name.strip_prefix(&symbol.qualified_name).is_some_and(|rest| rest.starts_with([':', '.']));
+    let is_defined_apart = symbol.kind.is_type() && symbol.kind != SymbolKind::Implementation;
+    let (_, evidence) = functions.iter().take_while(|_| is_defined_apart).find(|(name, _)| is_method(name))?;
+    Some((evidence.clone(), None))
 }

@@ -7,6 +7,8 @@ mod importer;
 pub(super) mod node;
 mod read;
 mod ros;
+#[cfg(test)]
+mod tests;
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
@@ -112,15 +114,25 @@ fn spread<'a, I: Iterator<Item = (&'a str, &'a Edge)>>(
 ) -> Reach<'a> {
     let mut queue: VecDeque<&str> = start.into_iter().collect();
     let mut reach: Reach = queue.iter().map(|file| (*file, None)).collect();
-    while let Some(file) = queue.pop_front() {
-        for (other, edge) in next(file) {
+    // A package stands for many files, so a way through one is taken only where there is no other.
+    let mut through_packages = Vec::new();
+    loop {
+        let steps: Vec<_> = match queue.pop_front() {
+            Some(file) => {
+                let (coarse, fine): (Vec<_>, _) = next(file).partition(|(_, edge)| edge.kind == EdgeKind::Package);
+                through_packages.extend(coarse);
+                fine
+            }
+            None if through_packages.is_empty() => return reach,
+            None => std::mem::take(&mut through_packages),
+        };
+        for (other, edge) in steps {
             if let Entry::Vacant(entry) = reach.entry(other) {
                 entry.insert(Some(edge));
                 queue.push_back(other);
             }
         }
     }
-    reach
 }
 
 /// One gap for some imports that do not resolve.

@@ -45,6 +45,13 @@ fn a_marked_test_finds_its_own_runs() {
         ),
         ("t/a.test.js", "MARK\nit.each(x)('adds %i', f)", "*t/a.test.js|adds 3;t/a.test.js|takes 3"),
         ("t/ATest.java", "class ATest {\nMARK\n@Test void a() {} }", "*t.ATest|a();*t.ATest|a(int)[1];t.BTest|a()"),
+        ("t/a_test.cc", "#include <a>\nMARK\nclass S {};\nTEST_F(S, A) {}\nTEST(T, B) {}", "*S|A;T|B"),
+        ("t/a_test.cc", "#include <a>\nMARK\n#define CHECK 1\nTEST(S, A) {}\nTEST(T, B) {}", "*S|A;*T|B;U|C"),
+        (
+            "tests/ATests.cs",
+            "class ATests {\n  MARK\n  [Test(1)]\n  void Opens() {}\n}",
+            "*ATests|Opens(1);ATests|Shuts",
+        ),
         ("t/a_test.go", "package t\nMARK\nfunc TestA(t *testing.T) {}", "*x.org/t|TestA/sub;x.org/u|TestA"),
         ("src/lib.rs", "mod tests {\nMARK\n#[test] fn a() {} }", "*c|tests::a;c|u::tests::a"),
     ] {

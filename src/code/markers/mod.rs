@@ -3,6 +3,7 @@
 mod declared;
 mod forms;
 pub mod ids;
+mod lines;
 mod scan;
 mod scope;
 mod test_link;

@@ -39,6 +39,7 @@ pub struct Scanner {
     patterns: Vec<(Regex, Option<Role>)>,
     declarations: Vec<Declaration>,
     excluded: GlobSet,
+    pub reads_markers: bool,
 }
 
 impl Scanner {
@@ -60,7 +61,13 @@ impl Scanner {
             patterns: neutral.chain(verifying).collect::<Result<_>>()?,
             declarations: Declaration::all(settings)?,
             excluded: settings.excluded()?,
+            reads_markers: true,
         })
+    }
+
+    /// One that finds only the links of knockon.toml.
+    pub fn declared_only(self) -> Self {
+        Self { reads_markers: false, ..self }
     }
 
     /// Whether `file` can have markers.
@@ -94,7 +101,8 @@ impl Scanner {
     /// The markers in one file, sorted.
     pub fn text(&self, file: &str, text: &str) -> Vec<Marker> {
         let usual_role = if paths::is_test(file) { Role::Verifies } else { Role::Implements };
-        let mut markers = if self.is_code(file) { self.written(file, text, usual_role) } else { Vec::new() };
+        let mut markers =
+            if self.reads_markers && self.is_code(file) { self.written(file, text, usual_role) } else { Vec::new() };
         let declarations = self.declarations.iter().filter(|declaration| declaration.files.is_match(file));
         markers.extend(declarations.flat_map(|declaration| declaration.markers(file, text, usual_role)));
         markers.sort_unstable();

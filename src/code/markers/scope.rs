@@ -6,16 +6,17 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::lines::{LineKind, guess_kind, is_preamble, line_kinds};
 use super::{Marker, Origin};
 use crate::code::lexer;
 use crate::code::outline::{Lines, Outline, Symbol, SymbolKind};
 use crate::source::Snapshot;
 
+/// In lines; more of a comment is not looked at.
+const LONGEST_COMMENT: usize = 200;
 const CONTEXT_LINES: u32 = 2;
 /// The most lines that a marker covers where no symbol bounds them.
 const MOST_NEARBY_LINES: u32 = 40;
-/// How the lines start that may stand before a marker which heads its file.
-const PREAMBLE: [&str; 7] = ["#", "import ", "from ", "use ", "using ", "package ", "\""];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
@@ -86,20 +87,15 @@ impl Extent<'_> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum LineKind {
-    Blank,
-    Comment,
-    /// A comment about what holds it, not about what follows: a docstring, `//!`.
-    InnerComment,
-    Code,
-}
-
 /// A file, prepared for questions about its markers.
 pub struct MarkedFile<'a> {
     pub outline: Option<Outline<'a>>,
     pub lines: Vec<&'a str>,
     kinds: Vec<LineKind>,
+    /// The numbers of the lines with code.
+    code: Vec<u32>,
+    /// The first line that is no comment and no part of the preamble.
+    body_start: u32,
     /// Positions in the outline's symbols, by name.
     constants: FxHashMap<String, Vec<usize>>,
 }
@@ -108,14 +104,18 @@ impl<'a> MarkedFile<'a> {
     pub fn new(path: &str, text: &'a str) -> Self {
         let outline = Outline::of(path, text);
         let lines: Vec<&str> = text.lines().collect();
-        let kinds = outline.as_ref().map_or_else(|| lines.iter().map(|line| guess_kind(line)).collect(), line_kinds);
+        let kinds: Vec<LineKind> =
+            outline.as_ref().map_or_else(|| lines.iter().map(|line| guess_kind(line)).collect(), line_kinds);
         let mut constants: FxHashMap<String, Vec<usize>> = FxHashMap::default();
         for (index, symbol) in outline.iter().flat_map(|outline| &outline.symbols).enumerate() {
             if symbol.value.is_some() && !symbol.is_local && symbol.kind != SymbolKind::Type {
                 constants.entry(symbol.name.clone()).or_default().push(index);
             }
         }
-        Self { outline, lines, kinds, constants }
+        let code: Vec<u32> =
+            (1..).zip(&kinds).filter(|(_, kind)| **kind == LineKind::Code).map(|(line, _)| line).collect();
+        let body_start = code.iter().copied().find(|line| !is_preamble(lines[*line as usize - 1])).unwrap_or(u32::MAX);
+        Self { outline, lines, kinds, code, body_start, constants }
     }
 
     pub fn is_code(&self, line: u32) -> bool {
@@ -144,31 +144,27 @@ impl<'a> MarkedFile<'a> {
 
     /// What a marker on `line` covers.
     pub fn extent(&self, line: u32) -> Extent<'_> {
-        let end = self.lines.len() as u32;
         let around = self.outline.as_ref().and_then(|outline| outline.enclosing(line));
-        let next_code = (line..=end).find(|line| self.is_code(*line));
+        let next_code = self.code.get(self.code.partition_point(|code| *code < line)).copied();
         let below = self.outline.as_ref().zip(next_code).and_then(|(outline, code)| outline.starting_on(code));
-        let is_detached =
-            next_code.is_none_or(|code| (line..code).any(|line| self.kind(line) == Some(LineKind::Blank)));
-        let first_line = self.comment_start(line);
-        let says_file = (first_line..next_code.unwrap_or(end))
-            .any(|line| ["@file", "\\file"].iter().any(|tag| self.line(line).contains(tag)));
-        let is_first = (1..line).all(|line| !self.is_code(line));
+        let is_first = self.code.first().is_none_or(|code| line < *code);
         let symbol = match self.kind(line) {
             Some(LineKind::Code) => below.filter(|below| below.lines.last > line).or(around),
             Some(LineKind::InnerComment) if around.is_none() => return self.whole(),
             Some(LineKind::InnerComment) => around,
-            _ if is_first && (is_detached || says_file) => return self.whole(),
+            _ if is_first && self.stands_apart(line) => return self.whole(),
             _ => below.or(around.filter(|around| around.kind != SymbolKind::Module || around.is_test)),
         };
-        let heads_file =
-            || self.outline.is_some() && !self.is_code(line) && (1..line).all(|line| self.is_preamble(line));
+        let heads_file = self.outline.is_some() && !self.is_code(line) && line < self.body_start;
         match symbol {
             Some(symbol) => self.extent_of(symbol),
-            None if heads_file() => self.whole(),
+            None if heads_file => self.whole(),
             None => Extent {
                 symbol: None,
-                lines: Lines { first: first_line, last: next_code.map_or(line, |code| self.paragraph_end(line, code)) },
+                lines: Lines {
+                    first: self.comment_start(line),
+                    last: next_code.map_or(line, |code| self.paragraph_end(line, code)),
+                },
             },
         }
     }
@@ -180,14 +176,24 @@ impl<'a> MarkedFile<'a> {
         }
     }
 
-    fn is_preamble(&self, line: u32) -> bool {
-        let is_definition = self.line(line).starts_with("#define") && self.line(line).split_whitespace().count() > 2;
-        !self.is_code(line) || !is_definition && PREAMBLE.iter().any(|start| self.line(line).starts_with(start))
+    /// Whether the comment around `line` says `@file`, or a blank line parts it from the code below.
+    fn stands_apart(&self, line: u32) -> bool {
+        let comment = (self.comment_start(line)..).take(2 * LONGEST_COMMENT);
+        let mut before_code = comment.take_while(|line| !self.is_code(*line));
+        before_code.any(|line| {
+            self.kind(line) != Some(LineKind::Comment)
+                || ["@file", "\\file"].iter().any(|tag| self.line(line).contains(tag))
+        })
     }
 
     /// The first line of the comments that stand directly above `line`.
     fn comment_start(&self, line: u32) -> u32 {
-        (1..line).rev().take_while(|line| self.kind(*line) == Some(LineKind::Comment)).last().unwrap_or(line)
+        (1..line)
+            .rev()
+            .take(LONGEST_COMMENT)
+            .take_while(|line| self.kind(*line) == Some(LineKind::Comment))
+            .last()
+            .unwrap_or(line)
     }
 
     /// Where the code that starts on `first` ends, going by blank lines, comments and indentation.
@@ -250,43 +256,5 @@ impl<'a> MarkedFile<'a> {
             text: self.quote(extent.lines),
             constants: self.constants_used(extent.lines).into_iter().map(constant).collect(),
         }
-    }
-}
-
-fn line_kinds(outline: &Outline) -> Vec<LineKind> {
-    let (text, lexicon) = (outline.text, &outline.language.lexicon);
-    let code = lexer::mask(&outline.language.prepared(text), lexicon);
-    let kind = |(line, code): (&str, &[u8])| match (line.trim(), code.trim_ascii()) {
-        ("", _) => LineKind::Blank,
-        (_, b"") => LineKind::Comment,
-        _ => LineKind::Code,
-    };
-    let mut kinds: Vec<LineKind> = text.lines().zip(code.split(|byte| *byte == b'\n')).map(kind).collect();
-    let mut counter = lexer::LineCounter::new(text);
-    for region in lexer::regions(text, lexicon).filter(|region| region.is_comment) {
-        let written = &text[region.bytes.clone()];
-        let is_inner =
-            written.starts_with(['"', '\'']) || outline.language.name == "Rust" && written[2..].starts_with('!');
-        for line in counter.line_at(region.bytes.start)..=counter.line_at(region.bytes.end - 1) {
-            match &mut kinds[line as usize - 1] {
-                kind if is_inner => *kind = LineKind::InnerComment,
-                kind @ LineKind::Blank => *kind = LineKind::Comment,
-                _ => {}
-            }
-        }
-    }
-    kinds
-}
-
-fn guess_kind(line: &str) -> LineKind {
-    match line.trim_start() {
-        "" => LineKind::Blank,
-        line if ["#", "//", "/*", "* ", "*/", "(*", "-- ", ";", "%", "<!--"]
-            .iter()
-            .any(|sign| line.starts_with(sign)) =>
-        {
-            LineKind::Comment
-        }
-        _ => LineKind::Code,
     }
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{MarkedFile, Marker, Role};
-use crate::code::outline::{Symbol, SymbolKind};
+use crate::code::outline::{Lines, Symbol, SymbolKind};
 use crate::source::{Evidence, Snapshot};
 
 #[derive(Clone, Debug)]
@@ -29,7 +29,7 @@ pub fn test_links(snapshot: &Snapshot, markers: &[&Marker]) -> Vec<TestLink> {
 impl MarkedFile<'_> {
     pub fn test_link(&self, marker: &Marker) -> Option<TestLink> {
         let extent = self.covered_by(marker);
-        let is_test_function = |symbol: &&Symbol| symbol.is_test && symbol.kind.is_callable();
+
         // A marker on a local function of a test is one on the test.
         let mut outward = std::iter::successors(extent.symbol, |symbol| self.outline.as_ref()?.parent(symbol));
         let test = outward.find(is_test_function);
@@ -38,23 +38,49 @@ impl MarkedFile<'_> {
         if marker.role != Role::Verifies && test.is_none() && !is_test_module {
             return None;
         }
-        let symbol = test.or(extent.symbol);
-        let lines = symbol.map_or(self.whole().lines, |symbol| symbol.lines);
-        let inside = self.symbols()[self.symbols().partition_point(|symbol| symbol.lines.first < lines.first)..].iter();
-        let mut tests: Vec<&Symbol> =
-            inside.take_while(|symbol| symbol.lines.first <= lines.last).filter(is_test_function).collect();
-        if tests.is_empty() {
-            tests.extend(symbol);
-        }
-        // C++ runners leave the namespaces out.
-        let is_c = self.outline.as_ref().is_some_and(|outline| outline.language.name == "C");
-        let name = |symbol: &Symbol| if is_c { symbol.name.clone() } else { symbol.qualified_name.clone() };
+        let (symbol, names) = match test.or(extent.symbol).map(|symbol| (symbol, self.tests_of(symbol))) {
+            Some((symbol, names)) if !names.is_empty() => (Some(self.run_name(symbol).to_owned()), names),
+            // Above the first macro or constant, a marker speaks for the file.
+            _ => match self.guess_test(extent.lines) {
+                Some(name) => (Some(name.clone()), vec![name]),
+                None => (None, self.names(self.symbols().iter())),
+            },
+        };
         let evidence = Evidence::new(&marker.file, marker.line, self.line(marker.line));
-        Some(TestLink {
-            marker: marker.clone(),
-            symbol: symbol.map(name),
-            names: tests.into_iter().map(name).collect(),
-            evidence,
-        })
+        Some(TestLink { marker: marker.clone(), symbol, names, evidence })
     }
+
+    /// A function is its own test, a class has those in it, and a GoogleTest fixture those that name it.
+    fn tests_of(&self, symbol: &Symbol) -> Vec<String> {
+        if symbol.kind.is_callable() {
+            return vec![self.run_name(symbol).to_owned()];
+        }
+        let belongs =
+            |test: &&Symbol| symbol.lines.contains(test.line) || test.name.split('.').next() == Some(&symbol.name);
+        self.names(self.symbols().iter().filter(belongs))
+    }
+
+    fn names<'s>(&self, symbols: impl Iterator<Item = &'s Symbol>) -> Vec<String> {
+        symbols.filter(is_test_function).map(|test| self.run_name(test).to_owned()).collect()
+    }
+
+    /// C++ runners leave the namespaces out.
+    fn run_name<'s>(&self, symbol: &'s Symbol) -> &'s str {
+        let is_c = self.outline.as_ref().is_some_and(|outline| outline.language.name == "C");
+        if is_c { &symbol.name } else { &symbol.qualified_name }
+    }
+
+    /// In a language that we do not parse: the word before the first parenthesis, outside attributes.
+    fn guess_test(&self, lines: Lines) -> Option<String> {
+        if self.outline.is_some() || lines == self.whole().lines {
+            return None;
+        }
+        let mut code = (lines.first..=lines.last).filter(|line| self.is_code(*line)).map(|line| self.line(line).trim());
+        let (head, _) = code.find(|line| !line.starts_with(['[', '@']))?.split_once('(')?;
+        Some(head.trim_end().rsplit_once(' ')?.1.to_owned())
+    }
+}
+
+fn is_test_function(symbol: &&Symbol) -> bool {
+    symbol.is_test && symbol.kind.is_callable()
 }

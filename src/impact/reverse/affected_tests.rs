@@ -17,8 +17,15 @@ pub struct AffectedTest {
     pub changed: String,
     /// The way from `file` to `changed`, or its start.
     pub chain: Vec<Edge>,
-    /// Nothing changed for it but some of its own test functions.
-    pub is_partly_affected: bool,
+    /// If nothing changed for it but some of its own test functions: their names.
+    pub only_tests: Option<Vec<String>>,
+}
+
+impl AffectedTest {
+    /// No import leads from it to the change, only the dependencies of ROS 2 packages.
+    pub fn is_by_package(&self) -> bool {
+        self.chain.iter().any(|edge| edge.kind == EdgeKind::Package)
+    }
 }
 
 /// `old` is the graph of the base, if a file was deleted or renamed.
@@ -37,13 +44,17 @@ pub fn affected_tests(
     let reach = graph.dependents(changed.iter().copied());
     for edit in edits.iter().filter(|edit| edit.effect != Effect::Cosmetic && graph.is_test(&edit.change.path)) {
         let file = edit.change.path.as_str();
-        let import = graph
-            .imports_of(file)
-            .iter()
+        let imports = graph.imports_of(file).iter().filter(|edge| reach.contains_key(&*edge.to));
+        let way = imports
             .map(|edge| chain(&reach, Some(edge)))
-            .filter(|way| reach.contains_key(&*way[0].to));
-        let way = import.filter(|way| *way[way.len() - 1].to != *file).min_by_key(Vec::len).unwrap_or_default();
-        add(AffectedTest { is_partly_affected: edit.effect == Effect::Tests && way.is_empty(), ..test(file, way) });
+            .filter(|way| *way[way.len() - 1].to != *file)
+            .min_by_key(Vec::len)
+            .unwrap_or_default();
+        let edited = || edit.functions.iter().map(|(name, _)| name.clone()).collect();
+        add(AffectedTest {
+            only_tests: (edit.effect == Effect::Tests && way.is_empty()).then(edited),
+            ..test(file, way)
+        });
     }
     reached(&reach, graph).for_each(&mut add);
     if let Some(old) = old {
@@ -66,7 +77,7 @@ pub fn affected_tests(
         }
     }
     let mut tests: Vec<AffectedTest> = tests.into_values().collect();
-    tests.sort_by_key(|test| test.chain.len());
+    tests.sort_by_key(|test| (test.is_by_package(), test.chain.len()));
     tests
 }
 
@@ -84,7 +95,7 @@ fn test(file: &str, way: Vec<&Edge>) -> AffectedTest {
         file: file.to_owned(),
         changed,
         chain: way.into_iter().take(LONGEST_CHAIN).cloned().collect(),
-        is_partly_affected: false,
+        only_tests: None,
     }
 }
 

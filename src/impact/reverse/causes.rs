@@ -19,6 +19,8 @@ pub enum Via {
     /// A link that knockon.toml declares.
     Link,
     Test,
+    /// A test that reaches the change only through the dependencies of ROS 2 packages.
+    Package,
     /// Test results that changed, or that come from a test which was not found in the workspace.
     Result,
     Parent,
@@ -92,10 +94,7 @@ impl Causes {
         // The source may leave out the namespaces that it is `using`.
         let declares = |function: &str| {
             let mut holders = std::iter::successors(Some(function), |name| Some(name.rsplit_once("::")?.0));
-            symbol.is_none_or(|symbol| {
-                holders
-                    .any(|name| symbol.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with("::")))
-            })
+            symbol.is_none_or(|symbol| holders.any(|name| is_named(symbol, name)))
         };
         for (function, evidence) in source.functions.iter().filter(|(function, _)| declares(function)) {
             self.add(id, Via::Marker, format!("{function} changed, and is marked in {header}."), Some(evidence));
@@ -111,16 +110,16 @@ impl Causes {
         has_changed_code: bool,
     ) {
         let affected: FxHashMap<&str, &AffectedTest> = tests.iter().map(|test| (test.file.as_str(), test)).collect();
-        let reason = |name: &str, test: &AffectedTest| match test.chain.is_empty() {
-            true => format!("Its test {name} is in a file that changed."),
-            false => format!("Its test {name} depends on {}.", test.changed),
-        };
         for link in links {
-            if let Some(test) = affected.get(&*link.marker.file).filter(|test| !test.is_partly_affected) {
-                self.add(
+            let Some(test) = affected.get(&*link.marker.file) else { continue };
+            let is_edited = |edited: &Vec<String>| {
+                link.names.iter().any(|name| edited.iter().any(|function| is_named(function, name)))
+            };
+            if test.only_tests.as_ref().is_none_or(is_edited) {
+                self.add_test(
                     &link.marker.id,
-                    Via::Test,
-                    reason(link.symbol.as_deref().unwrap_or(&test.file), test),
+                    link.symbol.as_deref().unwrap_or(&test.file),
+                    test,
                     Some(&link.evidence),
                 );
             }
@@ -129,9 +128,7 @@ impl Causes {
             links.iter().map(|link| (link.marker.id.as_str(), &*link.marker.file)).collect();
         for (id, label, files) in verification.reported() {
             match files.iter().find_map(|file| affected.get(file)) {
-                Some(test) if !marked.contains(&(id, test.file.as_str())) => {
-                    self.add(id, Via::Test, reason(&label, test), None)
-                }
+                Some(test) if !marked.contains(&(id, test.file.as_str())) => self.add_test(id, &label, test, None),
                 None if files.is_empty() && has_changed_code && !self.0.contains_key(id) => {
                     self.add(
                         id,
@@ -143,6 +140,15 @@ impl Causes {
                 _ => {}
             }
         }
+    }
+
+    fn add_test(&mut self, id: &str, name: &str, test: &AffectedTest, evidence: Option<&Evidence>) {
+        let (via, relation) = match &test.chain[..] {
+            [] => (Via::Test, "is in"),
+            _ if test.is_by_package() => (Via::Package, "is in a package that depends on"),
+            _ => (Via::Test, "depends on"),
+        };
+        self.add(id, via, format!("Its test {name} {relation} {}, which changed.", test.changed), evidence);
     }
 
     /// Requirements that the change does not reach, but whose tests fail or came out differently.
@@ -178,6 +184,11 @@ impl Causes {
         }
         children
     }
+}
+
+/// Whether `name` is `qualified`, with or without its namespaces.
+fn is_named(qualified: &str, name: &str) -> bool {
+    qualified.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with("::"))
 }
 
 fn subject(marked: &Marked) -> &str {

@@ -41,7 +41,7 @@ struct RequirementJson<'a> {
     id: &'a str,
     /// Empty if no need has this ID.
     title: &'a str,
-    /// The strongest cause: `removed_marker`, `marker`, `link`, `test`, `result` or `parent`.
+    /// The strongest cause: `removed_marker`, `marker`, `link`, `test`, `package`, `result` or `parent`.
     via: &'static str,
     /// What makes it safety-relevant.
     safety: Option<&'a str>,

@@ -40,6 +40,7 @@ fn via_name(via: Via) -> &'static str {
         Via::Marker => "marker",
         Via::Link => "link",
         Via::Test => "test",
+        Via::Package => "package",
         Via::Result => "result",
         Via::Parent => "parent",
     }
@@ -76,9 +77,17 @@ pub fn headline(analysis: &Reverse) -> Vec<(&'static str, Text)> {
         }
     }
     let requirements = (!analysis.requirements.is_empty()).then_some(("Requirements at stake", at_stake));
-    let tests =
-        (!analysis.tests.is_empty()).then(|| ("Affected tests", text::count(analysis.tests.len(), "file").into()));
+    let files = match analysis.tests.len() - importing(analysis) {
+        0 => text::count(analysis.tests.len(), "file"),
+        coarse => format!("{}, {coarse} of them only through package.xml", text::count(analysis.tests.len(), "file")),
+    };
+    let tests = (!analysis.tests.is_empty()).then(|| ("Affected tests", files.into()));
     requirements.into_iter().chain(tests).collect()
+}
+
+/// How many tests reach the change by imports alone. They come first.
+fn importing(analysis: &Reverse) -> usize {
+    analysis.tests.partition_point(|test| !test.is_by_package())
 }
 
 pub fn sections(analysis: &Reverse, document: &mut Document, all: bool) {
@@ -89,12 +98,15 @@ pub fn sections(analysis: &Reverse, document: &mut Document, all: bool) {
         &["Req", "Title", "Via", "Test"]
     };
     let table = Block::table(headers, requirements.iter().map(|requirement| row(requirement, analysis.has_results)));
+    // For the others, the chains of their tests say it.
+    let explained =
+        requirements.iter().filter(|requirement| all || !matches!(requirement.via(), Via::Test | Via::Package));
     document.section(
         "Affected Requirements",
-        [table, more, Block::List(requirements.iter().map(|requirement| why(requirement, all)).collect())],
+        [table, more, Block::List(explained.map(|requirement| why(requirement, all)).collect())],
     );
 
-    let (tests, more) = first(&analysis.tests, MOST_TESTS, all);
+    let (tests, more) = first(&analysis.tests, MOST_TESTS.min(importing(analysis).max(1)), all);
     document.section("Affected Tests", [Block::list(tests.iter().map(chain)), more]);
 
     if !analysis.possibly_affected.is_empty() {
@@ -138,7 +150,7 @@ fn why(requirement: &Requirement, all: bool) -> Item {
         1
     };
     let mut lines = strongest.take(most).map(|cause| match &cause.evidence {
-        Some(quote) if cause.via == Via::Test => {
+        Some(quote) if cause.via >= Via::Test => {
             Text::from(&cause.reason).plain(" ").then(Text::place(&quote.file, quote.line))
         }
         Some(quote) => Text::from(&cause.reason)

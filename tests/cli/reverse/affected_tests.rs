@@ -72,6 +72,7 @@ fn a_ros_package_affects_the_tests_of_its_dependents() {
         ("log/test/test_log.py", ""),
     ]);
     assert_eq!(workspace.edit("msgs/msg/Pose.msg", "32", "64").stdout("diff --format tests"), "ui/test/test_ui.py\n");
+    assert!(workspace.stdout("diff").contains("1 file, 1 of them only through package.xml"));
 }
 
 #[test]

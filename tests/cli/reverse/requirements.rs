@@ -82,6 +82,20 @@ fn a_marker_in_a_header_covers_the_definition() {
 }
 
 #[test]
+fn a_marker_on_a_type_covers_methods_that_are_defined_apart() {
+    let text = "use a;\n// codelink: REQ_A\nstruct Door;\nimpl Door { fn open() { 1; } }\nfn door() { 2; }\n";
+    assert_eq!(after_edit("a.rs", text, "1", "3"), ["REQ_A:marker"]);
+    assert_eq!(after_edit("a.rs", text, "2", "3"), [""; 0]);
+}
+
+#[test]
+fn markers_can_be_switched_off() {
+    let workspace = committed(&[("door.py", DOOR), ("pharaoh.toml", "[pharaoh.codelinks]\nenabled = false")]);
+    let result = workspace.edit("door.py", "bolt(1)", "bolt(2)").json("diff");
+    assert!(requirements(&result, "via").is_empty() && gaps(&result, "codelinks_off").contains("pharaoh.toml"));
+}
+
+#[test]
 fn links_can_be_declared() {
     let links = "[code.links]\nREQ_BOLT = ['door.py::Door.lock', 'tests/*.py::test_shut']\nREQ_DATA = ['data/']\nREQ_GONE = ['door.py::gone']\n";
     let workspace = committed(&[

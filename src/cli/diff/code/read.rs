@@ -17,10 +17,8 @@ use crate::needs::{Need, NeedSet};
 use crate::source::{self, FileChange, FileChangeKind, Gap, ReadError, text};
 
 pub fn scanner(branch: &Branch) -> Result<Scanner> {
-    let projects = branch.new_needs.projects.iter();
-    let reference_markers: Vec<String> =
-        projects.flat_map(|project| project.reference_markers.iter().cloned()).collect();
-    Scanner::new(&branch.settings.config.code, &reference_markers)
+    let scanner = Scanner::new(&branch.settings.config.code, &branch.new_needs.reference_markers())?;
+    Ok(if branch.settings.pharaoh.codelinks == Some(false) { scanner.declared_only() } else { scanner })
 }
 
 /// The cases of all `files`; `None` if there are no files.
@@ -49,7 +47,8 @@ pub fn markers(branch: &Branch, scanner: &Scanner) -> Markers {
     let mut markers = scanner.snapshot(&branch.comparison.new);
     markers.reconcile(|id| has_id(branch.new_needs, id));
     let is_unmarked = |need: &&Need| {
-        paths::is_source_code(&need.place.file)
+        scanner.reads_markers
+            && paths::is_source_code(&need.place.file)
             && markers.in_file(&need.place.file).iter().all(|marker| marker.id != need.id)
     };
     let marker = |need: &Need| Marker {
@@ -138,6 +137,10 @@ pub fn gaps(branch: &Branch, code: &CodeAnalysis, edits: &[Edit], requirements: 
             .iter()
             .filter(|marker| changed.contains(&*marker.file) || listed.contains(marker.id.as_str()));
         gaps.extend(markers::unknown_ids(relevant.filter(|marker| !has_id(branch.new_needs, &marker.id))));
+    }
+    if branch.settings.pharaoh.codelinks == Some(false) && !languages.is_empty() {
+        let message = "markers were not read, so requirements may be missing; set `enabled = true` under [pharaoh.codelinks] in pharaoh.toml";
+        gaps.push(Gap::new("codelinks_off", message));
     }
     if branch.settings.fail_on.contains(&super::FailOn::Regression)
         && requirements.iter().any(|requirement| requirement.before.is_none())
