@@ -97,7 +97,9 @@ def rxjs(knockon: Path, work: Path) -> Case:
         for used in module["dependencies"]
         if not used["couldNotResolve"] and not used["coreModule"]
     }
-    return Case("dependency-cruiser on rxjs", root, peer, expected, set(our_edges(knockon, root)), lambda _: UNEXPLAINED)
+    return Case(
+        "dependency-cruiser on rxjs", root, peer, expected, set(our_edges(knockon, root)), lambda _: UNEXPLAINED
+    )
 
 
 def closure(edges: set[Edge], sources: list[str]) -> set[Edge]:
@@ -130,7 +132,9 @@ def googletest(knockon: Path, work: Path) -> Case:
     sources = sorted(file.relative_to(root).as_posix() for file in root.rglob("*.cc"))
     peer: Command = ["g++", "-std=c++17", "-MM", "-I.", "-Iinclude", *sources]
     rules = [rule.split()[1:] for rule in run(peer, root).replace("\\\n", " ").splitlines()]
-    expected = {(source, (root / used).resolve().relative_to(root).as_posix()) for source, *rest in rules for used in rest}
+    expected = {
+        (source, (root / used).resolve().relative_to(root).as_posix()) for source, *rest in rules for used in rest
+    }
     ours = our_edges(knockon, root)
     certain = closure({edge for edge, line in ours.items() if not is_conditional(root / edge[0], line)}, sources)
 
