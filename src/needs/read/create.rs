@@ -164,7 +164,7 @@ impl<'a> Reader<'a> {
     fn check_id(&self, id: &str) -> Result<(), Refusal> {
         let pattern = self.project.needs["id_regex"].as_str();
         let matches = match pattern {
-            None if self.project.infers_id_pattern => true,
+            None if self.project.is_lenient => true,
             None | Some(USUAL_ID_PATTERN) => {
                 id.len() >= 5 && id.bytes().take(5).all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
             }
@@ -183,13 +183,11 @@ impl<'a> Reader<'a> {
     }
 
     fn check_constraints(&self, draft: &Draft) -> Result<(), Refusal> {
-        let Some(field) = draft.need.field("constraints").filter(|_| !self.project.infers_options) else {
+        let Some(field) = draft.need.field("constraints").filter(|_| !self.project.is_lenient) else {
             return Ok(());
         };
         let mut names = field.value.as_array().into_iter().flatten().filter_map(Value::as_str);
-        match names
-            .find(|name| self.project.needs["constraints"].as_object().is_some_and(|known| !known.contains_key(*name)))
-        {
+        match names.find(|name| self.project.needs["constraints"].get(name).is_none()) {
             Some(name) => Err(format!("its constraint `{name}` is not configured; add the constraint").into()),
             None => Ok(()),
         }

@@ -133,7 +133,9 @@ pub fn tidy(need: &mut Need) {
     need.status.take_if(|status| status.is_empty());
     need.fields.retain(|field| !is_empty(&field.value) && !PRESENTATION.contains(&field.name.as_str()));
     need.fields.sort_by(|a, b| a.name.cmp(&b.name));
-    need.links.sort_by(|a, b| a.kind.cmp(&b.kind).then_with(|| natural(&a.written, &b.written)));
+    need.links.sort_by(|a, b| {
+        a.kind.cmp(&b.kind).then_with(|| natural(a.address(), b.address())).then_with(|| a.written.cmp(&b.written))
+    });
     need.links.dedup();
 }
 

@@ -15,6 +15,8 @@ mod resolve;
 mod setting;
 mod siblings;
 mod sources;
+#[cfg(test)]
+mod tests;
 
 use anyhow::Result;
 

@@ -36,10 +36,12 @@ impl Setting {
         loop {
             let found = next_computed(rule, rest);
             let plain = &rest[..found.as_ref().map_or(rest.len(), |(start, ..)| *start)];
+            let is_set_apart = (pieces.is_empty() || plain.trim_start().starts_with(SEPARATORS))
+                && (found.is_none() || plain.trim_end().ends_with(SEPARATORS));
             match rule.scalar {
                 _ if plain.is_empty() => {}
-                _ if rule.is_list => pieces.push(Piece::Value(literal(rule, plain)?)),
-                Scalar::Text => pieces.push(Piece::Value(plain.into())),
+                _ if rule.is_list && is_set_apart => pieces.push(Piece::Value(literal(rule, plain)?)),
+                Scalar::Text if !rule.is_list => pieces.push(Piece::Value(plain.into())),
                 _ => return Err("has text beside a function".to_owned()),
             }
             let Some((start, close, make)) = found else { return Ok(Self::Computed(pieces)) };
@@ -50,17 +52,14 @@ impl Setting {
     }
 
     pub fn from_json(rule: &Rule, value: &Value) -> Result<Self, String> {
+        let texts = || value.as_array().into_iter().flatten().filter_map(Value::as_str);
         match value {
             Value::String(text) => Self::from_text(rule, text),
-            Value::Array(items) if rule.is_list => {
-                let is_computed = |item: &&str| next_computed(rule, item).is_some();
-                if !items.iter().filter_map(Value::as_str).any(|item| is_computed(&item)) {
-                    return Ok(Self::Literal(value.clone()));
-                }
-                Self::from_text(rule, &items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(","))
+            _ if rule.is_list && texts().any(|item| next_computed(rule, item).is_some()) => {
+                Self::from_text(rule, &texts().collect::<Vec<_>>().join(","))
             }
-            _ if rule.is_list => Err("is not a list".to_owned()),
-            _ => Ok(Self::Literal(value.clone())),
+            _ if rule.is_list == value.is_array() && fits(rule, value) => Ok(Self::Literal(value.clone())),
+            _ => Err("is of the wrong type".to_owned()),
         }
     }
 
@@ -70,6 +69,18 @@ impl Setting {
             Self::Computed(pieces) => pieces,
         }
     }
+}
+
+/// Whether `value`, or each element of it in a list, is of the option's type.
+pub fn fits(rule: &Rule, value: &Value) -> bool {
+    let is_scalar = |value: &Value| match rule.scalar {
+        _ if value.is_null() => true,
+        Scalar::Text => value.is_string(),
+        Scalar::Integer => value.as_f64().is_some_and(|number| number.fract() == 0.0),
+        Scalar::Number => value.is_number(),
+        Scalar::Boolean => value.is_boolean(),
+    };
+    value.as_array().filter(|_| rule.is_list).map_or_else(|| is_scalar(value), |items| items.iter().all(is_scalar))
 }
 
 /// Where it starts, what closes it and what it is.

@@ -28,6 +28,7 @@ impl ConfPy {
         let folder = path::parent(file);
         let mut run = Run { snapshot, folder, conf: Self::default(), fuel: FUEL, modules: 0, partial: false };
         run.conf.values.insert("__file__".into(), "conf.py".into());
+        run.conf.values.insert("tags".into(), Value::Array(Vec::new()));
         run.module(text, 0);
         run.conf.open_ended |= ["add_need_type(", "add_extra_option(", "add_field("].iter().any(|c| text.contains(c));
         run.conf
@@ -68,7 +69,7 @@ impl Run<'_> {
             "call" => {
                 let Some(method) = field("function").filter(|function| function.kind() == "attribute") else { return };
                 let [target, name] = children(method)[..] else { return };
-                if let operation @ ("append" | "insert" | "extend" | "update") = text_of(name, text) {
+                if let operation @ ("add" | "append" | "insert" | "extend" | "update") = text_of(name, text) {
                     self.partial = conditional;
                     let value = self.arguments(node, text, depth).and_then(|(mut plain, named)| {
                         plain.pop().or((!named.is_empty()).then_some(Value::Object(named)))
@@ -102,7 +103,7 @@ impl Run<'_> {
             // Of the branches of an `if`, the first value stands.
             (Some(old), "=", _) if conditional => Some(old),
             (_, "=", value) => value,
-            (Some(old), "append" | "insert", Some(item)) => add(old, Value::Array(vec![item])),
+            (Some(old), "add" | "append" | "insert", Some(item)) => add(old, Value::Array(vec![item])),
             (Some(old), _, Some(more)) => add(old, more),
             (old, ..) => old,
         };

@@ -46,7 +46,9 @@ impl<'a> Finder<'a> {
             let uses_needs = ["sphinx_needs", "sphinxcontrib.needs", "\nneeds_types", "\nneeds_from_toml"]
                 .iter()
                 .any(|sign| text.contains(sign));
-            if uses_needs || all_tomls.contains(&beside) {
+            let is_below_toml =
+                || ancestors(path::parent(file)).any(|folder| all_tomls.contains(&path::join(folder, TOML)));
+            if uses_needs || all_tomls.contains(&beside) || self.has_index(path::parent(file)) && is_below_toml() {
                 projects.extend(self.with_conf(file, &text, &all_tomls, &mut tomls));
             }
         }

@@ -62,9 +62,11 @@ pub struct Project {
     pub infers_types: bool,
     /// The same for options: an unknown one is kept, as a link if its values look like IDs.
     pub infers_options: bool,
-    /// Without an `id_regex` that we can read, no ID is refused.
-    pub infers_id_pattern: bool,
+    /// An `id_regex` or constraints may be set where we cannot see, so their absence refuses no need.
+    pub is_lenient: bool,
     pub variant_data: Value,
+    /// Those that `conf.py` adds; a build may get more on its command line.
+    pub build_tags: Vec<String>,
     pub externals: Vec<External>,
     pub colon_fences: bool,
     /// Directives of extensions, and whether their body is parsed.
@@ -116,9 +118,13 @@ impl Project {
                 .unwrap_or_default()
                 .into(),
             is_guess: false,
+            build_tags: strings(conf.get("tags")),
             schema: Schema::of(&needs),
             infers_types,
-            infers_id_pattern: infers_types || conf.open_ended || unsure.contains(&"id_regex"),
+            is_lenient: infers_types
+                || conf.open_ended
+                || unsure.contains(&"id_regex")
+                || conf.unsure.contains("needs_constraints"),
             infers_options: infers_types || conf.open_ended || unsure.iter().any(|key| DECISIVE[..5].contains(key)),
             variant_data: variant_data(
                 snapshot,

@@ -77,7 +77,10 @@ impl Resolver<'_> {
         let pieces = self.drafts[*position].computed.iter().find(|(computed, _)| computed == name);
         let (Some((_, pieces)), Some(rule)) = (pieces, self.rule(*position, name)) else { return Vec::new() };
         let step = Step { resolver: self, position: *position, rule: &rule, stage, awaited: RefCell::default() };
-        let outcomes: Vec<Outcome> = pieces.iter().map(|piece| step.piece(piece)).collect();
+        let checked = |value| {
+            if setting::fits(&rule, &value) { Ok(value) } else { Err("the result is of the wrong type".to_owned()) }
+        };
+        let outcomes: Vec<Outcome> = pieces.iter().map(|piece| step.piece(piece).and_then(checked)).collect();
         let (circular, awaited): (Vec<Slot>, Vec<Slot>) =
             step.awaited.take().into_iter().partition(|slot| active.contains(slot));
         if !awaited.is_empty() {
@@ -198,8 +201,7 @@ impl Step<'_> {
         match name.strip_prefix("current_need.").or(name.strip_prefix("need.")) {
             Some(own) => self.read(self.position, own).ok(),
             None if name == THIS_DOC => self.read(self.position, "docname").ok(),
-            // The tags of a build are given on its command line.
-            None if name == "build_tags" => Some(Value::Array(Vec::new())),
+            None if name == "build_tags" => Some(self.resolver.reader.project.build_tags.clone().into()),
             None => self.read(position, name).ok(),
         }
     }

@@ -81,12 +81,8 @@ impl Step<'_> {
             (_, true) => str::to_uppercase,
             _ => return Ok(value),
         };
-        Ok(value
-            .as_array()
-            .map_or(std::slice::from_ref(&value), Vec::as_slice)
-            .iter()
-            .map(|item| change_case(&text_of(item)))
-            .collect())
+        let changed = |item: &Value| Value::from(change_case(&text_of(item)));
+        Ok(value.as_array().map_or_else(|| changed(&value), |items| items.iter().map(changed).collect()))
     }
 
     fn values(&self, positions: &[usize], name: &str) -> Result<Vec<Value>, String> {
