@@ -27,14 +27,18 @@ use sources::Sources;
 
 /// Every project of the workspace. The set has no project if the workspace has none.
 pub fn workspace(snapshot: &Snapshot, settings: &Projects) -> Result<NeedSet> {
-    Ok(Sources::read(snapshot, settings, None).resolve())
+    let sources = Sources::read(snapshot, settings, None);
+    let has_needs = sources.has_needs();
+    Ok(sources.resolve(has_needs))
 }
 
 /// The same for two snapshots, parsing once what they share.
 pub fn both(old: &Snapshot, new: &Snapshot, settings: &Projects) -> Result<(NeedSet, NeedSet)> {
     let new = Sources::read(new, settings, None);
     let old = Sources::read(old, settings, Some(&new));
-    Ok(rayon::join(|| old.resolve(), || new.resolve()))
+    // A needs.json built from one side must not pass for the other.
+    let has_needs = old.has_needs() || new.has_needs();
+    Ok(rayon::join(|| old.resolve(has_needs), || new.resolve(has_needs)))
 }
 
 /// The needs of exports, each given as the name to print and the text.

@@ -43,16 +43,22 @@ impl<'a> Sources<'a> {
         Self { snapshot, finder, projects, parsed, strays }
     }
 
-    pub fn resolve(self) -> NeedSet {
+    /// Whether any page holds a need.
+    pub fn has_needs(&self) -> bool {
+        self.parsed.iter().flat_map(|parsed| &parsed.pages).any(|page| !page.drafts.is_empty())
+    }
+
+    /// Without `has_needs`, a needs.json stands in for the sources if there is one.
+    pub fn resolve(self, has_needs: bool) -> NeedSet {
         let Self { snapshot, finder, projects, parsed, .. } = self;
         let resolve = |(project, parsed): (&Project, Parsed)| {
             let pages = [parsed.externals].into_iter().chain(parsed.pages).collect();
             resolve::project(&Reader::new(snapshot, project), pages, describe(&parsed.files))
         };
-        let mut read: Vec<ProjectNeeds> = projects.par_iter().zip(parsed).map(resolve).collect();
+        let read: Vec<ProjectNeeds> = projects.par_iter().zip(parsed).map(resolve).collect();
         let is_empty = |project: &ProjectNeeds| project.needs.iter().all(|need| need.is_external);
         let mut gaps = Vec::new();
-        if read.iter().all(is_empty) {
+        if !has_needs {
             let exported: Vec<_> = (finder.exports(&projects).iter())
                 .map(|file| {
                     export::read(snapshot, &projects, file, &snapshot.data(file).map_err(|error| error.to_string())?)
@@ -66,9 +72,9 @@ impl<'a> Sources<'a> {
             }
         }
         // A folder that only holds shared settings, or that merely looked like a project, is none.
-        let (has_needs, mut kept) = (!read.iter().all(is_empty), Vec::new());
-        for (project, needs) in projects.iter().zip(read.drain(..)) {
-            if !is_empty(&needs) || !needs.citations.is_empty() || !(has_needs || project.is_guess) {
+        let (all_empty, mut kept) = (read.iter().all(is_empty), Vec::new());
+        for (project, needs) in projects.iter().zip(read) {
+            if !is_empty(&needs) || !project.is_guess && (all_empty || !needs.citations.is_empty()) {
                 kept.push(needs);
             } else if !project.is_guess {
                 gaps.extend(needs.gaps);

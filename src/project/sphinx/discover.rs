@@ -61,7 +61,8 @@ impl<'a> Finder<'a> {
             let files = Files { conf: conf.map(|conf| (conf_file, conf)), toml: Some((file, toml)), gaps };
             projects.push(Project::of(self.snapshot, folder, files));
         }
-        projects.sort_by(|a, b| a.source_folder.cmp(&b.source_folder));
+        // Of two for one folder, the one that has a TOML file knows more.
+        projects.sort_by_cached_key(|project| (project.source_folder.clone(), !project.origin.ends_with(".toml")));
         projects.dedup_by(|later, first| later.source_folder == first.source_folder);
         projects
     }

@@ -28,6 +28,12 @@ fn a_binary_page_and_a_broken_configuration_are_named() {
 }
 
 #[test]
+fn a_need_pasted_with_no_break_spaces_is_a_gap() {
+    Read::files(&[CONFIG, ("a.rst", &req("REQ_PASTED").replace(' ', "\u{a0}"))])
+        .has_gap("a.rst:1, a.rst:2: Sphinx reads this as text");
+}
+
+#[test]
 fn include_loops_and_bombs_end() {
     let workspace = Workspace::new(&[
         CONFIG,

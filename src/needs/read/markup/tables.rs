@@ -4,6 +4,9 @@ use unicode_width::UnicodeWidthChar;
 
 use super::{Line, dedent, run_end};
 
+/// Keeps a table of very many columns and rows from filling the memory.
+const MOST_BLANK_LINES: usize = 100;
+
 type Cell<'a> = Vec<Line<'a>>;
 
 /// The cells of the table that starts at `at`, and its end.
@@ -99,7 +102,7 @@ fn simple<'a>(rows: &[Line<'a>]) -> Vec<Cell<'a>> {
             let cell = &mut cells[row + column];
             // The lines that had nothing in this column are blank lines of the cell.
             let skipped = cell.last().map_or(0..0, |last: &Line| last.number + 1..line.number);
-            cell.extend(skipped.map(|number| Line::new("", number)).chain([piece]));
+            cell.extend(skipped.take(MOST_BLANK_LINES).map(|number| Line::new("", number)).chain([piece]));
         }
     }
     cells.iter_mut().for_each(|cell| dedent(cell));

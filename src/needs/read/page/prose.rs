@@ -38,6 +38,9 @@ impl Walker<'_> {
             } else if markup == Markup::Rst && line.text.starts_with(".. ") && self.opens_need(line) {
                 let message = "Sphinx reads this need as text of the paragraph above; put a blank line before it";
                 self.report(line.number, "refused_need", message);
+            } else if markup == Markup::Rst && self.is_near_miss(line.text) {
+                let message = "Sphinx reads this as text; write `.. type:: title` and its indent with plain spaces";
+                self.report(line.number, "refused_need", message);
             } else if line.text.starts_with(":::") && self.opens_need(line) {
                 let message = "Sphinx reads this need as text; add `colon_fence` to `myst_enable_extensions`";
                 self.report(line.number, "refused_need", message);
@@ -50,6 +53,14 @@ impl Walker<'_> {
                 _ => {}
             }
         }
+    }
+
+    /// `..req::`, or a need or its `:id:` pasted with no-break spaces.
+    fn is_near_miss(&self, text: &str) -> bool {
+        let name =
+            text.trim_start().strip_prefix("..").and_then(|rest| rest.split_once("::")).map(|(name, _)| name.trim());
+        name.is_some_and(|name| self.reader.project.schema.types.contains_key(name))
+            || text.starts_with('\u{a0}') && text.trim_start().starts_with(":id:")
     }
 
     /// A `conf.py` may render pages with Jinja. Only what can make or hide needs is worth a gap.

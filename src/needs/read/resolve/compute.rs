@@ -13,7 +13,7 @@ use crate::needs::read::problem::Problem;
 use crate::needs::read::setting::{self, Piece, Setting};
 use crate::project::sphinx::schema::{Rule, Scalar};
 
-/// How many values all functions together may read.
+/// How many values all functions together may read, or bytes they may write.
 const FUEL: usize = 50_000_000;
 
 /// An option of the need at a position.
@@ -30,6 +30,12 @@ struct Stage {
     selections: RefCell<FxHashMap<String, Rc<[usize]>>>,
     indexes: RefCell<FxHashMap<String, Rc<Index>>>,
     spent: Cell<usize>,
+}
+
+impl Stage {
+    fn spend(&self, steps: usize) {
+        self.spent.set(self.spent.get() + steps);
+    }
 }
 
 /// One attempt at one value.
@@ -95,7 +101,10 @@ impl Resolver<'_> {
             let message = format!("`:{name}:` cannot be computed: {cause}; pass --needs");
             self.problems.push(Problem::of(&draft.need, "uncomputed_value", message));
         }
-        draft.replace(&rule, Setting::Literal(combine(&rule, outcomes.into_iter().flatten())));
+        let value = combine(&rule, outcomes.into_iter().flatten());
+        // Charged by size, so that values which double along a chain end.
+        stage.spend(value.as_str().map_or(0, str::len) + 8 * value.as_array().map_or(0, Vec::len));
+        draft.replace(&rule, Setting::Literal(value));
         Vec::new()
     }
 }
@@ -126,7 +135,7 @@ impl Step<'_> {
         let evaluator = &self.resolver.reader.evaluator;
         match piece {
             Piece::Value(value) => Ok(value.clone()),
-            _ if self.stage.spent.get() > FUEL => Err(format!("the project's functions read more than {FUEL} values")),
+            _ if self.stage.spent.get() > FUEL => Err(format!("the project's functions take more than {FUEL} steps")),
             Piece::Call(text) => self.call(&*evaluator.parse(text)?),
             Piece::Variant(text) => self.variant(text),
             Piece::Data(text) => evaluator.value(&*evaluator.parse(text)?, &|name| self.resolver.reader.global(name)),
@@ -155,7 +164,7 @@ impl Step<'_> {
 
     /// The value of `name` for the need at `position`.
     pub fn read(&self, position: usize, name: &str) -> Outcome {
-        self.stage.spent.set(self.stage.spent.get() + 1);
+        self.stage.spend(1);
         let drafts = &self.resolver.drafts;
         if drafts[position].computed.iter().any(|(computed, _)| computed == name) {
             self.awaited.borrow_mut().push((position, name.into()));
@@ -272,7 +281,6 @@ impl Step<'_> {
 
     /// Links to the needs at `positions`.
     pub fn ids(&self, positions: &[usize], include_self: bool) -> Value {
-        self.stage.spent.set(self.stage.spent.get() + positions.len() * 4);
         let others = positions.iter().filter(|position| include_self || **position != self.position);
         others.map(|position| self.resolver.drafts[*position].need.id.as_str()).collect()
     }
