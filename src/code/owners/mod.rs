@@ -51,7 +51,7 @@ impl Owners {
         let mut unowned = Vec::new();
         for file in files {
             match rules.as_ref().map(|rules| rules.owners(file)).filter(|names| !names.is_empty()) {
-                Some(names) => drop(owners.by_file.insert(file.to_owned(), (Basis::CodeOwners, names))),
+                Some(names) => owners.by_file.extend([(file.to_owned(), (Basis::CodeOwners, names))]),
                 None => unowned.push(file),
             }
         }

@@ -138,10 +138,7 @@ impl Packages {
 
     /// The innermost package whose folder holds `file`.
     pub fn containing(&self, file: &str) -> Option<PackageIndex> {
-        let mut folders = std::iter::successors(Some(path::parent(file)), |folder| {
-            (!folder.is_empty()).then(|| path::parent(folder))
-        });
-        folders.find_map(|folder| self.by_folder.get(folder).copied())
+        path::ancestors(path::parent(file)).find_map(|folder| self.by_folder.get(folder).copied())
     }
 
     /// `start` and the packages that depend on it, in at most `steps` steps.

@@ -5,8 +5,10 @@ use super::corpus::has_word;
 use super::place::Place;
 use super::scope::Scope;
 use super::spelling::{is_distinctive, words};
-use super::subject::{header, holder, owner_of};
+use super::subject::{Definition, header, holder, owner_of};
 use crate::code::outline::SymbolKind;
+use crate::code::paths;
+use crate::source::path;
 
 const SELVES: [&str; 5] = ["self", "this", "cls", "Self", "super"];
 /// How a variable `{v}` is given the type `{t}`.
@@ -116,6 +118,10 @@ impl Scope<'_, '_> {
     fn has_rival(&self, place: &Place, test: impl Fn(&str) -> bool) -> bool {
         let is_call = place.after.starts_with('(') && self.kind().is_callable();
         let rivals = self.subject.namesakes.iter().filter(|other| !is_call || other.symbol.kind.is_callable());
-        rivals.filter_map(|other| other.owner.as_deref()).any(test)
+        // What a test defines for itself is no rival anywhere else.
+        let is_in_reach = |other: &&Definition| {
+            !paths::is_test(other.file()) || path::parent(other.file()) == path::parent(self.file.path)
+        };
+        rivals.filter(is_in_reach).filter_map(|other| other.owner.as_deref()).any(test)
     }
 }

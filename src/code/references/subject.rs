@@ -282,7 +282,8 @@ pub(super) fn values_of(symbol: &Symbol) -> Vec<String> {
     let value = symbol.value.as_deref().filter(|_| !symbol.kind.is_callable()).unwrap_or_default();
     let is_collection =
         symbol.kind == SymbolKind::Type || symbol.kind == SymbolKind::Constant && value.starts_with('{');
-    let mut values = [found(whole, value), found(key, value)].concat();
+    let is_list_field = symbol.kind == SymbolKind::Field && value.starts_with('(');
+    let mut values = [found(whole, if is_list_field { "" } else { value }), found(key, value)].concat();
     values.extend(symbol.attributes.iter().flat_map(|written| found(attribute, written)));
     values.extend(Some(found(any, value)).filter(|all| is_collection && all.len() <= MOST).unwrap_or_default());
     let mut seen = std::collections::BTreeSet::new();

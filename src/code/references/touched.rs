@@ -10,7 +10,7 @@ use super::statements::{self, Statement};
 use super::subject::{Change, Definition, Subject, is_named, values_of};
 use crate::code::imports::ImportGraph;
 use crate::code::language::Language;
-use crate::code::outline::{Outline, Symbol, Token};
+use crate::code::outline::{Outline, Symbol, SymbolKind, Token};
 use crate::code::{api, paths};
 use crate::source::{Comparison, FileChange, FileChangeKind, Gap, path};
 
@@ -194,7 +194,9 @@ fn changed_symbols(file: &FileChange, [old, new]: &[Side; 2]) -> Vec<Subject> {
         let is_parent_gone = parent
             .is_some_and(|parent| file.path != file.old_path || !new.symbols.contains_key(&parent.qualified_name[..]));
         let kept: Vec<String> = after.into_iter().flatten().flat_map(|symbol| values_of(symbol)).collect();
-        let mut lost = values_of(before[0]);
+        // A test's values are its own, and a field of a type that is gone only held a copy of its value.
+        let is_copy = paths::is_test(&file.path) || is_parent_gone && before[0].kind == SymbolKind::Field;
+        let mut lost = if is_copy { Vec::new() } else { values_of(before[0]) };
         lost.retain(|value| {
             !kept.contains(value) && !new.tokens.iter().any(|token| string_content(token) == Some(value))
         });

@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Class, Confidence, Finding, Kind, Layer, coupling};
+use crate::code::outline::SymbolKind;
+use crate::code::paths;
 use crate::code::references::spelling::is_distinctive;
-use crate::code::references::{Binding, Change, Form, Link, Mention, Reference, Relation, Subject, Tie, Trace};
+use crate::code::references::{Binding, Change, Form, Link, Medium, Mention, Reference, Relation, Subject, Tie, Trace};
 use crate::source::{Gap, text};
 
 /// Guesses about a common word are listed while they lie in at most this many files.
@@ -49,7 +51,9 @@ impl Classifier<'_> {
             let (kept, dropped) = best_guesses(guesses);
             let subject = &self.trace.subjects[subject];
             findings.extend(kept);
-            if !dropped.is_empty() && (self.stage == Stage::Proposed || subject.change == Change::Removal) {
+            let is_field = subject.definitions.iter().any(|definition| definition.symbol.kind == SymbolKind::Field);
+            if !dropped.is_empty() && (self.stage == Stage::Proposed || subject.change == Change::Removal && !is_field)
+            {
                 gaps.push(common_word(subject, &dropped));
             }
         }
@@ -155,13 +159,15 @@ impl Classifier<'_> {
         mention: &Mention,
     ) -> Option<(Kind, Class, Confidence)> {
         let is_made = self.stage == Stage::Made;
-        if is_made && subject.change != Change::Removal && !mention.is_value {
+        let kind = coupling::kind(reference, mention);
+        let is_test_helper = subject.file.as_deref().is_some_and(paths::is_test);
+        let is_mere_name = mention.medium == Medium::Code && !matches!(kind, Kind::Configuration | Kind::Serialised);
+        if is_made && (subject.change != Change::Removal && !mention.is_value || is_test_helper || is_mere_name) {
             return None;
         }
         if mention.tie == Tie::Foreign {
             return (!is_made).then_some((Kind::Namesake, Class::OutOfScope, Confidence::Medium));
         }
-        let kind = coupling::kind(reference, mention);
         let confidence = coupling::confidence(reference, mention, subject, kind)?;
         // Text has no definition, so the places that spell it exactly are the change itself.
         let is_the_change =

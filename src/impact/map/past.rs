@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::{Class, Confidence, Finding, Kind, coupling};
 use crate::code::references::Trace;
 use crate::code::{packages, paths};
-use crate::source::Evidence;
 use crate::source::history::{CoChange, History};
+use crate::source::{Evidence, path};
 
 const DAY: i64 = 86_400;
 const RECENT_DAYS: i64 = 90;
@@ -53,7 +53,11 @@ pub(super) fn findings(trace: &Trace, activity: &[Activity], explained: &dyn Fn(
         let Some(subject) = trace.requested().iter().position(|subject| subject.file.as_ref() == Some(file)) else {
             continue;
         };
-        for other in companions.iter().filter(|other| !explained(file, &other.file) && seen.insert(&other.file)) {
+        let is_its_test = |other: &str| paths::is_test(other) && path::stem(other).contains(path::stem(file));
+        for other in companions
+            .iter()
+            .filter(|other| !explained(file, &other.file) && !is_its_test(&other.file) && seen.insert(&other.file))
+        {
             let is_strong = other.shared * 3 >= other.of * 2 && other.shared >= 4;
             let confidence = if is_strong { Confidence::Medium } else { Confidence::Low };
             let observation = format!("changed in {} of the {} commits to {file}", other.shared, other.of);

@@ -59,7 +59,7 @@ pub(super) fn areas(map: &Map, document: &mut Document) {
         |what, kind| line(what, &|finding| is_live(finding) && finding.kind == kind && !finding.is_migration());
     let migrations =
         line("Earlier migrations name it, so add a new one", &|finding| is_live(finding) && finding.is_migration());
-    let handlers = line("Handlers reached", &|finding| {
+    let handlers = line("API code reached", &|finding| {
         is_live(finding) && finding.layer == Layer::Api && !finding.kind.is_contract()
     });
     let api = [

@@ -85,3 +85,14 @@ fn with_nothing_to_map_it_says_what_to_pass() {
     assert!(shop().error("map").contains("the working tree is clean, so there is no change to map; name a symbol"));
     assert!(Workspace::fixture("shop").error("map").contains("no git repository"));
 }
+
+#[test]
+fn a_value_that_was_only_borrowed_is_not_followed() {
+    let workspace = Workspace::new(&[
+        ("paging.py", "PAGE_SIZE = 20\n\ndef size(query):\n    return query['page_size']\n"),
+        ("legacy.py", "class Old:\n    parameter = 'page_size'\n"),
+        ("tests/test_paging.py", "PARAMETER = 'page_size'\n"),
+    ]);
+    workspace.commit("Start").remove("legacy.py").write("tests/test_paging.py", "");
+    assert_eq!(workspace.json("diff")["findings"], json!([]));
+}

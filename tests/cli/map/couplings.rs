@@ -127,3 +127,13 @@ fn a_soft_edge_into_safety_relevant_code_is_opaque() {
     let (score, observation) = factor(&workspace.json("map LIMP_HOME"), "coupling_opacity");
     assert!(score == Some(3) && observation.contains("REQ_STOP"), "{observation}");
 }
+
+#[test]
+fn a_program_in_another_language_is_judged_by_its_lines() {
+    let shop = Workspace::fixture("shop");
+    let found = of_class(
+        &shop.write("tools/late.rb", "warn(order) if order.status == 'on_hold'\n").json("map OrderStatus.ON_HOLD"),
+        "hidden_coupling",
+    );
+    assert!(found.contains(&"tools/late.rb:1 comparison high".to_owned()), "{found:?}");
+}
