@@ -35,8 +35,15 @@ impl<'a> Side<'a> {
         Self { file, tokens, by_name }
     }
 
+    /// The symbols with the qualified name of `symbol`; of very many overloads, those nearest to its line.
     pub fn namesakes(&self, symbol: &Symbol) -> impl Iterator<Item = &Symbol> {
-        self.by_name.get(&symbol.qualified_name).into_iter().flatten().map(|index| &self.file.symbols()[*index])
+        const MOST_OVERLOADS: usize = 200;
+        let all = self.by_name.get(&symbol.qualified_name).map_or(&[][..], Vec::as_slice);
+        let earlier = all.partition_point(|index| self.file.symbols()[*index].line < symbol.line);
+        all[earlier.saturating_sub(MOST_OVERLOADS / 2)..]
+            .iter()
+            .take(MOST_OVERLOADS)
+            .map(|index| &self.file.symbols()[*index])
     }
 
     pub fn tokens_of(&self, symbol: &Symbol) -> &[Token<'a>] {

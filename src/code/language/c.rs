@@ -130,6 +130,11 @@ fn defined(site: &Site, symbol: Symbol) -> Symbol {
     Symbol { signature, value, ..symbol }
 }
 
+/// Specifiers come first, and thousands of declarators may follow them.
+fn has_specifier(site: &Site, declaration: Node, word: &str) -> bool {
+    declaration.children(&mut declaration.walk()).take(8).any(|child| site.source(child) == word)
+}
+
 /// The declarators from `outer` down to the name.
 fn layers(outer: Node) -> Vec<Node> {
     let layers = std::iter::successors(Some(outer), |node| match node.kind() {
@@ -145,7 +150,7 @@ fn layers(outer: Node) -> Vec<Node> {
 fn type_of(site: &Site, declaration: Node, layers: &[Node]) -> Option<String> {
     let base = declaration.child_by_field_name("type")?;
     let base = if base.child_by_field_name("body").is_some() { base.child_by_field_name("name")? } else { base };
-    let is_const = children(declaration).iter().any(|child| site.source(*child) == "const");
+    let is_const = has_specifier(site, declaration, "const");
     let signs = layers.iter().map(|layer| match layer.kind().trim_start_matches("abstract_") {
         "pointer_declarator" | "reference_declarator" => layer.child(0).map_or("", |sign| site.source(sign)),
         "array_declarator" => "[]",
@@ -162,7 +167,7 @@ fn type_of(site: &Site, declaration: Node, layers: &[Node]) -> Option<String> {
 fn declared(site: &Site, declarator: Node) -> Option<Symbol> {
     let (node, layers) = (site.node, layers(declarator));
     let (name, around) = layers.split_last()?;
-    let has = |word: &str| children(node).iter().any(|child| site.source(*child) == word);
+    let has = |word: &str| has_specifier(site, node, word);
     let mut symbol = site.symbol(SymbolKind::Function, *name, site.wrapped_in(WRAPPERS));
     symbol.type_name = type_of(site, node, &layers);
     let function = around.last().filter(|layer| layer.kind() == "function_declarator");
@@ -245,8 +250,8 @@ fn titled_test(site: &Site) -> Option<Symbol> {
 
 /// Not `static` outside a class, and not in a namespace with no name.
 fn is_visible(site: &Site) -> bool {
-    let is_static = children(site.node).iter().any(|child| site.source(*child) == "static");
-    let is_inline = children(site.node).iter().any(|child| matches!(site.source(*child), "inline" | "constexpr"));
+    let is_static = has_specifier(site, site.node, "static");
+    let is_inline = ["inline", "constexpr"].iter().any(|word| has_specifier(site, site.node, word));
     let is_unnamed = |node: &Node| node.kind() == "namespace_definition" && node.child_by_field_name("name").is_none();
     (!is_static || is_inline || site.owner_kind().is_some_and(SymbolKind::is_type))
         && !site.ancestors.iter().take(64).any(is_unnamed)

@@ -5,6 +5,9 @@ use tree_sitter::Node;
 use super::{Lines, Parameter, Signature, Symbol, SymbolKind};
 use crate::source::text;
 
+/// How many attributes and comments before a symbol are looked at; each step back is slow.
+const MOST_LEADING: usize = 100;
+
 /// A node in its surroundings.
 pub struct Site<'a> {
     pub node: Node<'a>,
@@ -78,7 +81,7 @@ impl Symbol {
 
     /// Takes in the decorators or attributes that stand directly before `node` as nodes of their own.
     pub fn with_leading(mut self, site: &Site, node: Node, kind: &str) -> Self {
-        let before = std::iter::successors(node.prev_named_sibling(), Node::prev_named_sibling);
+        let before = std::iter::successors(node.prev_named_sibling(), Node::prev_named_sibling).take(MOST_LEADING);
         let leading = before.take_while(|node| node.is_extra() || node.kind() == kind).filter(|node| !node.is_extra());
         for attribute in leading {
             self.attributes.push(text::collapse(site.source(attribute)));

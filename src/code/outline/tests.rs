@@ -92,6 +92,9 @@ fn only_edits_with_meaning_change_the_tokens() {
     assert!(same("a.ts", "const f = a => g('x')", "const f = (a) =>\n  g(\"x\",);\n"));
     assert!(same("a.rs", "fn f(a: u8) {}", "/// Doc.\nfn f(\n    a: u8,\n) {\n}\n"));
     assert!(!same("a.py", "if a:\n    b()\n    c()\n", "if a:\n    b()\nc()\n"));
+    assert!(same("a.rs", "fn f() { match a { b => { c }, d => e } }", "fn f() { match a { b => { c } d => e, } }"));
+    assert!(!same("a.py", "x = a,", "x = a"));
+    assert!(!same("a.py", "x[a,]", "x[a]"));
     assert!(!same("a.py", "x = (a,)", "x = (a)"));
     assert!(!same("a.py", "x = (a + b) * c", "x = a + b * c"));
     assert!(!same("a.py", "x = 'a b'", "x = 'a  b'"));

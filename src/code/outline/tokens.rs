@@ -37,9 +37,10 @@ impl<'a> Outline<'a> {
             }
             let site = Site { node, ancestors, text: self.text, owner: None };
             let kind = node.kind();
+            tokens.pop_if(|last| last.text == "," && closes_list(&site));
             // Go directs its compiler with comments.
             let is_comment = kinds.comments.contains(&kind) && !self.source(node).starts_with("//go:");
-            if is_comment || is_trailing_comma(&site) || (self.language.is_layout)(&site) {
+            if is_comment || is_optional_comma(&site) || (self.language.is_layout)(&site) {
                 return false;
             }
             let token = |text| Token { text, line: line_of(node), start: node.start_byte() };
@@ -70,19 +71,21 @@ impl<'a> Outline<'a> {
     }
 }
 
-fn is_trailing_comma(site: &Site) -> bool {
-    let Some(list) = site.ancestor(1).filter(|_| site.node.kind() == ",") else { return false };
-    let closes = |next: Node| matches!(next.kind(), ")" | "]" | "}" | ">");
-    let is_last = std::iter::successors(site.node.next_sibling(), Node::next_sibling)
-        .find(|next| !next.is_extra())
-        .is_none_or(closes);
-    // `(a,)` is a tuple and `(a)` is not.
-    let makes_tuple = || {
-        let is_tuple =
-            list.kind().starts_with("tuple") || matches!(list.kind(), "subscript" | "expression_list" | "pattern_list");
-        is_tuple
-            && super::children(list).iter().filter(|child| child.kind() == ",").count() == 1
-            && super::named_children(list).len() <= 1 + usize::from(list.kind() == "subscript")
+/// Whether the node closes a list in which a last comma has no meaning. It has in `(a,)`, which is a tuple.
+fn closes_list(site: &Site) -> bool {
+    let Some(list) = site.ancestor(1).filter(|_| matches!(site.node.kind(), ")" | "]" | "}" | ">")) else {
+        return false;
     };
-    is_last && !makes_tuple()
+    let may_be_tuple = list.kind().starts_with("tuple") || list.kind() == "subscript";
+    !may_be_tuple || super::named_children(list).len() > 1 + usize::from(list.kind() == "subscript")
+}
+
+/// The comma that ends an arm of a `match`, or a `where` clause.
+fn is_optional_comma(site: &Site) -> bool {
+    site.node.kind() == ","
+        && site.ancestor(1).is_some_and(|parent| {
+            parent.end_byte() == site.node.end_byte()
+                && !parent.kind().ends_with("_list")
+                && parent.kind() != "expression_statement"
+        })
 }
