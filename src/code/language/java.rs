@@ -170,7 +170,7 @@ impl<'a> Importer<'a> for Classes<'a> {
         }
         let has_annotation = words.windows(2).any(|pair| pair[0] == "@" && pair[1].ends_with("Test"));
         imports.is_test = has_annotation
-            || paths::is_test(file) && words.iter().any(|word| *word == "TestCase")
+            || paths::is_test(file) && words.contains(&"TestCase")
             || ["Test", "Tests"].iter().any(|end| path::stem(file).ends_with(end));
     }
 }

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 pub use scan::{Scanner, scan};
-pub use scope::{Constant, Covered, Extent, Line, MarkedFile, Scope, scopes};
+pub use scope::{Covered, Extent, Line, MarkedFile, Scope, scopes};
 pub use test_link::{TestLink, test_links};
 
 use crate::source::{Gap, text};
