@@ -95,13 +95,18 @@ impl Scope<'_, '_> {
         };
         let is_ours =
             |test: &dyn Fn(&str) -> bool| test(self.anchor) || self.subject.heirs.iter().any(|heir| test(heir));
+        // A value of an interface type may well be ours.
+        let is_interface = |owner: &str| {
+            let mut members = self.subject.namesakes.iter().filter(|other| other.owner.as_deref() == Some(owner));
+            self.language.name != "C" && members.all(|member| member.symbol.is_prototype)
+        };
+        let is_meant =
+            |owner: &str| (is_declared_as(owner) || resembles(owner) && !is_ours(&resembles)) && !is_interface(owner);
         let is_other_enum = receiver.starts_with(char::is_uppercase) && self.kind() == SymbolKind::Member;
         let (sees_owner, is_distinctive) = (self.sight >= Binding::Inferred, is_distinctive(&self.subject.name));
         if is_declared_as(self.anchor) && self.sight != Binding::Unknown {
             self.sight
-        } else if is_other_enum
-            || self.has_rival(place, |owner| is_declared_as(owner) || resembles(owner) && !is_ours(&resembles))
-        {
+        } else if is_other_enum || self.has_rival(place, is_meant) {
             Binding::Unrelated
         } else if is_distinctive && !self.has_rival(place, |_| true) || is_ours(&is_declared_as) {
             Binding::Inferred

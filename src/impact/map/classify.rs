@@ -51,12 +51,23 @@ impl Classifier<'_> {
             let (kept, dropped) = best_guesses(guesses);
             let subject = &self.trace.subjects[subject];
             findings.extend(kept);
-            let is_field = subject.definitions.iter().any(|definition| definition.symbol.kind == SymbolKind::Field);
-            if !dropped.is_empty() && (self.stage == Stage::Proposed || subject.change == Change::Removal && !is_field)
+            let is_minor =
+                subject.definitions.iter().any(|ours| ours.symbol.kind == SymbolKind::Field || !ours.symbol.is_public);
+            if !dropped.is_empty() && (self.stage == Stage::Proposed || subject.change == Change::Removal && !is_minor)
             {
                 gaps.push(common_word(subject, &dropped));
             }
         }
+        // A replaced string that no product code has any more was most likely somebody else's key.
+        let in_use: BTreeSet<usize> = (findings.iter())
+            .filter(|finding| finding.layer.is_product() && finding.kind != Kind::Documentation)
+            .map(|finding| finding.subject)
+            .collect();
+        findings.retain(|finding| {
+            let subject = &self.trace.subjects[finding.subject];
+            let is_replaced = (self.stage, subject.form, subject.change) == (Stage::Made, Form::Literal, Change::Value);
+            !is_replaced || in_use.contains(&finding.subject)
+        });
         merged(findings)
     }
 
@@ -160,9 +171,7 @@ impl Classifier<'_> {
     ) -> Option<(Kind, Class, Confidence)> {
         let is_made = self.stage == Stage::Made;
         let kind = coupling::kind(reference, mention);
-        let is_test_helper = subject.file.as_deref().is_some_and(paths::is_test);
-        let is_mere_name = mention.medium == Medium::Code && !matches!(kind, Kind::Configuration | Kind::Serialised);
-        if is_made && (subject.change != Change::Removal && !mention.is_value || is_test_helper || is_mere_name) {
+        if is_made && !is_left_behind(subject, mention, kind) {
             return None;
         }
         if mention.tie == Tie::Foreign {
@@ -179,6 +188,19 @@ impl Classifier<'_> {
         };
         Some((kind, class, confidence))
             .filter(|_| class != Class::OutOfScope || confidence < Confidence::Low && !is_made)
+    }
+}
+
+/// Whether a mention spells something that a diff took away. In a pull request, a doubtful one is noise.
+fn is_left_behind(subject: &Subject, mention: &Mention, kind: Kind) -> bool {
+    let is_mere_name = mention.medium == Medium::Code && !matches!(kind, Kind::Configuration | Kind::Serialised);
+    let Some(symbol) = subject.definitions.first().map(|definition| &definition.symbol) else { return !is_mere_name };
+    let is_member = symbol.kind == SymbolKind::Member;
+    match () {
+        () if is_mere_name || subject.file.as_deref().is_some_and(paths::is_test) => false,
+        () if subject.change != Change::Removal => mention.is_value,
+        () if mention.tie == Tie::Qualified || is_member => true,
+        () => mention.is_distinctive && (symbol.is_public || mention.is_value && symbol.kind == SymbolKind::Constant),
     }
 }
 

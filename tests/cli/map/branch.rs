@@ -92,7 +92,11 @@ fn a_value_that_was_only_borrowed_is_not_followed() {
         ("paging.py", "PAGE_SIZE = 20\n\ndef size(query):\n    return query['page_size']\n"),
         ("legacy.py", "class Old:\n    parameter = 'page_size'\n"),
         ("tests/test_paging.py", "PARAMETER = 'page_size'\n"),
+        ("static/bundle.js", "function TokenLogin() {}\nvar shown = 'page_size';\n"),
+        ("login.py", "def token(request):\n    return request['HTTP_AUTHORIZATION']\n"),
+        ("docs/login.md", "`TokenLogin` reads `HTTP_AUTHORIZATION`.\n"),
     ]);
-    workspace.commit("Start").remove("legacy.py").write("tests/test_paging.py", "");
+    workspace.commit("Start").remove("legacy.py").remove("static/bundle.js").write("tests/test_paging.py", "");
+    workspace.edit("login.py", "HTTP_AUTHORIZATION", "authorization");
     assert_eq!(workspace.json("diff")["findings"], json!([]));
 }
