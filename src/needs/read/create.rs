@@ -1,6 +1,6 @@
 //! Makes a need from its options as sphinx-needs does: the ID, the conversions, the defaults, and the refusals.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fancy_regex::Regex;
 use serde_json::Value;
@@ -10,7 +10,7 @@ use super::draft::Draft;
 use super::filter::Evaluator;
 use super::problem::Problem;
 use super::setting::{self, Piece, Setting};
-use crate::needs::Name;
+use crate::needs::{Name, Place};
 use crate::project::sphinx::Project;
 use crate::project::sphinx::schema::{Rule, Rules};
 use crate::source::Snapshot;
@@ -22,7 +22,7 @@ pub struct Reader<'a> {
     pub snapshot: &'a Snapshot,
     pub project: &'a Project,
     pub evaluator: Evaluator,
-    id_pattern: std::sync::OnceLock<Option<Arc<Regex>>>,
+    id_pattern: OnceLock<Option<Arc<Regex>>>,
 }
 
 /// An option as it was given.
@@ -78,7 +78,9 @@ impl<'a> Reader<'a> {
             return Err(format!("its type `{}` is not configured; add the type", draft.need.kind).into());
         }
         let rules = self.project.schema.rules(&draft.need.kind);
-        if let Some(rule) = rules.get("title").filter(|_| draft.need.title.contains(['[', '<'])) {
+        if draft.need.title.contains(['[', '<'])
+            && let Some(rule) = rules.get("title")
+        {
             draft.insert(rule, Setting::from_text(rule, &draft.need.title)?, None);
         }
         for option in options {
@@ -204,7 +206,7 @@ impl<'a> Reader<'a> {
             }
             let holds = |(filter, _): &&(String, Value)| {
                 self.evaluator.holds(filter, &|name| self.variable(draft, name)).unwrap_or_else(|cause| {
-                    let place = crate::needs::Place { file: self.project.origin.as_str().into(), line: 0 };
+                    let place = Place { file: self.project.origin.as_str().into(), line: 0 };
                     problems.push(Problem::filter(&place, filter, &cause));
                     false
                 })
@@ -215,12 +217,8 @@ impl<'a> Reader<'a> {
         // Predicates see what is written, so all are asked before any default is set.
         let defaults: Vec<_> = rules.automatic.iter().filter_map(|rule| Some((rule, default_of(rule)?))).collect();
         defaults.into_iter().for_each(|(rule, setting)| draft.insert(rule, setting, None));
-        for (rule, links) in rules
-            .automatic
-            .iter()
-            .filter(|rule| rule.copy && rule.derive.is_null())
-            .zip(rules.get("links").into_iter().cycle())
-        {
+        for rule in rules.automatic.iter().filter(|rule| rule.copy && rule.derive.is_null()) {
+            let Some(links) = rules.get("links") else { break };
             let targets = draft.take(rule);
             draft.insert(rule, targets.clone(), None);
             draft.append(links, targets);

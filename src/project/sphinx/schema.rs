@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use compact_str::CompactString;
+use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::ubproject::overlay;
@@ -55,7 +56,9 @@ pub struct Rule {
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Rules {
-    by_name: BTreeMap<CompactString, Rule>,
+    by_name: FxHashMap<CompactString, Rule>,
+    /// Sorted.
+    pub link_types: Vec<CompactString>,
     /// Those that can give a value which nobody wrote.
     pub automatic: Vec<Rule>,
 }
@@ -122,19 +125,19 @@ impl Schema {
 impl Rules {
     fn of(declared: &Declarations, kind: &str, functions: bool) -> Self {
         let rules = declared.iter().map(|(name, (is_link, table))| Rule::of(name, *is_link, table, kind, functions));
-        let by_name: BTreeMap<_, _> = rules.map(|rule| (rule.name.clone(), rule)).collect();
+        let rules: Vec<Rule> = rules.collect();
         let is_automatic = |rule: &&Rule| {
             rule.copy || !rule.default.is_null() || !rule.predicates.is_empty() || !rule.derive.is_null()
         };
-        Self { automatic: by_name.values().filter(is_automatic).cloned().collect(), by_name }
+        Self {
+            automatic: rules.iter().filter(is_automatic).cloned().collect(),
+            link_types: rules.iter().filter(|rule| rule.is_link).map(|rule| rule.name.clone()).collect(),
+            by_name: rules.into_iter().map(|rule| (rule.name.clone(), rule)).collect(),
+        }
     }
 
     pub fn get(&self, name: &str) -> Option<&Rule> {
         self.by_name.get(name)
-    }
-
-    pub fn link_types(&self) -> impl Iterator<Item = &CompactString> {
-        self.by_name.values().filter(|rule| rule.is_link).map(|rule| &rule.name)
     }
 }
 

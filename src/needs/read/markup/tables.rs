@@ -12,13 +12,15 @@ type Cell<'a> = Vec<Line<'a>>;
 /// The cells of the table that starts at `at`, and its end.
 pub fn at<'a>(lines: &[Line<'a>], at: usize) -> Option<(Vec<Cell<'a>>, usize)> {
     let top = lines[at];
-    let (end, cells_of): (usize, fn(&[Line<'a>]) -> Vec<Cell<'a>>) = if is_grid_border(top.text) {
-        (run_end(lines, at, |line| line.indent == top.indent && line.text.starts_with(['+', '|'])), grid)
+    let is_grid = is_grid_border(top.text);
+    let end = if is_grid {
+        run_end(lines, at, |line| line.indent == top.indent && line.text.starts_with(['+', '|']))
     } else if is_simple_border(top.text, b'=') && top.text.contains(' ') {
-        (simple_end(lines, at), simple)
+        simple_end(lines, at)
     } else {
         return None;
     };
+    let cells_of = if is_grid { grid } else { simple };
     // Most tables hold neither a directive nor a role.
     let matters = lines[at..end].iter().any(|line| line.text.contains("::") || line.text.contains(":`"));
     Some((if matters { cells_of(&lines[at..end]) } else { Vec::new() }, end))

@@ -60,6 +60,7 @@ pub fn project(reader: &Reader, pages: Vec<Page>, data_source: String) -> Projec
     gaps.extend(problem::gaps(&problems));
     let mut summary = ProjectSummary { data_source, ..summary(reader.snapshot, reader.project) };
     summary.link_types.extend(inferred);
+    summary.link_types.sort();
     if summary.inferred && !needs.is_empty() {
         summary.types = kinds(&needs);
         let message = format!(
@@ -83,7 +84,7 @@ pub fn summary(snapshot: &Snapshot, project: &Project) -> ProjectSummary {
         name: if project.name.is_empty() { telling.unwrap_or(&root_name) } else { &project.name }.to_owned(),
         source_folder: Some(project.source_folder.clone()),
         types: project.schema.types.keys().cloned().collect(),
-        link_types: project.schema.all.link_types().cloned().collect(),
+        link_types: project.schema.all.link_types.clone(),
         inferred: project.infers_types,
         data_source: String::new(),
         has_codelinks: !project.code_projects.is_empty(),
