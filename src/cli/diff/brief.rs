@@ -63,6 +63,9 @@ pub(super) fn analyse(
     let is_graph_missing = code.imports.file_count == 0 && signals::dependencies::need_importers(&edits);
     let own_imports = is_graph_missing.then(|| ImportGraph::read(new, &settings.code)).transpose()?;
     let incidents = if is_prose { Vec::new() } else { incidents(new, &settings.review.incident_notes, &mut gaps) };
+    let through_code = code.reverse.requirements.iter().filter(|requirement| requirement.safety.is_some());
+    let safety_relevant =
+        brief::sorted(through_code.map(|requirement| requirement.id.to_string()).chain(needs.safety_relevant.clone()));
     let inputs = Inputs {
         edits: &edits,
         places: &places,
@@ -71,7 +74,7 @@ pub(super) fn analyse(
         new_imports: own_imports.as_ref().unwrap_or(&code.imports),
         uses: &uses,
         couplings,
-        safety_relevant: &needs.safety_relevant,
+        safety_relevant: &safety_relevant,
         incidents: &incidents,
         advisories: &advisories,
         today: branch.settings.now.date_naive(),

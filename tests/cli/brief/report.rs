@@ -65,7 +65,7 @@ fn the_pull_request_block_names_callers_owners_and_files() {
         "- `billing/pay.py`: public contract; shared by billing, orders",
         "- [ ] These tests pass: tests/test_web.py.",
         "- [ ] The callers left as they were are updated: orders/cart.py:4.",
-        "- [ ] These domains were told: billing, orders",
+        "- [ ] These domains were told: billing, orders (@&#8288;acme/billing).",
         "- [ ] The rollout is staged",
         "- Revert the change",
     ] {
@@ -152,6 +152,36 @@ fn a_bumped_dependency_names_its_importers() {
     ]);
     let result = workspace.commit("Base").edit("requirements.txt", "5", "6").json("diff");
     assert_eq!(result["signals"][0]["evidence"], json!([{"file": "a.py", "line": 2, "text": "yaml"}]));
+}
+
+#[test]
+fn code_under_a_safety_requirement_is_high() {
+    let need = ".. req:: Stop in time\n   :id: REQ_STOP\n   :tags: safety\n";
+    let code = "# @need-ids: REQ_STOP\ndef stop():\n    return 1\n";
+    let workspace = Workspace::new(&[
+        ("docs/conf.py", "extensions = ['sphinx_needs']"),
+        ("docs/index.rst", need),
+        ("brake.py", code),
+    ]);
+    let result =
+        workspace.commit("Base").edit("brake.py", "1", "2").write("test_brake.py", "def test_it(): pass").json("diff");
+    assert_eq!(result["risk"]["reasons"], json!(["a safety-relevant requirement is at stake (REQ_STOP)"]));
+}
+
+#[test]
+fn front_matter_has_no_credentials() {
+    let workspace = shop();
+    let repository = workspace.repository();
+    repository.remote("origin", "https://bot:hunter2@example.com/acme/shop.git?token=hunter2").unwrap();
+    workspace.stdout("diff --front-matter --output ImpactAnalysis.md");
+    let report = workspace.read("ImpactAnalysis.md");
+    let head = report.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---")).expect(&report).0;
+    let commit = repository.head().unwrap().target().unwrap().to_string();
+    assert!(
+        ["2026-01-15", &commit, "main", "https://example.com/acme/shop.git"].iter().all(|value| head.contains(value)),
+        "{head}"
+    );
+    assert!(!report.contains("hunter2"));
 }
 
 #[test]
