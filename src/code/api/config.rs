@@ -11,6 +11,7 @@ pub fn is_configuration(file: &str) -> bool {
             r"(?xi) (?:^|/) (?: \.env(?:\.[\w.-]+)? | [\w.-]+\.env )$
             | (?:^|/) (?: (?:configs?|conf|settings|etc)/(?:[^/]+/)?[^/.][^/]*
                 | (?:[a-z]\w*[_-])?(?:config|configuration|settings|params|parameters) (?:[._-][\w.-]+)?
+                | (?:app|service|server|production|prod|staging|development)
                 | (?:application|appsettings|bootstrap|defaults|values) (?:[._-][\w.-]+)?
             ) \.(?:ya?ml|json|toml|ini|cfg|conf|properties) (?:\.(?:example|sample|dist|template))?$",
         )

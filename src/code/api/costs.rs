@@ -31,12 +31,12 @@ const LONGEST_ROUND: usize = 4000;
 
 static ACCESS: Pattern = Pattern::new(|| {
     compile(
-        r"(?x) (?<query> \.objects\.\w+$ | \.(?:execute|executeQuery|executeUpdate|fetchone|fetchall|fetch_one|fetch_all)$
+        r"(?x) (?<query> \.(?:objects|query)\.\w+$ | \.find_one$ | \bdb\.(?:\w+\.)?(?i-u:get|find|fetch|select|insert|update|delete|save)\w*$ | \.(?:execute|executeQuery|executeUpdate|fetchone|fetchall|fetch_one|fetch_all)$
             | \.(?:Query|QueryRow|Exec)Context$ | \.(?:QueryRow|findOne|findUnique|findFirst|findMany|findById|findByPk)$
             | (?i-u:(?:db|database|conn|connection|session|cursor|pool|tx|jdbc\w*)\.(?:query\w*|exec|scalars?|first))$
             | (?i-u:(?:repo|repository|dao)\.(?:find|get|load|save|delete|count|exists|fetch)(?:_?(?:by|all|one)\w*)?)$ | ^sqlite3_exec$ | ^PQexec$ | ^sqlx::query )
         | (?<request> ^(?:requests|httpx|axios|http|reqwest|reqwest::blocking)(?:\.|::)(?i-u:get|post|put|patch|delete|request)$
-            | (?i-u:(?:http_?|api_?|rest_?)client\.(?:get|post|put|patch|delete|send|do)) $ | restTemplate\.\w+$ | ^client\.Do$
+            | (?i-u:(?:http_?|api_?|rest_?|\b)client\.(?:get|post|put|patch|delete|request|do)) $ | restTemplate\.\w+$
             | ^(?:fetch|axios|curl_easy_perform)$ | \burlopen$ )
         | (?<file> ^(?:open|fopen)$ | \.(?:read|write)_(?:text|bytes)$ | \b(?:read|write)File(?:Sync)?$
             | ^(?:os|ioutil)\.(?:Open|Create|ReadFile|WriteFile)$ | \b(?:File::(?:open|create)|fs::(?:read|write|read_to_string))$
@@ -81,7 +81,7 @@ impl<'a> Code<'a> {
                 r"^(?:loop|for|while\s*\(?\s*(?:[tT]rue|1)\s*\)?)[\s:]*$|\b(?:in|of)\s+(?:&?\[|\([\s\x22']|[A-Z_]+\b[\s:)]*$|range\(\d+\)|\d+\.\.=?\d+)",
             )
         });
-        let head = match node.child_by_field_name("body").and_then(|body| body.next_named_sibling()) {
+        let head = match node.named_child(1) {
             Some(clause) if clause.kind() == "for_in_clause" => self.before(clause, ""),
             _ => self.before(node, "body"),
         };

@@ -84,7 +84,7 @@ fn statements(code: &str) -> Vec<Destructive> {
     static CLAUSE: Pattern = Pattern::new(|| {
         compile(
             r"(?xi) (?:^|,)\s* (?:
-                drop\s+(?:column\s+)?(?:if\s+exists\s+)?(?<drops>[^\s,]+)
+                drop\s+(?:column\s+)?(?:if\s+exists\s+)?(?<drops>[^\s,)]+)
                 | rename\s+(?:column\s+)?(?<renames>[^\s,]+)
                 | alter\s+(?:column\s+)?(?<retypes>\S+)\s+(?:set\s+data\s+)?type\b
                 | (?:modify|change)\s+(?:column\s+)?(?<redefines>\S+)

@@ -6,12 +6,15 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxBuildHasher;
 
+use super::conventions::has_word;
 use super::dependencies::{self, Dependency};
 use super::{Contract, Cost, Pattern, compile, costs, without_comments};
 use crate::code::language::Language;
 use crate::code::lexer;
 use crate::code::outline::{Outline, Symbol, SymbolKind};
 use crate::source::{Gap, path};
+
+const LONGEST_LINE: usize = 1000;
 
 /// The default is a file that is absent.
 #[derive(Default)]
@@ -23,6 +26,8 @@ pub struct Version {
     pub bare: String,
     pub strings: Vec<Range<usize>>,
     pub symbols: Vec<Symbol>,
+    /// What it passes on by imports that the outline has no symbols for.
+    pub exports: Vec<Symbol>,
     /// The offset and hash of each token; where we have no parser, of each line.
     pub tokens: Vec<(usize, u64)>,
     /// The hashes of the tokens of the tests among the code.
@@ -108,6 +113,7 @@ impl Version {
             |symbol: &Symbol| Symbol { is_public: symbol.is_public && !in_test(symbol.bytes.start), ..symbol.clone() };
         Self {
             contract: Some(Contract::of_code(file, &blanked(&code, quoting))),
+            exports: exports(file, &code, outline),
             costs: costs::read(outline, &bare),
             symbols: outline.symbols.iter().map(outside_tests).collect(),
             test_tokens: test_tokens.into_iter().map(|(_, hash)| hash).collect(),
@@ -119,15 +125,13 @@ impl Version {
         }
     }
 
-    /// Counts from 1.
+    /// Counts from 1. The line of a minified file is cut.
     pub fn line(&self, line: u32) -> &str {
         let starts = self.line_starts.get_or_init(|| {
             std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|end| end + 1)).collect()
         });
-        starts
-            .get((line as usize).wrapping_sub(1))
-            .and_then(|start| self.text[*start..].lines().next())
-            .unwrap_or_default()
+        let Some(&start) = starts.get((line as usize).wrapping_sub(1)) else { return "" };
+        self.text[start..self.text.floor_char_boundary(start + LONGEST_LINE)].lines().next().unwrap_or_default()
     }
 
     pub fn tokens_of(&self, symbol: &Symbol) -> impl Iterator<Item = u64> {
@@ -165,6 +169,40 @@ impl Version {
         let words = declarations.flatten().flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
         words.filter(|word| word.contains(char::is_uppercase)).collect()
     }
+}
+
+/// Each wildcard, and each name that a Python package takes from its own modules.
+fn exports(file: &str, code: &str, outline: &Outline) -> Vec<Symbol> {
+    let is_package = path::stem(file) == "__init__";
+    let listed = outline.symbols.iter().find(|symbol| symbol.name == "__all__").and_then(|all| all.value.as_deref());
+    let mut exports = Vec::new();
+    for (line, found) in outline.language.conventions.reexport.iter().flat_map(|pattern| super::matches(pattern, code))
+    {
+        let statement = found[0].trim_end_matches(';').replace('\'', "\"");
+        let names = match statement.strip_prefix("from ").and_then(|rest| rest.split_once(" import ")) {
+            Some((module, names))
+                if is_package
+                    && (module.starts_with('.') || has_word(file, module.split('.').next().unwrap_or_default()))
+                    && names.trim() != "*" =>
+            {
+                names
+                    .split(',')
+                    .filter_map(|item| item.split([' ', '\n', '(', ')']).rfind(|word| !word.is_empty()))
+                    .collect()
+            }
+            Some((_, names)) if !is_package || names.trim() != "*" => Vec::new(),
+            _ => vec![statement.as_str()],
+        };
+        let offered = names
+            .into_iter()
+            .filter(|name| !name.starts_with(['_', '\\']) && listed.is_none_or(|all| has_word(all, name)));
+        exports.extend(
+            offered.map(|name| {
+                Symbol { kind: SymbolKind::Export, line, is_public: true, ..Symbol::default() }.named(name)
+            }),
+        );
+    }
+    exports
 }
 
 fn unparsed(file: &str, cause: &str) -> Gap {

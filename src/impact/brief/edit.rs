@@ -50,12 +50,21 @@ impl Edit {
                 }
             }
         }
-        let edit = Self { file, place, old, new, effect: Effect::Behaviour, written, cut };
+        let mut edit = Self { file, place, old, new, effect: Effect::Behaviour, written, cut };
+        // Only its content tells a schema from the settings of a tool.
+        edit.place.is_product |=
+            super::files::is_schema(&edit) && !edit.path().starts_with('.') && !super::places::is_aside(edit.path());
         Self { effect: edit.find_effect(), ..edit }
     }
 
     pub fn path(&self) -> &str {
         &self.file.path
+    }
+
+    pub fn is_migration(&self) -> bool {
+        static STEP: Pattern = Pattern::new(|| compile(r"\b(?:def|function|async|exports\.)\s*up(?:grade)?\b"));
+        super::files::is_named_as_migration(self.path())
+            || self.path().contains("migrations/") && STEP.is_match(&self.new.bare)
     }
 
     pub fn wrote(&self, line: u32) -> bool {
@@ -138,7 +147,8 @@ impl Edit {
 }
 
 fn is_definition(symbol: &Symbol) -> bool {
-    let is_container = symbol.kind.is_type() || matches!(symbol.kind, SymbolKind::Module | SymbolKind::Type);
+    let is_container =
+        symbol.kind.is_type() || matches!(symbol.kind, SymbolKind::Module | SymbolKind::Type | SymbolKind::Export);
     !is_container && !symbol.is_local && symbol.name != "__all__"
 }
 

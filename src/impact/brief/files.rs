@@ -152,7 +152,7 @@ fn declares_routes(edit: &Edit) -> bool {
     contracts.flat_map(|contract| &contract.elements).any(|element| element.kind == crate::code::api::Kind::Route)
 }
 
-pub(super) fn is_migration(file: &str) -> bool {
+pub(super) fn is_named_as_migration(file: &str) -> bool {
     static PATH: Pattern = Pattern::new(|| {
         compile(
             r"(?i)(?:^|/)(?:(?:migrations?|migrate|alembic|db/changelog)/(?:.*/)?(?:[^/]*\d[^/]*\.\w+|[^/]*\.sql)|V\d[\d_.]*__\w+\.sql)$",
@@ -197,7 +197,7 @@ fn kinds(edit: &Edit) -> Vec<Kind> {
     match edit.path() {
         file if WORKFLOW.is_match(file) => return vec![Kind::Workflow],
         _ if !edit.place.is_product => return Vec::new(),
-        file if is_migration(file) => return vec![Kind::Migration],
+        _ if edit.is_migration() => return vec![Kind::Migration],
         _ => {}
     }
     let (words, is_code) =

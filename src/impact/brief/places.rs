@@ -166,10 +166,15 @@ fn is_contract_data(file: &str) -> bool {
 }
 
 fn is_product(file: &str, layer: Layer) -> bool {
+    layer.is_product() && !is_aside(file)
+}
+
+/// Examples, pictures, and what others wrote or a build left.
+pub fn is_aside(file: &str) -> bool {
     static ASIDE: Pattern = Pattern::new(|| {
         compile(
             r"^(?:[^/]+/){0,2}(?:examples?|samples?|bench(?:es|marks?)?|fixtures|fuzz)/|\.(?:png|jpe?g|gif|svg|ico|webp|woff2?|ttf|pdf)$",
         )
     });
-    layer.is_product() && !ASIDE.is_match(file) && !paths::is_vendored(file) && !paths::is_build_output(file)
+    ASIDE.is_match(file) || paths::is_vendored(file) || paths::is_build_output(file)
 }

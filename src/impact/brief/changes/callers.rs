@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::mentions::{self, call};
-use super::{Change, Usage, Verb};
+use super::{Change, INDEXES, Usage, Verb};
 use crate::code::api::conventions::{Conventions, Scope, has_word, is_header};
 use crate::code::api::uses::{Use, User, Uses};
 use crate::code::outline::Lines;
@@ -11,19 +11,24 @@ use crate::code::{api, lexer};
 use crate::impact::brief::{Edit, Inputs, files};
 use crate::source::{Evidence, path};
 
-/// The stems of the files that stand for their folder.
-const INDEXES: [&str; 4] = ["index", "__init__", "mod", "lib"];
-
 /// The uses in this repository that the branch did not edit.
 pub fn left_behind(change: &Change, inputs: &Inputs) -> Vec<Evidence> {
     let viewers = std::cell::LazyCell::new(|| viewers(change, inputs));
-    let shares_folder = Conventions::of(&change.old_file).is_some_and(|conventions| conventions.scope == Scope::Folder);
+    let scope = Conventions::of(&change.old_file).map(|conventions| conventions.scope);
     let can_see = |user: &User| {
         if !change.is_code() {
-            return user.path != change.file && !files::is_migration(&user.path);
+            return user.path != change.file && !files::is_named_as_migration(&user.path);
         }
         let old_path = inputs.edit(&user.path).map_or(&user.path, |edit| &edit.file.old_path);
-        let is_neighbour = shares_folder && path::parent(&user.path) == path::parent(&change.old_file);
+        let is_neighbour = match scope {
+            Some(Scope::Folder) => path::parent(&user.path) == path::parent(&change.old_file),
+            // What no header declares, its users declare themselves.
+            Some(Scope::Program) => {
+                !is_header(&change.old_file)
+                    && user.symbols().iter().any(|symbol| symbol.is_prototype && symbol.name == change.word)
+            }
+            _ => false,
+        };
         (is_neighbour || *old_path == change.old_file || viewers.contains(old_path.as_str()))
             && !has_followed(change, user, inputs)
     };

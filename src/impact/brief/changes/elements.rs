@@ -3,15 +3,15 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Breach, Change, Usage, Verb};
-use crate::code::api::{self, DEEPEST, Element, Format, Kind, Version, sql};
-use crate::impact::brief::{Edit, files};
-use crate::source::{FileChangeKind, path};
+use crate::code::api::{self, DEEPEST, Element, Format, Kind, Version};
+use crate::impact::brief::Edit;
+use crate::source::FileChangeKind;
 
 type Key = (Format, Kind, String);
 
 /// The top-level elements of one side, under keys that leave out what a client cannot see.
 fn elements<'a>(edit: &Edit, version: &'a Version) -> impl Iterator<Item = (Key, &'a Element)> + use<'a> {
-    let is_migration = files::is_migration(edit.path());
+    let is_migration = edit.is_migration();
     let contracts = version.contract.iter().filter(move |_| !is_migration);
     contracts.flat_map(|contract| {
         contract.elements.iter().map(|element| ((contract.format, element.kind, key(element)), element))
@@ -41,15 +41,7 @@ pub fn compare(edits: &[&Edit]) -> Vec<Change> {
     let mut changes = Vec::new();
     for (edit, (old, new)) in edits.iter().zip(&sides) {
         for (key, element) in elements(edit, &edit.old).filter(|(key, element)| std::ptr::eq(old[key], *element)) {
-            let any_method =
-                (key.0, key.1, api::route_key(&format!("ANY {}", element.name.split_once(' ').unwrap_or_default().1)));
-            let serves = |other: &&Key| {
-                key.1 == Kind::Route
-                    && (**other == any_method
-                        || key == any_method && other.2.split(' ').nth(1) == key.2.split(' ').nth(1))
-            };
-            let here =
-                new.get(&key).or_else(|| (key.1 == Kind::Route).then(|| new.get(new.keys().filter(serves).min()?))?);
+            let here = new.get(&key).or_else(|| stand_in(&key, new));
             let (home, after) = here
                 .map(|after| (*edit, Some(*after)))
                 .or(arrived.get(&key).map(|(home, after)| (*home, Some(*after))))
@@ -77,11 +69,17 @@ pub fn compare(edits: &[&Edit]) -> Vec<Change> {
         {
             changes.push(Change { after: describe(element), ..change(edit, format, "", element, Verb::Added) });
         }
-        changes.extend(destructive(edit));
     }
     // A variable or flag that is no longer read here may well be read elsewhere.
     changes.retain(|change| !matches!(change.noun, "environment variable") || change.verb == Verb::Added);
     changes
+}
+
+/// A route for any method stands in for one with a method, and the other way round.
+fn stand_in<'m, 'e>((format, kind, name): &Key, new: &'m FxHashMap<Key, &'e Element>) -> Option<&'m &'e Element> {
+    let (method, path) = name.split_once(' ').filter(|_| *kind == Kind::Route)?;
+    let others: &[&str] = if method == "ANY" { &["GET", "POST", "PUT", "PATCH", "DELETE"] } else { &["ANY"] };
+    others.iter().find_map(|other| new.get(&(*format, *kind, format!("{other} {path}"))))
 }
 
 /// A key below a table that went, or that is no table any more.
@@ -274,41 +272,4 @@ fn fields<'a>(element: &'a Element, other: &Element, version: &'a Version) -> Ve
         );
     }
     fields
-}
-
-fn destructive(edit: &Edit) -> Vec<Change> {
-    let file = edit.path();
-    let is_way_back = ["down.sql", "rollback.sql", "undo.sql"].iter().any(|end| file.ends_with(end));
-    if is_way_back || !files::is_migration(file) && path::extension(file) != "sql" {
-        return Vec::new();
-    }
-    // In SQL, a comment starts the way back down.
-    let steps = |side: &Version| sql::destructive(if path::extension(file) == "sql" { &side.text } else { &side.code });
-    let known: FxHashSet<_> = steps(&edit.old).into_iter().map(|step| (step.target, step.effect)).collect();
-    let change = |step: sql::Destructive| {
-        let (owner, word) = step.target.rsplit_once('.').unwrap_or(("", &step.target));
-        let migration = match step.effect {
-            "requires" => "Fill it for existing rows, and make every writer set it first.",
-            _ => "Release code that does not rely on it first, and keep a copy of the data.",
-        };
-        Change {
-            before: step.target.clone(),
-            after: crate::source::text::shorten(&step.statement, 400),
-            breach: Some(Breach::new("destructive_sql", format!("the statement {} it", step.effect), migration)),
-            word: word.to_owned(),
-            usage: Usage::Field { owner: owner.to_owned() },
-            ..Change::new(
-                edit,
-                if owner.is_empty() { "table" } else { "column" },
-                &step.target,
-                if step.effect == "drops" { Verb::Removed } else { Verb::Changed },
-                step.line,
-            )
-        }
-    };
-    steps(&edit.new)
-        .into_iter()
-        .filter(|step| !known.contains(&(step.target.clone(), step.effect)))
-        .map(change)
-        .collect()
 }

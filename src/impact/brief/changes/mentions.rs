@@ -17,6 +17,9 @@ pub fn of<'a>(change: &'a Change, uses: &'a Uses, can_see: impl Fn(&User) -> boo
         Usage::Route(route) => api::path_pattern(route).and_then(|pattern| Regex::new(&pattern).ok()),
         _ => None,
     });
+    // A member of an internal type is reported only for its callers, so these must be certain.
+    let is_elsewhere = |used: Use| used.file.path != change.file && is_definition(&used);
+    let is_ambiguous = change.is_internal && uses.of(&change.word).any(is_elsewhere);
     let mut verdicts: FxHashMap<&str, bool> = FxHashMap::default();
     let concerned = uses.of(&change.word).filter(move |used| {
         *verdicts.entry(&used.file.path).or_insert_with(|| is_about(used.file, change) && can_see(used.file))
@@ -25,7 +28,7 @@ pub fn of<'a>(change: &'a Change, uses: &'a Uses, can_see: impl Fn(&User) -> boo
         Usage::Symbol { arguments, .. } => {
             !used.is_in_string()
                 && (arguments.is_none() || call(used, change).is_some())
-                && is_symbol(used, change, uses)
+                && is_symbol(used, change, uses, is_ambiguous)
         }
         Usage::Module => {
             used.file.imports().iter().any(|import| import.contains(used.line_text().trim().trim_end_matches(';')))
@@ -69,15 +72,18 @@ fn is_about(user: &User, change: &Change) -> bool {
     }
 }
 
-fn is_symbol(used: &Use, change: &Change, uses: &Uses) -> bool {
+fn is_definition(used: &Use) -> bool {
+    let before = used.file.code[..used.offset].trim_end().as_bytes();
+    matches!(lexer::word_before(before, before.len()), b"def" | b"fn" | b"func" | b"function" | b"class")
+}
+
+fn is_symbol(used: &Use, change: &Change, uses: &Uses, is_ambiguous: bool) -> bool {
     let Some(conventions) = Conventions::of(&used.file.path) else { return false };
     let (user, before) = (used.file, &used.file.code[..used.offset]);
     let word_before =
         |text: &str| String::from_utf8_lossy(lexer::word_before(text.as_bytes(), text.len())).into_owned();
     let is_home = user.path == change.file;
-    if matches!(&*word_before(before.trim_end()), "def" | "fn" | "func" | "function" | "class")
-        || is_home && used.line == change.line && change.verb != Verb::Removed
-    {
+    if is_definition(used) || is_home && used.line == change.line && change.verb != Verb::Removed {
         return false;
     }
     // A function or method of the same name that is not the changed one.
@@ -98,7 +104,7 @@ fn is_symbol(used: &Use, change: &Change, uses: &Uses) -> bool {
         }
         (None, false) => is_imported(&change.word),
         (Some((object, _)), true) if matches!(&*object, "self" | "this" | "Self") => !has_namesake(user),
-        (Some((object, sign)), true) => sign != "::" || object == change.top(),
+        (Some((object, sign)), true) => sign != "::" && !is_ambiguous || object == change.top(),
         (Some((object, _)), false) if has_word(&change.old_file, &object) && !object.is_empty() => true,
         (Some((object, sign)), false) => {
             let is_other_module =

@@ -3,6 +3,7 @@
 mod callers;
 mod elements;
 mod mentions;
+mod migrations;
 mod module;
 mod signatures;
 mod symbols;
@@ -16,6 +17,9 @@ use super::{Edit, Inputs};
 use crate::code::api::conventions::{self, Conventions, Scope};
 use crate::source::Evidence;
 pub use callers::external_uses;
+
+/// The stems of the files that stand for their folder.
+const INDEXES: [&str; 4] = ["index", "__init__", "mod", "lib"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verb {
@@ -136,6 +140,7 @@ pub fn find(edits: &[Edit]) -> Vec<Change> {
     let edits: Vec<&Edit> = edits.iter().filter(is_known).filter(|edit| edit.place.is_product).collect();
     let mut changes = symbols::compare(&edits);
     changes.extend(elements::compare(&edits));
+    changes.extend(edits.iter().flat_map(|edit| migrations::destructive(edit)));
     changes.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
     changes
 }

@@ -29,7 +29,11 @@ fn names(version: &Version) -> Names<'_> {
                 .next()
                 .is_some_and(|end| end.starts_with('H') && end.len() <= 3)
     };
-    for symbol in version.symbols.iter().filter(|symbol| symbol.kind != SymbolKind::Implementation && !is_guard(symbol))
+    for symbol in version
+        .symbols
+        .iter()
+        .chain(&version.exports)
+        .filter(|symbol| symbol.kind != SymbolKind::Implementation && !is_guard(symbol))
     {
         names.entry(&symbol.qualified_name).or_default().push(symbol);
     }
@@ -49,6 +53,12 @@ pub fn public<'a>(group: &[&'a Symbol]) -> Vec<&'a Symbol> {
         .copied()
         .filter(|symbol| symbol.is_public && (!is_stub(symbol) || group.iter().all(|other| is_stub(other))))
         .collect()
+}
+
+/// What an import names: `a/b` for `a/b.py`, `a/b/__init__.py` and `a/b/mod.rs` alike.
+fn module_path(file: &str) -> String {
+    let stem = Some(path::stem(file)).filter(|stem| !super::INDEXES.contains(stem));
+    path::join(path::parent(file), stem.unwrap_or_default())
 }
 
 pub struct Module<'a> {
@@ -86,7 +96,7 @@ impl<'a> Module<'a> {
 
     pub fn shares_scope(&self, other: &str) -> bool {
         match self.conventions.scope {
-            Scope::File => false,
+            Scope::File => module_path(other) == module_path(&self.edit.file.old_path),
             Scope::Folder => path::parent(other) == path::parent(&self.edit.file.old_path),
             Scope::Program => true,
         }
@@ -126,6 +136,7 @@ impl<'a> Module<'a> {
     /// The new symbol in the same place that reads the same but for its name.
     pub fn successor(&self, symbol: &Symbol) -> Option<&'a Symbol> {
         const ALIKE: f64 = 0.7;
+        const FEW_TOKENS: usize = 5;
         let mut before: Vec<u64> = self.edit.old.tokens_of(symbol).collect();
         before.sort_unstable();
         let likeness = |other: &Symbol| {
@@ -135,7 +146,10 @@ impl<'a> Module<'a> {
             (shared + 1) as f64 / before.len().max(after.len()).max(1) as f64
         };
         let is_peer = |other: &&Symbol| {
-            other.kind == symbol.kind
+            // Little more than a name looks like any other, so it must stand in the same place.
+            (before.len() > FEW_TOKENS || other.line.abs_diff(symbol.line) <= 1)
+                && other.kind != SymbolKind::Export
+                && other.kind == symbol.kind
                 && owner(other) == owner(symbol)
                 && (symbol.kind.is_callable() || other.value == symbol.value)
         };

@@ -5,12 +5,22 @@ use std::ops::RangeInclusive;
 use super::Breach;
 use super::types::Types;
 use crate::code::api::conventions::Conventions;
-use crate::code::outline::{Parameter, ParameterKind, Signature, Symbol};
+use crate::code::outline::{Parameter, ParameterKind, Signature, Symbol, SymbolKind};
 use crate::source::text;
 
 /// All the ways as one breach, under the rule of the first.
 pub fn breach(old: &Signature, new: &Signature, conventions: &Conventions, types: &Types) -> Option<Breach> {
     let mut found = parameters(passed(old), passed(new), types);
+    let receiver =
+        |signature: &Signature| signature.parameters.first().filter(|first| first.name == "self")?.type_name.clone();
+    if let (Some("&self"), Some(after @ ("&mut self" | "self"))) = (receiver(old).as_deref(), receiver(new).as_deref())
+    {
+        found.push(Breach::new(
+            "parameter_type_changed",
+            format!("it now takes {after}"),
+            "Call it on a value that allows this.",
+        ));
+    }
     let unit = (!conventions.has_optional_types).then_some("()");
     if let (Some(before), Some(after)) = (old.returns.as_deref().or(unit), new.returns.as_deref().or(unit))
         && !types.includes(before, after)
@@ -131,6 +141,17 @@ fn parameter(old: &Parameter, new: &Parameter, name: &str, types: &Types) -> Opt
     })
 }
 
+/// What a plain alias stands for, or the type of a constant's literal.
+pub fn implied_type(symbol: &Symbol) -> Option<&str> {
+    let value = symbol.value.as_deref()?;
+    match symbol.kind {
+        SymbolKind::Type => Some(value).filter(|value| !value.contains(['{', '?', '<', '('])),
+        SymbolKind::Constant if value.starts_with(['"', '\'']) => Some("string"),
+        SymbolKind::Constant if value.parse::<f64>().is_ok() => Some("number"),
+        _ => None,
+    }
+}
+
 /// How many arguments a call may have.
 pub fn arguments(signature: &Signature) -> RangeInclusive<usize> {
     let parameters = passed(signature);
@@ -145,7 +166,12 @@ pub fn describe(symbol: &Symbol) -> String {
         Some(type_name) => format!("{name}: {type_name}"),
         None => name.to_owned(),
     };
-    let Some(signature) = &symbol.signature else { return text::shorten(&typed(&symbol.name, &symbol.type_name), 400) };
+    let Some(signature) = &symbol.signature else {
+        return text::shorten(
+            &typed(&symbol.name, &symbol.type_name.clone().or(implied_type(symbol).map(str::to_owned))),
+            400,
+        );
+    };
     let mut written = Vec::new();
     for (position, parameter) in signature.parameters.iter().enumerate() {
         let follows_position = position == 0 || has_position(&signature.parameters[position - 1]);

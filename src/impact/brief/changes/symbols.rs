@@ -9,7 +9,7 @@ use super::{Breach, Change, Usage, Verb};
 use crate::code::api::conventions::{Scope, is_header};
 use crate::code::api::{Pattern, compile};
 use crate::code::outline::{Symbol, SymbolKind};
-use crate::impact::brief::{Edit, files};
+use crate::impact::brief::Edit;
 use crate::source::{FileChangeKind, path};
 
 /// The files in which each public name is new.
@@ -17,21 +17,35 @@ type Arrivals<'a> = FxHashMap<&'a str, Vec<&'a Module<'a>>>;
 
 pub fn compare(edits: &[&Edit]) -> Vec<Change> {
     let types = Types::of(edits);
-    let sources: Vec<Module> = edits
-        .iter()
-        .filter(|edit| !files::is_migration(edit.path()))
-        .filter_map(|edit| Module::of(edit, &types))
-        .collect();
+    let sources: Vec<Module> =
+        edits.iter().filter(|edit| !edit.is_migration()).filter_map(|edit| Module::of(edit, &types)).collect();
     let mut arrivals = Arrivals::default();
     for file in &sources {
         file.additions.iter().for_each(|symbol| arrivals.entry(&symbol.qualified_name).or_default().push(file));
     }
     let existed: FxHashSet<&str> =
         sources.iter().flat_map(|file| file.old.keys().filter(|name| !file.new.contains_key(*name))).copied().collect();
+    // An export that goes with its definition is told once.
+    let undefined: FxHashSet<&str> = sources
+        .iter()
+        .flat_map(|file| {
+            file.old.iter().filter(|(name, group)| {
+                group[0].kind != SymbolKind::Export && !file.new.contains_key(*name) && !arrivals.contains_key(*name)
+            })
+        })
+        .map(|(name, _)| *name)
+        .collect();
+    let is_echo =
+        |group: &&Vec<&Symbol>| group[0].kind == SymbolKind::Export && undefined.contains(group[0].name.as_str());
     let mut changes = Vec::new();
     for file in &sources {
-        let mut found: Vec<Change> =
-            file.old.values().filter_map(|group| file.fate(&public(group), &arrivals)).chain(file.moved()).collect();
+        let mut found: Vec<Change> = file
+            .old
+            .values()
+            .filter(|group| !is_echo(group))
+            .filter_map(|group| file.fate(&public(group), &arrivals))
+            .chain(file.moved())
+            .collect();
         let successors: FxHashSet<String> = found.iter().map(|change| change.after.clone()).collect();
         let old_names: FxHashSet<&str> = file.edit.old.symbols.iter().map(|symbol| symbol.name.as_str()).collect();
         let is_news = |symbol: &&Symbol| {
@@ -156,17 +170,24 @@ impl Module<'_> {
         }
     }
 
-    fn altered(&self, old: &[&Symbol], home: &Module, new: &[&Symbol]) -> Option<Change> {
-        let breach = |old: &Symbol, new: &Symbol| match (&old.signature, &new.signature, &old.type_name, &new.type_name)
-        {
-            (Some(before), Some(after), ..) => signatures::breach(before, after, self.conventions, self.types),
-            (None, None, Some(before), Some(after))
-                if !self.types.includes(before, after) && !self.types.includes(after, before) =>
-            {
-                Some(Breach::new("member_type_changed", "its type changed", format!("Treat {} as {after}.", new.name)))
-            }
-            _ => None,
+    fn breach(&self, old: &Symbol, new: &Symbol) -> Option<Breach> {
+        if let (Some(before), Some(after)) = (&old.signature, &new.signature) {
+            return signatures::breach(before, after, self.conventions, self.types);
+        }
+        let (before, after) = match (&old.type_name, &new.type_name) {
+            (Some(before), Some(after)) => (before.as_str(), after.as_str()),
+            (None, None) => (signatures::implied_type(old)?, signatures::implied_type(new)?),
+            _ => return None,
         };
+        // A value is read as well as written, so a type that only widens or narrows may suit all; an alias may only widen.
+        let is_kept =
+            self.types.includes(after, before) || old.kind != SymbolKind::Type && self.types.includes(before, after);
+        (!is_kept)
+            .then(|| Breach::new("member_type_changed", "its type changed", format!("Treat {} as {after}.", new.name)))
+    }
+
+    fn altered(&self, old: &[&Symbol], home: &Module, new: &[&Symbol]) -> Option<Change> {
+        let breach = |old: &Symbol, new: &Symbol| self.breach(old, new);
         // Of overloads, the one that nothing serves any more, against one that is new.
         let broken = old.iter().find(|old| new.iter().all(|new| breach(old, new).is_some()));
         let fresh = new.iter().find(|new| old.iter().all(|old| describe(old) != describe(new)));
@@ -200,27 +221,19 @@ impl Module<'_> {
     fn moved(&self) -> Option<Change> {
         let file = &self.edit.file;
         let is_imported_by_path = !self.shares_scope(&file.path) || is_header(&file.path);
-        let module = |file: &'_ str| {
-            path::join(path::parent(file), path::stem(file))
-                .trim_end_matches("/__init__")
-                .trim_end_matches("/mod")
-                .trim_end_matches("/index")
-                .to_owned()
-        };
         let offers = self.edit.old.symbols.iter().find(|symbol| symbol.is_public)?;
-        (file.kind == FileChangeKind::Renamed && is_imported_by_path && module(&file.path) != module(&file.old_path))
-            .then(|| Change {
-                symbol: file.old_path.clone(),
-                noun: "module",
-                line: 1,
-                before: file.old_path.clone(),
-                after: file.path.clone(),
-                breach: Some(Breach::new("module_moved", "module moved", format!("Import {}.", file.path))),
-                word: path::stem(&file.old_path).to_owned(),
-                usage: Usage::Module,
-                is_internal: self.edit.place.is_internal,
-                ..self.change(offers, Verb::Changed)
-            })
+        (file.kind == FileChangeKind::Renamed && is_imported_by_path).then(|| Change {
+            symbol: file.old_path.clone(),
+            noun: "module",
+            line: 1,
+            before: file.old_path.clone(),
+            after: file.path.clone(),
+            breach: Some(Breach::new("module_moved", "module moved", format!("Import {}.", file.path))),
+            word: path::stem(&file.old_path).to_owned(),
+            usage: Usage::Module,
+            is_internal: self.edit.place.is_internal,
+            ..self.change(offers, Verb::Changed)
+        })
     }
 }
 

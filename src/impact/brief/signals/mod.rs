@@ -1,5 +1,6 @@
 //! Things in a change that a reviewer should check. None of them is a verdict.
 
+mod checks;
 pub mod dependencies;
 mod design;
 mod performance;
@@ -7,7 +8,7 @@ mod security;
 
 use rustc_hash::FxHashMap;
 
-use super::{Edit, Effect, Inputs, files};
+use super::{Edit, Effect, Inputs};
 use crate::code::api::{self, Version};
 use crate::source::{Evidence, FileChangeKind};
 
@@ -58,7 +59,7 @@ pub(super) fn find(inputs: &Inputs) -> Vec<Signal> {
     let edits: Vec<&Edit> =
         inputs.edits.iter().filter(|edit| edit.place.is_product && edit.effect != Effect::Cosmetic).collect();
     let mut signals = new_hits(&edits, Area::Security, |_, version| security::weaknesses(version));
-    signals.extend(security::removed_checks(&edits));
+    signals.extend(checks::removed(&edits));
     signals.extend(new_hits(&edits, Area::Performance, performance::costs));
     signals.extend(new_hits(&edits, Area::Deployment, |_, version| settings(version)));
     signals.extend(edits.iter().filter_map(|edit| migration(edit)));
@@ -158,7 +159,7 @@ impl Inputs<'_> {
 
 fn migration(edit: &Edit) -> Option<Signal> {
     let (rule, reason) = match edit.file.kind {
-        _ if !files::is_migration(edit.path()) => return None,
+        _ if !edit.is_migration() => return None,
         FileChangeKind::Added => {
             ("migration_added", "New migration: check that the running code survives it, and that it can be undone")
         }
