@@ -155,7 +155,8 @@ fn of_common(mention: &Mention, subject: &Subject, kind: Kind, is_prose: bool) -
 pub(super) fn is_chronicle(file: &str) -> bool {
     let name = path::stem(file).to_lowercase();
     let is_named_so =
-        ["changelog", "changes", "history", "news", "release"].iter().any(|start| name.starts_with(start));
+        ["changelog", "changes", "history", "news", "release"].iter().any(|start| name.starts_with(start))
+            || name.ends_with("announcement");
     let is_filed_so = path::parent(file)
         .split('/')
         .any(|folder| ["releases", "changelog", ".changeset", "release-notes"].contains(&folder));

@@ -64,7 +64,7 @@ fn reading(subject: &Subject) -> Text {
 
 fn scope(map: &Map) -> Vec<String> {
     let survey = map.trace.survey;
-    let skipped = [(survey.vendored, "vendored"), (survey.other, "binary, built or translated")];
+    let skipped = [(survey.vendored, "vendored"), (survey.other, "excluded, binary, built or translated")];
     let skipped: Vec<String> =
         skipped.iter().filter(|(files, _)| *files > 0).map(|(files, kind)| format!("{files} {kind}")).collect();
     let skipped = if skipped.is_empty() { String::new() } else { format!("; skipped {}", skipped.join(" and ")) };
