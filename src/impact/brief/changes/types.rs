@@ -132,6 +132,9 @@ fn normalised(written: &str) -> String {
         Pattern::new(|| compile(r#"\w+(?:\.|::)\b|&'\w+|<'\w+>|'\w+,|["']|\b(?:struct|final|readonly|mut self)\b"#));
     static RESULT_NAME: Pattern = Pattern::new(|| compile(r"(^\(|, )[a-z_]\w* ([\w*\[])"));
     static TYPE_PARAMETER: Pattern = Pattern::new(|| compile(r"\b_?[A-Z]\d?\b"));
+    // TypeScript may part the members of a type by line ends alone.
+    static MEMBER: Pattern = Pattern::new(|| compile(r"([^,;{(\s]) (\w+\??:)"));
+    let written = &*MEMBER.replace_all(written, "$1, $2").replace("=>", "→");
     let named = if written.starts_with('(') && !written.contains(':') {
         RESULT_NAME.replace_all(written, "$1$2")
     } else {
@@ -213,6 +216,7 @@ mod tests {
             ("int | None", "int"),
             ("Sequence[str]", "list[str]"),
             ("Any", "str"),
+            ("{ a: () => B c?: D }", "{ a: () => B e: F }"),
             ("{ a: string; b?: number; }", "{ a: string, c: number }"),
             ("'a' | 'b'", "'a'"),
         ] {
