@@ -10,7 +10,7 @@ use schemars::{JsonSchema, Schema};
 use super::{Arguments, Outcome, output};
 use crate::project::Config;
 use crate::report::json::{self, Envelope};
-use crate::report::{change, diff, imports, map, record};
+use crate::report::{change, diff, imports, map, needs, record};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -32,6 +32,7 @@ pub enum Described {
     Change,
     Diff,
     Map,
+    Needs,
     Imports,
     Ack,
     Gate,
@@ -83,6 +84,7 @@ fn schema(name: Described) -> Schema {
         Described::Change => output::<change::json::ChangeJson>(),
         Described::Diff => output::<diff::json::DiffJson>(),
         Described::Map => output::<map::MapJson>(),
+        Described::Needs => output::<needs::json::Export>(),
         Described::Imports => output::<imports::ImportsJson>(),
         Described::Ack | Described::Gate | Described::Signoff => output::<record::AnswersJson>(),
         Described::Config => schemars::schema_for!(Config),

@@ -80,7 +80,7 @@ impl Outputs {
         let text = match format {
             Format::Json => return report.write_json(out),
             Format::Csv => return csv::write(&report.rows(), out),
-            Format::Terminal => terminal::render(&document()),
+            Format::Terminal => terminal::render(&document(), std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok())),
             Format::Markdown if report.is_comment() && !self.all && report.front_matter().is_empty() => {
                 markdown::render_comment(&document(), markdown::COMMENT_LIMIT)
             }

@@ -73,6 +73,7 @@ fn every_output_fits_its_schema() {
         "gate REQ_UNLOCK",
         "map open_door --plan",
         "imports",
+        "needs",
     ];
     for run in runs {
         let schema =

@@ -6,6 +6,7 @@ mod diff;
 mod faults;
 mod formats;
 mod imports;
+mod layers;
 mod map;
 mod reader;
 mod reverse;

@@ -8,11 +8,12 @@ use super::printable;
 use crate::report::document::{Block, Document, Style, Table, Text, Tone};
 
 /// The result holds colour codes; the stream that it is written to strips them where they are not wanted.
-pub fn render(document: &Document) -> String {
-    document.blocks.iter().map(block).collect::<Vec<_>>().join("\n")
+/// With no `width`, tables take that of the terminal.
+pub fn render(document: &Document, width: Option<u16>) -> String {
+    document.blocks.iter().map(|each| block(each, width)).collect::<Vec<_>>().join("\n")
 }
 
-fn block(block: &Block) -> String {
+fn block(block: &Block, width: Option<u16>) -> String {
     match block {
         Block::Heading(level, text) => heading(*level, text),
         Block::Paragraph(text) => format!("{}\n", inline(text)),
@@ -29,9 +30,9 @@ fn block(block: &Block) -> String {
             })
             .collect(),
         Block::Checklist(items) => items.iter().map(|text| format!("[ ] {}\n", inline(text))).collect(),
-        Block::Table(content) => format!("{}\n", table(content)),
+        Block::Table(content) => format!("{}\n", table(content, width)),
         Block::Graph(_) => "The picture needs --format html or --format mermaid.\n".to_owned(),
-        Block::Details(summary, inner) => format!("{}\n{}", heading(3, summary), render(inner)),
+        Block::Details(summary, inner) => format!("{}\n{}", heading(3, summary), render(inner, width)),
     }
 }
 
@@ -68,14 +69,14 @@ fn edit_marks(style: Style) -> (&'static str, &'static str) {
     }
 }
 
-fn table(content: &Table) -> comfy_table::Table {
+fn table(content: &Table, width: Option<u16>) -> comfy_table::Table {
     let mut table = comfy_table::Table::new();
     table
         .load_style(presets::UTF8_FULL_CONDENSED)
         .set_content_arrangement(ContentArrangement::Dynamic)
         .enforce_styling();
-    if let Some(columns) = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()) {
-        table.set_width(columns);
+    if let Some(width) = width {
+        table.set_width(width);
     }
     table.set_header(content.headers.iter().map(|header| Cell::new(header).add_attribute(Attribute::Bold)));
     table.add_rows(content.rows.iter().map(|row| row.iter().map(cell)));
