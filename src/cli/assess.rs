@@ -16,12 +16,13 @@ use crate::record::{self, session};
 use crate::report::change::CodeSearch;
 use crate::source::{Evidence, Gap, Snapshot, text};
 
-pub fn assess<'a>(
-    index: &'a Index,
-    subjects: Vec<Subject<'a>>,
-    most_unaffected: usize,
-    settings: &Settings,
-) -> Vec<Assessment<'a>> {
+/// Every document reaches most of the project, so a thousand of them would list millions of needs that need
+/// no change. They share this many; `--all` lifts the limit.
+const MOST_UNAFFECTED: usize = 100_000;
+/// As many as a table shows before it folds them.
+const FEWEST_UNAFFECTED: usize = 20;
+
+pub fn assess<'a>(index: &'a Index, subjects: Vec<Subject<'a>>, settings: &Settings) -> Vec<Assessment<'a>> {
     let types: BTreeSet<&str> = index
         .needs
         .iter()
@@ -35,6 +36,11 @@ pub fn assess<'a>(
         &index.graph.link_types.iter().map(Name::as_str).collect::<Vec<_>>(),
         settings,
     );
+    let most_unaffected = match subjects.len() {
+        _ if !settings.outputs.lists_everything() => FEWEST_UNAFFECTED,
+        many if many > 1 && !settings.outputs.all => (MOST_UNAFFECTED / many).max(FEWEST_UNAFFECTED),
+        _ => usize::MAX,
+    };
     index.prepare_for(&subjects);
     subjects.into_par_iter().map(|subject| index.assess(subject, most_unaffected)).collect()
 }

@@ -1,5 +1,7 @@
 //! `knockon change`: what a proposed change to needs would touch.
 
+use std::mem::ManuallyDrop;
+
 use anyhow::Result;
 use clap::ValueEnum;
 
@@ -67,7 +69,8 @@ pub const ACCEPTS: Accepts = Accepts {
 pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Outcome> {
     let snapshot = Snapshot::working_tree(settings.disk.clone());
     settings.console.progress("reading needs");
-    let set = load::required_needs(settings, &snapshot)?;
+    // The process ends with this command, and freeing every need one by one takes longer than the walk.
+    let set = ManuallyDrop::new(load::required_needs(settings, &snapshot)?);
     let subjects = subjects(arguments, &set, settings)?;
     settings.console.progress("following links and markers");
     let (index, code) = rayon::join(
@@ -75,7 +78,7 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Outcome> {
         || MarkedCode::search(settings, &snapshot, &set, |id| set.with_id(id).next().is_some()),
     );
     let code = code?;
-    let mut assessments = assess::assess(&index, subjects, usize::MAX, settings);
+    let mut assessments = assess::assess(&index, subjects, settings);
     code.add_to(&mut assessments, &snapshot);
     assess::quote_broken_links(&mut assessments, &snapshot);
 
@@ -92,7 +95,7 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Outcome> {
         settings.console.warn(&format!(
             "large scope: the walk from {} reaches {} needs",
             assessment.subject.need.id,
-            assessment.needs.len()
+            assessment.needs.len() + assessment.unlisted
         ));
     }
     assess::stamp_session(&assessments, settings);

@@ -43,6 +43,11 @@ impl Outputs {
         self.destinations.iter().map(|(format, _)| *format).collect()
     }
 
+    /// Whether some output lists the needs that need no change, and does not just count them.
+    pub fn lists_everything(&self) -> bool {
+        self.all || self.formats().iter().any(|format| matches!(format, Format::Json | Format::Csv))
+    }
+
     pub fn write(&self, report: &dyn Report) -> Result<()> {
         progress::finish();
         for (format, file) in &self.destinations {
@@ -80,7 +85,9 @@ impl Outputs {
         let text = match format {
             Format::Json => return report.write_json(out),
             Format::Csv => return csv::write(&report.rows(), out),
-            Format::Terminal => terminal::render(&document(), std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok())),
+            Format::Terminal => {
+                terminal::render(&document(), std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()))
+            }
             Format::Markdown if report.is_comment() && !self.all && report.front_matter().is_empty() => {
                 markdown::render_comment(&document(), markdown::COMMENT_LIMIT)
             }

@@ -6,6 +6,8 @@ mod couplings;
 mod requirements;
 mod sides;
 
+use std::mem::ManuallyDrop;
+
 use anyhow::Result;
 
 use super::options::{self, FailOn, Format};
@@ -65,7 +67,8 @@ struct NeedsAtStake {
 
 pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Outcome> {
     let config = &settings.config;
-    let sides = Sides::read(arguments, settings)?;
+    // Left to the end of the process, which frees two sets of needs at no cost.
+    let sides = ManuallyDrop::new(Sides::read(arguments, settings)?);
     let (old_needs, new_needs) = (&sides.old_needs, &sides.new_needs);
 
     settings.console.progress("comparing needs");

@@ -13,11 +13,6 @@ use crate::record::signoff::{SignOffs, Signed};
 use crate::report::change::CodeSearch;
 use crate::source::{Comparison, Gap};
 
-/// Every document reaches most of the project, so a thousand of them would list millions of needs that need
-/// no change. They share this many, and each keeps at least its best few; `--all` lifts the limit.
-const MOST_UNAFFECTED: usize = 100_000;
-const FEWEST_UNAFFECTED: usize = 20;
-
 pub fn marked_code(sides: &Sides, has_targets: bool, settings: &Settings) -> Result<MarkedCode> {
     let is_known = |id: &str| sides.new_needs.with_id(id).chain(sides.old_needs.with_id(id)).next().is_some();
     if has_targets {
@@ -36,12 +31,7 @@ pub fn assess<'a>(
     settings: &Settings,
     gaps: &mut Vec<Gap>,
 ) -> Result<Vec<Assessment<'a>>> {
-    let most_unaffected = if settings.outputs.all || subjects.len() == 1 {
-        usize::MAX
-    } else {
-        (MOST_UNAFFECTED / subjects.len()).max(FEWEST_UNAFFECTED)
-    };
-    let mut assessments = assess::assess(index, subjects, most_unaffected, settings);
+    let mut assessments = assess::assess(index, subjects, settings);
     marked.add_to(&mut assessments, sides.head());
     assess::quote_broken_links(&mut assessments, sides.head());
     edits.mark_updated(&mut assessments, &settings.config);

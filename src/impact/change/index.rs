@@ -5,15 +5,15 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::grading::Grading;
 use super::passage::passages;
 use super::rank::Layout;
-use super::walk::Narrowing;
+use super::walk::{Narrowing, Ways};
 use super::{Assessment, Subject};
 use crate::impact::value::{Dimension, Form, Value};
 use crate::impact::wording::{self, Corpus, Term, TermCache};
-use crate::needs::{Direction, Edge, LinkGraph, Need, NeedIndex, NeedSet};
+use crate::needs::{LinkGraph, Need, NeedIndex, NeedSet};
 use crate::project::Config;
-use crate::project::settings::impact::Flow;
 use crate::source::{Gap, text};
 
 pub const PARENT_LINK: &str = "parent_needs";
@@ -23,22 +23,13 @@ pub struct Index<'a> {
     /// Those of `set`, then any that a branch removed.
     pub needs: Vec<&'a Need>,
     pub graph: LinkGraph,
-    pub config: &'a Config,
+    pub ways: Ways,
+    pub grading: Grading,
     pub narrowing: &'a Narrowing,
     pub corpus: Corpus,
     pub layout: Layout,
-    /// By link type; `None` for one that is left out.
-    flows: Vec<Option<Flow>>,
-    standings: Vec<Standing>,
     quantities: OnceLock<Vec<(Dimension, f64, NeedIndex)>>,
     tangles: OnceLock<FxHashMap<NeedIndex, usize>>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Standing {
-    Technical,
-    Organisational,
-    LeftOut,
 }
 
 impl<'a> Index<'a> {
@@ -47,64 +38,40 @@ impl<'a> Index<'a> {
         set: &'a NeedSet,
         removed: &[&'a Need],
         graph: LinkGraph,
-        config: &'a Config,
+        config: &Config,
         narrowing: &'a Narrowing,
     ) -> Self {
         let needs: Vec<&Need> = set.needs.iter().chain(removed.iter().copied()).collect();
-        let flow = |name: &str| config.links.impact.get(name).copied().unwrap_or(Flow::Dependents);
-        let flows =
-            graph.link_types.iter().map(|name| (!narrowing.skip_links.contains(name)).then(|| flow(name))).collect();
-        let standing = |need: &&Need| match &need.kind {
-            kind if narrowing.skip_types.contains(kind) => Standing::LeftOut,
-            kind if config.links.organisational_types.iter().any(|listed| listed == kind) => Standing::Organisational,
-            _ => Standing::Technical,
-        };
-        let (corpus, (layout, standings)) = rayon::join(
-            || Corpus::new(needs.len(), |need, cache, terms| wording_of(needs[need], cache, terms)),
-            || (Layout::of(&needs), needs.iter().map(standing).collect()),
+        let ((corpus, layout), (grading, ways)) = rayon::join(
+            || {
+                (
+                    Corpus::new(needs.len(), |need, cache, terms| wording_of(needs[need], cache, terms)),
+                    Layout::of(&needs),
+                )
+            },
+            || {
+                let grading = Grading::new(&needs, &graph, &config.links, narrowing);
+                let ways = Ways::of(&graph, |edge| grading.of(edge));
+                (grading, ways)
+            },
         );
         Self {
             set,
             needs,
             graph,
-            config,
+            ways,
+            grading,
             narrowing,
             corpus,
             layout,
-            flows,
-            standings,
             quantities: OnceLock::new(),
             tangles: OnceLock::new(),
         }
     }
 
-    pub fn follows(&self, edge: Edge) -> bool {
-        self.flows[edge.link_type].is_some()
-            && self.standings[edge.other] != Standing::LeftOut
-            && self.narrowing.direction.is_none_or(|direction| direction == edge.direction)
-    }
-
-    pub fn has_organisation(&self) -> bool {
-        self.flows.contains(&Some(Flow::Organisational)) || self.standings.contains(&Standing::Organisational)
-    }
-
-    pub fn is_organisational(&self, edge: Edge) -> bool {
-        self.flows[edge.link_type] == Some(Flow::Organisational)
-            || self.standings[edge.other] == Standing::Organisational
-    }
-
-    /// Whether a change of the need at hand reaches the need at the other end.
-    pub fn carries_impact(&self, edge: Edge) -> bool {
-        let carries = matches!(
-            (self.flows[edge.link_type], edge.direction),
-            (Some(Flow::Both), _) | (Some(Flow::Dependents), Direction::In) | (Some(Flow::Targets), Direction::Out)
-        );
-        carries && !self.is_organisational(edge)
-    }
-
     /// A parent that links to the child nested in it is no mistake, so nesting closes no cycle.
     pub fn may_form_cycle(&self, link_type: usize) -> bool {
-        self.flows[link_type].is_some() && self.graph.link_types[link_type] != PARENT_LINK
+        self.grading.follows_type(link_type) && self.graph.link_types[link_type] != PARENT_LINK
     }
 
     /// The needs that lie on a cycle, each with a number that it shares with those it can reach and return from.

@@ -1,10 +1,11 @@
 //! What the rules know about English: synonyms, filler, and the words that tell what a time is for.
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::impact::wording::{Term, is_stop_word, term};
+use crate::impact::wording::{Term, TermCache, term};
 
 /// Words that requirements use for one thing. The first of each line stands for the line.
 const SYNONYMS: [&str; 18] = [
@@ -88,10 +89,8 @@ static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
 
 /// The term that stands for `word` and its synonyms; `None` for a word that says nothing about a property.
 pub fn concept(word: &str) -> Option<Term> {
-    if is_stop_word(word) || word.starts_with(char::is_numeric) {
-        return None;
-    }
-    let term = term(word);
+    thread_local!(static CACHE: RefCell<TermCache> = RefCell::default());
+    let term = CACHE.with_borrow_mut(|cache| cache.term(word)).filter(|_| !word.starts_with(char::is_numeric))?;
     (!LEXICON.filler.contains(&term)).then(|| LEXICON.synonyms.get(&term).copied().unwrap_or(term))
 }
 

@@ -3,6 +3,7 @@
 mod classify;
 mod context;
 mod cycles;
+mod grading;
 mod index;
 mod lexicon;
 mod marked;

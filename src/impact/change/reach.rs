@@ -2,7 +2,7 @@
 
 use super::context::Relation;
 use super::index::Index;
-use super::walk::Walk;
+use super::walk::{Grade, Walk};
 use crate::needs::{Edge, NeedIndex};
 
 /// Up to this many links away, a need is likely to be about the same part of the product.
@@ -21,14 +21,12 @@ pub struct Reach {
 
 impl Reach {
     pub fn new(index: &Index, target: NeedIndex) -> Self {
-        let walk = |keeps: &dyn Fn(Edge) -> bool| {
-            Walk::new(&index.graph, target, index.narrowing.depth, |_, edge| index.follows(edge) && keeps(edge))
-        };
+        let walk = |grade| Walk::new(&index.ways, target, index.narrowing.depth, grade);
         Self {
-            all: walk(&|_| true),
-            technical: index.has_organisation().then(|| walk(&|edge| !index.is_organisational(edge))),
-            dependents: walk(&|edge| index.carries_impact(edge)),
-            unnarrowed: (!index.narrowing.is_none()).then(|| Walk::new(&index.graph, target, None, |_, _| true)),
+            all: walk(Grade::Followed),
+            technical: index.ways.has(Grade::Followed).then(|| walk(Grade::Technical)),
+            dependents: walk(Grade::CarriesImpact),
+            unnarrowed: (!index.narrowing.is_none()).then(|| Walk::new(&index.ways, target, None, Grade::Linked)),
         }
     }
 

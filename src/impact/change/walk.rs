@@ -1,5 +1,7 @@
 //! Breadth-first walks over the link graph.
 
+use rayon::prelude::*;
+
 use crate::needs::{Direction, Edge, LinkGraph, Name, NeedIndex};
 
 /// A longer path keeps this many steps at each end, so that output stays linear in a long chain.
@@ -22,6 +24,55 @@ impl Narrowing {
     }
 }
 
+/// What a link is good for, from least to most. Each grade includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Grade {
+    /// The user left it out.
+    Linked,
+    Followed,
+    /// It does not lead through a person, team or release.
+    Technical,
+    CarriesImpact,
+}
+
+#[derive(Clone, Copy)]
+struct Way {
+    other: u32,
+    link_type: u16,
+    direction: Direction,
+    grade: Grade,
+}
+
+/// The graph's links, graded and packed need by need: a diff may walk all of them thousands of times.
+pub struct Ways {
+    starts: Vec<u32>,
+    ways: Vec<Way>,
+}
+
+impl Ways {
+    pub fn of(graph: &LinkGraph, grade: impl Fn(Edge) -> Grade + Sync) -> Self {
+        let way = |edge: Edge| Way {
+            other: edge.other as u32,
+            link_type: edge.link_type as u16,
+            direction: edge.direction,
+            grade: grade(edge),
+        };
+        let owned: Vec<(u32, Way)> = (0..graph.size())
+            .into_par_iter()
+            .flat_map_iter(|need| graph.edges(need).map(move |edge| (need as u32, edge)))
+            .map(|(need, edge)| (need, way(edge)))
+            .collect();
+        let mut starts = vec![0; graph.size() + 1];
+        owned.iter().for_each(|(need, _)| starts[*need as usize + 1] += 1);
+        (1..starts.len()).for_each(|need| starts[need] += starts[need - 1]);
+        Self { starts, ways: owned.into_iter().map(|(_, way)| way).collect() }
+    }
+
+    pub fn has(&self, grade: Grade) -> bool {
+        self.ways.iter().any(|way| way.grade == grade)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Visit {
     distance: u32,
@@ -41,29 +92,25 @@ pub struct Walk {
 
 impl Walk {
     // @implements SPEC_WALK
-    /// `follows` is asked about each link, with the need that the walk stands on.
-    pub fn new(
-        graph: &LinkGraph,
-        start: NeedIndex,
-        depth: Option<u32>,
-        follows: impl Fn(NeedIndex, Edge) -> bool,
-    ) -> Self {
+    /// Follows the links of at least this `grade`.
+    pub fn new(ways: &Ways, start: NeedIndex, depth: Option<u32>, grade: Grade) -> Self {
         let unvisited = Visit { distance: UNREACHED, previous: 0, head: 0, link_type: 0, direction: Direction::In };
-        let mut walk = Self { visits: vec![unvisited; graph.size()], reached: Vec::new() };
+        let mut walk = Self { visits: vec![unvisited; ways.starts.len() - 1], reached: Vec::new() };
         walk.visits[start].distance = 0;
         let (mut current, mut done) = (Some(start), 0);
         while let Some(from) = current.filter(|from| depth.is_none_or(|depth| walk.visits[*from].distance < depth)) {
             let Visit { distance, head, .. } = walk.visits[from];
-            for edge in graph.edges(from) {
-                if walk.visits[edge.other].distance == UNREACHED && follows(from, edge) {
-                    walk.visits[edge.other] = Visit {
+            for way in &ways.ways[ways.starts[from] as usize..ways.starts[from + 1] as usize] {
+                let other = way.other as usize;
+                if way.grade >= grade && walk.visits[other].distance == UNREACHED {
+                    walk.visits[other] = Visit {
                         distance: distance + 1,
                         previous: from as u32,
-                        head: if distance < PATH_END { edge.other as u32 } else { head },
-                        link_type: edge.link_type as u16,
-                        direction: edge.direction,
+                        head: if distance < PATH_END { way.other } else { head },
+                        link_type: way.link_type,
+                        direction: way.direction,
                     };
-                    walk.reached.push(edge.other);
+                    walk.reached.push(other);
                 }
             }
             (current, done) = (walk.reached.get(done).copied(), done + 1);
@@ -127,7 +174,8 @@ mod tests {
             let mut graph = LinkGraph::of(&NeedSet::default());
             (0..SIZE).for_each(|_| graph.add_need());
             links.iter().for_each(|(from, to)| graph.add(*from, *to, &"links".into()));
-            let walk = Walk::new(&graph, 0, depth, |_, edge| both_ways || edge.direction == Direction::Out);
+            let ways = Ways::of(&graph, |edge| if edge.direction == Direction::Out { Grade::Technical } else { Grade::Followed });
+            let walk = Walk::new(&ways, 0, depth, if both_ways { Grade::Followed } else { Grade::Technical });
             for (need, expected) in naive_distances(&links, both_ways).into_iter().enumerate() {
                 prop_assert_eq!(walk.distance(need), expected.filter(|distance| depth.is_none_or(|depth| *distance <= depth)));
                 let Some(distance) = walk.distance(need) else { continue };

@@ -67,7 +67,7 @@ fn exponent(text: &str) -> Option<(f64, usize)> {
     Some((10_f64.powi(signed[..length].parse::<i8>().ok()?.into()), length + 1))
 }
 
-fn word_value(word: &str) -> Option<f64> {
+pub fn word_value(word: &str) -> Option<f64> {
     #[rustfmt::skip]
     const SMALL: [&str; 20] = [
         "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen",

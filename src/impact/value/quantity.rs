@@ -88,24 +88,20 @@ pub fn quantities(text: &str) -> Vec<Quantity> {
     let bytes = text.as_bytes();
     let mut found: Vec<Candidate> = Vec::new();
     let mut at = 0;
-    while at < bytes.len() {
-        let starts_fraction = bytes[at] == b'.'
-            && bytes.get(at + 1).is_some_and(u8::is_ascii_digit)
-            && (at == 0 || b" \n(<=>".contains(&bytes[at - 1]));
-        let number = if bytes[at].is_ascii_digit() || starts_fraction {
-            number::in_digits(&text[at..])
-        } else if bytes[at].is_ascii_alphabetic() {
-            let word = bytes[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
-            spelled(text, at, word).ok_or(word)
+    while let Some(start) = (at..bytes.len()).find(|at| may_start_number(bytes, *at)) {
+        let number = if bytes[start].is_ascii_alphabetic() {
+            spelled(text, start).ok_or(1)
         } else {
-            Err(1)
+            number::in_digits(&text[start..])
         };
         at = match number {
             Ok(number) => {
-                found.push(Candidate::new(text, at, &number));
-                found.last().map_or(at + 1, |candidate| candidate.quantity.span.end)
+                let candidate = Candidate::new(text, start, &number);
+                let end = candidate.quantity.span.end;
+                found.push(candidate);
+                end
             }
-            Err(length) => at + length.max(1),
+            Err(length) => start + length.max(1),
         };
     }
     for next in (1..found.len()).rev() {
@@ -115,24 +111,51 @@ pub fn quantities(text: &str) -> Vec<Quantity> {
     found.into_iter().filter(|candidate| candidate.is_value(text)).map(|candidate| candidate.quantity).collect()
 }
 
-fn spelled(text: &str, at: usize, word_length: usize) -> Option<Number> {
-    let word = &text[at..at + word_length];
+/// A quick test that rules out nearly every byte: words that are numbers start with few pairs of letters.
+fn may_start_number(bytes: &[u8], at: usize) -> bool {
+    let previous = if at == 0 { b' ' } else { bytes[at - 1] };
+    if previous.is_ascii_alphanumeric() || previous == b'_' {
+        return false;
+    }
+    match [bytes[at].to_ascii_lowercase(), bytes.get(at + 1).copied().unwrap_or(b' ')] {
+        [b'0'..=b'9', _] => true,
+        [b'.', b'0'..=b'9'] => b" \n(<=>".contains(&previous),
+        start => matches!(
+            &start,
+            b"ze"
+                | b"on"
+                | b"tw"
+                | b"th"
+                | b"fo"
+                | b"fi"
+                | b"si"
+                | b"se"
+                | b"ei"
+                | b"ni"
+                | b"te"
+                | b"el"
+                | b"hu"
+                | b"ha"
+                | b"a "
+                | b"an"
+                | b"ev"
+        ),
+    }
+}
+
+fn spelled(text: &str, at: usize) -> Option<Number> {
+    let length = text[at..].bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+    let word = &text[at..at + length];
     if matches!(word, "a" | "an" | "every") {
         let is_time = ["second", "minute", "hour"]
             .iter()
-            .any(|unit| text[at + word_length..].trim_start_matches(' ').starts_with(unit));
+            .any(|unit| text[at + length..].trim_start_matches(' ').starts_with(unit));
         // `a second sensor` is no time, but `within a second` is.
         let measures =
             word == "every" || ["within ", "than ", "once ", "under "].iter().any(|cue| text[..at].ends_with(cue));
-        return (is_time && measures).then_some(Number { value: 1.0, other_reading: None, length: word_length });
+        return (is_time && measures).then_some(Number { value: 1.0, other_reading: None, length });
     }
-    // Most words are ruled out by their first two letters.
-    let start = word.as_bytes().first_chunk().map(|[a, b]: &[u8; 2]| [a.to_ascii_lowercase(), *b])?;
-    let may_be_number = matches!(
-        &start,
-        b"ze" | b"on" | b"tw" | b"th" | b"fo" | b"fi" | b"si" | b"se" | b"ei" | b"ni" | b"te" | b"el" | b"hu" | b"ha"
-    );
-    may_be_number.then(|| number::in_words(&text[at..]).filter(|number| number.length >= word_length)).flatten()
+    number::word_value(word).and_then(|_| number::in_words(&text[at..]))
 }
 
 struct Candidate {
@@ -177,7 +200,7 @@ impl Candidate {
 
     fn is_value(&self, text: &str) -> bool {
         let (before, after) = (&text[..self.quantity.span.start], &text[self.quantity.span.end..]);
-        if before.ends_with(|c: char| c.is_alphanumeric() || c == '_') {
+        if before.ends_with(char::is_alphanumeric) {
             return false;
         }
         if self.quantity.has_unit() {

@@ -1,12 +1,14 @@
 //! TF-IDF over a set of texts. A term weighs (1 + ln tf) * ln((N + 1) / df).
 
+use std::collections::hash_map::Entry;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Term, TermCache};
 
-/// Texts are indexed in batches of this size, whatever the number of threads.
-const BATCH: usize = 512;
+/// Texts are indexed in this many parts, whatever the number of threads, so that sums keep their order.
+const STRETCHES: usize = 4;
 
 /// The texts that hold one term, in order, each with 1 + ln tf.
 type Postings = Vec<(u32, f32)>;
@@ -28,27 +30,31 @@ pub struct Likeness {
 impl Corpus {
     /// Indexes `size` texts; `terms_of` appends the terms of the one at a position.
     pub fn new(size: usize, terms_of: impl Fn(usize, &mut TermCache, &mut Vec<Term>) + Sync) -> Self {
-        let caches: Vec<_> =
-            (0..rayon::current_num_threads()).map(|_| std::sync::Mutex::new(TermCache::default())).collect();
-        let batches: Vec<FxHashMap<Term, Postings>> = (0..size.div_ceil(BATCH))
-            .into_par_iter()
-            .map(|batch| {
-                let cache = &caches[rayon::current_thread_index().unwrap_or(0)];
-                let mut cache = cache.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-                let (mut postings, mut terms) = (FxHashMap::<Term, Postings>::default(), Vec::new());
-                for text in batch * BATCH..size.min((batch + 1) * BATCH) {
-                    terms.clear();
-                    terms_of(text, &mut cache, &mut terms);
-                    for (term, weight) in frequencies(&mut terms) {
-                        postings.entry(term).or_default().push((text as u32, weight));
+        let stretch = size.div_ceil(STRETCHES).max(1);
+        let index = |start: usize| {
+            let (mut postings, mut cache, mut terms) =
+                (FxHashMap::<Term, Postings>::default(), TermCache::default(), Vec::new());
+            for text in start..size.min(start + stretch) {
+                terms_of(text, &mut cache, &mut terms);
+                for term in terms.drain(..) {
+                    match postings.entry(term).or_default() {
+                        known if known.last().is_none_or(|last| last.0 != text as u32) => {
+                            known.push((text as u32, 1.0))
+                        }
+                        known => known.last_mut().into_iter().for_each(|last| last.1 += 1.0),
                     }
                 }
-                postings
-            })
-            .collect();
+            }
+            postings.values_mut().flatten().for_each(|(_, count)| *count = damped(*count));
+            postings
+        };
+        let stretches: Vec<_> = (0..size).into_par_iter().step_by(stretch).map(index).collect();
         let mut corpus = Self { postings: FxHashMap::default(), lengths: vec![0.0; size] };
-        for (term, postings) in batches.into_iter().flatten() {
-            corpus.postings.entry(term).or_default().extend(postings);
+        for (term, postings) in stretches.into_iter().flatten() {
+            match corpus.postings.entry(term) {
+                Entry::Occupied(known) => known.into_mut().extend(postings),
+                Entry::Vacant(free) => drop(free.insert(postings)),
+            }
         }
         for postings in corpus.postings.values() {
             let rarity = inverse_frequency(size, postings.len());
@@ -109,10 +115,14 @@ fn inverse_frequency(size: usize, holders: usize) -> f32 {
     ((size + 1) as f32 / holders.max(1) as f32).ln()
 }
 
+fn damped(count: f32) -> f32 {
+    if count == 1.0 { 1.0 } else { 1.0 + count.ln() }
+}
+
 /// Each term once, with 1 + ln tf.
 fn frequencies(terms: &mut [Term]) -> impl Iterator<Item = (Term, f32)> {
     terms.sort_unstable();
-    terms.chunk_by(|a, b| a == b).map(|run| (run[0], if run.len() == 1 { 1.0 } else { 1.0 + (run.len() as f32).ln() }))
+    terms.chunk_by(|a, b| a == b).map(|run| (run[0], damped(run.len() as f32)))
 }
 
 #[cfg(test)]

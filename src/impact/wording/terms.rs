@@ -2,7 +2,6 @@
 
 use std::hash::BuildHasher;
 
-use compact_str::CompactString;
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -12,14 +11,29 @@ pub struct Term(u64);
 
 /// The runs of letters or of digits in `text`, each with its offset. `maxRetryCount` has three.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let mut rest = text.char_indices().peekable();
+    let bytes = text.as_bytes();
+    let mut end = 0;
+    // All text of a project passes through here, so ASCII is skipped by the byte and only the rest is decoded.
     std::iter::from_fn(move || {
-        let (start, mut last) = rest.find(|(_, c)| c.is_alphanumeric())?;
-        let mut end = start + last.len_utf8();
-        while let Some((at, c)) = rest.next_if(|&(at, c)| continues_word(last, c, &text[at + c.len_utf8()..])) {
-            (end, last) = (at + c.len_utf8(), c);
+        let (start, mut last) = loop {
+            end += bytes[end..].iter().take_while(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()).count();
+            let (at, c) = (end, text[end..].chars().next()?);
+            end += c.len_utf8();
+            if c.is_alphanumeric() {
+                break (at, c);
+            }
+        };
+        loop {
+            if last.is_ascii_alphabetic() {
+                end += bytes[end..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+                last = char::from(bytes[end - 1]);
+            }
+            let next = text[end..].chars().next().filter(|c| !c.is_ascii() || c.is_ascii_alphanumeric());
+            match next.filter(|c| continues_word(last, *c, &text[end + c.len_utf8()..])) {
+                Some(c) => (end, last) = (end + c.len_utf8(), c),
+                None => return Some((start, &text[start..end])),
+            }
         }
-        Some((start, &text[start..end]))
     })
 }
 
@@ -35,20 +49,24 @@ fn continues_word(last: char, c: char, after: &str) -> bool {
 }
 
 pub fn term(word: &str) -> Term {
+    if word.starts_with(char::is_numeric) {
+        return Term(FxBuildHasher.hash_one(word.as_bytes()));
+    }
     Term(FxBuildHasher.hash_one(Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).as_bytes()))
 }
 
 /// Stemming is slow and words repeat, so whoever reads much text keeps one of these.
+/// Like a [`Term`], a word is known by its hash alone.
 #[derive(Default)]
-pub struct TermCache(FxHashMap<CompactString, Option<Term>>);
+pub struct TermCache(FxHashMap<u64, Option<Term>>);
 
 impl TermCache {
     /// `None` for a stop word.
     pub fn term(&mut self, word: &str) -> Option<Term> {
-        match self.0.get(word) {
-            Some(known) => *known,
-            None => *self.0.entry(word.into()).or_insert((!is_stop_word(word)).then(|| term(word))),
-        }
+        *self
+            .0
+            .entry(FxBuildHasher.hash_one(word.as_bytes()))
+            .or_insert_with(|| (!is_stop_word(word)).then(|| term(word)))
     }
 
     /// The terms of `text` in order, without stop words.
@@ -67,7 +85,7 @@ const STOP_WORDS: &str = "a about after all also an and any are as at be because
 pub fn is_stop_word(word: &str) -> bool {
     static WORDS: std::sync::LazyLock<rustc_hash::FxHashSet<&str>> =
         std::sync::LazyLock::new(|| STOP_WORDS.split(' ').collect());
-    word != "CAN" && WORDS.contains(word.to_ascii_lowercase().as_str())
+    word != "CAN" && word.starts_with(char::is_alphabetic) && WORDS.contains(word.to_ascii_lowercase().as_str())
 }
 
 #[cfg(test)]

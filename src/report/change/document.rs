@@ -163,12 +163,11 @@ impl Documents<'_> {
         let needs = worst_first
             .iter()
             .copied()
+            .filter(|item| item.verdict.is_flagged())
             .chain(&assessment.unlinked)
             .map(|item| (item.need.id.to_string(), &item.verdict));
-        let mut flagged: Vec<_> = needs
-            .filter(|(_, verdict)| verdict.is_flagged())
-            .chain(assessment.code.iter().map(|item| (item.name(), &item.verdict)))
-            .collect();
+        let mut flagged: Vec<_> =
+            needs.chain(assessment.code.iter().map(|item| (item.name(), &item.verdict))).collect();
         flagged.sort_by_key(|(_, verdict)| verdict.action());
         Block::List(flagged.into_iter().map(|(name, verdict)| words::evidence(Text::strong(name), verdict)).collect())
     }

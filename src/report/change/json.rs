@@ -158,7 +158,7 @@ struct SummaryJson {
     must_update: usize,
     review: usize,
     no_change: usize,
-    /// The part of `no_change` that `needs` leaves out, in a diff of very many needs.
+    /// The part of `no_change` that `needs` leaves out, where there are several targets in a large project.
     unlisted: usize,
     code_files: usize,
     total: usize,

@@ -7,9 +7,9 @@ use crate::support::{column, fixture_path, need, project};
 
 #[test]
 fn no_fixture_differs_from_itself() {
-    let features = std::fs::read_dir(fixture_path("features"))
+    let features = std::fs::read_dir(fixture_path("reader"))
         .unwrap()
-        .map(|case| format!("features/{}", case.unwrap().file_name().display()));
+        .map(|case| format!("reader/{}", case.unwrap().file_name().display()));
     for fixture in
         features.filter(|name| fixture_path(name).is_dir()).chain(["brake-system".into(), "door-lock".into()])
     {

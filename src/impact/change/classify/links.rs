@@ -3,6 +3,7 @@
 use super::Classifier;
 use crate::impact::change::context::Relation;
 use crate::impact::change::passage::opening;
+use crate::impact::change::walk::Grade;
 use crate::impact::change::{Action, Kind, Quote, Rule, Verdict};
 use crate::needs::{Direction, NeedIndex};
 use crate::source::Evidence;
@@ -16,7 +17,7 @@ impl Classifier<'_, '_> {
         let fate =
             self.subject.change.renamed_to.as_ref().map_or("removed".to_owned(), |new| format!("renamed to {new}"));
         for edge in self
-            .target_edges()
+            .target_edges(Grade::Followed)
             .into_iter()
             .filter(|edge| edge.direction == Direction::In && edge.other < self.index.set.needs.len())
         {
@@ -33,7 +34,7 @@ impl Classifier<'_, '_> {
     }
 
     pub(super) fn direct_links(&mut self) {
-        for edge in self.target_edges().into_iter().filter(|edge| !self.index.is_organisational(*edge)) {
+        for edge in self.target_edges(Grade::Technical) {
             let (id, link) = (&self.subject.need.id, &self.index.graph.link_types[edge.link_type]);
             let reason = match edge.direction {
                 Direction::In => format!("It links to {id} ({link})."),
@@ -53,7 +54,7 @@ impl Classifier<'_, '_> {
         sources.sort_unstable();
         let index = self.index;
         for source in sources {
-            for edge in index.graph.edges(source).filter(|edge| index.follows(*edge) && index.carries_impact(*edge)) {
+            for edge in index.graph.edges(source).filter(|edge| index.grading.of(*edge) == Grade::CarriesImpact) {
                 if self.reach.all.distance(edge.other).is_some_and(|distance| distance > 0) {
                     let (id, link) = (&index.needs[source].id, &index.graph.link_types[edge.link_type]);
                     self.flag(

@@ -12,6 +12,7 @@ use super::property::Property;
 use super::rank::Ranker;
 use super::reach::Reach;
 use super::request::Change;
+use super::walk::Grade;
 use super::{Assessment, Item, Rule, Step, Verdict, cycles};
 use crate::impact::wording::{Likeness, TermCache};
 use crate::needs::{Edge, Need, NeedIndex};
@@ -37,7 +38,7 @@ struct Classifier<'s, 'a> {
 
 impl Index<'_> {
     // @implements REQ_IMPACT
-    /// Of the needs that need no change, the `most_unaffected` with the highest score are listed and the rest counted.
+    /// Of the needs beyond one link that need no change, the `most_unaffected` with the highest score are listed and the rest counted.
     pub fn assess<'a>(&'a self, subject: Subject<'a>, most_unaffected: usize) -> Assessment<'a> {
         let Change { values, property, edited_words, .. } = &subject.change;
         let property_of = |change| Property::of(subject.before, change, property, &self.corpus);
@@ -114,9 +115,10 @@ impl<'a> Classifier<'_, 'a> {
         }
     }
 
-    /// The links between the target and the needs in the walk.
-    fn target_edges(&self) -> Vec<Edge> {
-        let is_walked = |edge: &Edge| self.index.follows(*edge) && self.reach.all.distance(edge.other) == Some(1);
+    /// The links between the target and the needs in the walk, of at least this `grade`.
+    fn target_edges(&self, grade: Grade) -> Vec<Edge> {
+        let is_walked =
+            |edge: &Edge| self.index.grading.of(*edge) >= grade && self.reach.all.distance(edge.other) == Some(1);
         let mut edges: Vec<Edge> = self.index.graph.edges(self.subject.position).filter(is_walked).collect();
         edges.sort_unstable();
         edges.dedup();
@@ -147,18 +149,22 @@ impl<'a> Classifier<'_, 'a> {
         };
         let by_score = |a: &(f32, NeedIndex), b: &(f32, NeedIndex)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
         let is_flagged = |need: &NeedIndex| verdicts.get(need).is_some_and(Verdict::is_flagged);
-        let mut listed: Vec<_> = self
-            .reach
-            .all
-            .reached
-            .iter()
-            .filter(|need| !is_flagged(need))
-            .map(|need| scored(*need, Rule::Unaffected))
-            .collect();
+        let unaffected = |needs: &[NeedIndex]| {
+            needs
+                .iter()
+                .filter(|need| !is_flagged(need))
+                .map(|need| scored(*need, Rule::Unaffected))
+                .collect::<Vec<_>>()
+        };
+        let reached = &self.reach.all.reached;
+        let (direct, further) =
+            reached.split_at(reached.partition_point(|need| self.reach.all.distance(*need) == Some(1)));
+        let mut listed = unaffected(further);
         if listed.len() > most_unaffected {
             listed.select_nth_unstable_by(most_unaffected, by_score);
             listed.truncate(most_unaffected);
         }
+        listed.extend(unaffected(direct));
         listed.extend(
             verdicts
                 .iter()
@@ -166,7 +172,7 @@ impl<'a> Classifier<'_, 'a> {
                 .map(|(need, verdict)| scored(*need, verdict.rule)),
         );
         listed.sort_unstable_by(by_score);
-        let edges = self.target_edges();
+        let edges = self.target_edges(Grade::Followed);
         let step = |edge: &Edge| Step {
             id: &self.index.needs[edge.other].id,
             link: &self.index.graph.link_types[edge.link_type],

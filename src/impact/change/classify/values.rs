@@ -4,6 +4,7 @@ use super::Classifier;
 use crate::impact::change::context::Relation;
 use crate::impact::change::passage::passages;
 use crate::impact::change::property::{Fit, Mention, Property, mentions};
+use crate::impact::change::walk::Grade;
 use crate::impact::change::{Quote, Rule, ValueChange, Verdict};
 use crate::impact::value::{Quantity, Value};
 use crate::needs::{Need, NeedIndex};
@@ -65,10 +66,8 @@ impl Classifier<'_, '_> {
     /// The needs that break the target down. A test's other times are its set-up, not a share of the limit.
     fn refinements(&self) -> Vec<NeedIndex> {
         let verifies = |name: &str| ["test", "verif", "valid"].iter().any(|word| name.to_lowercase().contains(word));
-        let edges = self
-            .target_edges()
-            .into_iter()
-            .filter(|edge| self.index.carries_impact(*edge) && edge.other < self.index.set.needs.len());
+        let edges =
+            self.target_edges(Grade::CarriesImpact).into_iter().filter(|edge| edge.other < self.index.set.needs.len());
         let edges = edges.filter(|edge| {
             !verifies(&self.index.graph.link_types[edge.link_type]) && !verifies(&self.index.needs[edge.other].kind)
         });
