@@ -72,7 +72,9 @@ impl Session {
 /// Gives `object` each key of `defaults` that it lacks.
 fn fill(object: &mut Value, defaults: Value) {
     if let (Value::Object(object), Value::Object(defaults)) = (object, defaults) {
-        defaults.into_iter().for_each(|(key, value)| drop(object.entry(key).or_insert(value)));
+        for (key, value) in defaults {
+            object.entry(key).or_insert(value);
+        }
     }
 }
 

@@ -7,6 +7,8 @@ use crate::source::text;
 
 const MOST_LISTED: usize = 20;
 
+type Search<'a> = &'a dyn Fn(&Need) -> bool;
+
 pub struct Resolved {
     pub need: NeedIndex,
     /// What matched, unless it was the exact ID.
@@ -23,7 +25,7 @@ pub fn resolve(set: &NeedSet, query: &str) -> Result<Resolved> {
     let wanted = fold(query);
     // `REQ_1` in some need's text is a mention of a missing need, not a way to name that one.
     let is_prose = !query.contains('_') || query.contains(' ');
-    let searches: [(&str, &dyn Fn(&Need) -> bool); 4] = [
+    let searches: [(&str, Search); 4] = [
         ("ID, ignoring case", &|need| need.id.eq_ignore_ascii_case(query)),
         ("title", &|need| fold(&need.title) == wanted),
         ("part of the title", &|need| fold(&need.title).contains(&wanted)),

@@ -26,7 +26,9 @@ pub fn own_text(need: &Need) -> String {
 fn fields_of<'a>(need: &'a Need, link_text: impl Fn(&'a Link) -> String) -> BTreeMap<&'a str, String> {
     let joined = |items: BTreeSet<String>| Vec::from_iter(items).join(", ");
     let mut links: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
-    need.links.iter().for_each(|link| drop(links.entry(&link.kind).or_default().insert(link_text(link))));
+    for link in &need.links {
+        links.entry(&link.kind).or_default().insert(link_text(link));
+    }
     let core = [
         ("type", need.kind.to_string()),
         ("title", text::collapse(&need.title)),
