@@ -79,6 +79,8 @@ struct Walker<'a> {
     includes: include::Includes,
     /// The Python module that names in autodoc directives start from.
     module: String,
+    /// The text at hand was reached through a `src-trace`.
+    is_traced: bool,
 }
 
 pub fn read(reader: &Reader, file: &PageFile) -> Page {
@@ -100,7 +102,7 @@ impl<'a> Walker<'a> {
     fn new(reader: &'a Reader, docname: Arc<str>, file: Arc<str>) -> Self {
         let source = Source { file, ..Source::default() };
         let (page, outline, includes, module) = Default::default();
-        Self { reader, page, docname, source, open: None, depth: 0, outline, includes, module }
+        Self { reader, page, docname, source, open: None, depth: 0, outline, includes, module, is_traced: false }
     }
 
     fn myst(&self) -> Markup {

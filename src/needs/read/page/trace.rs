@@ -14,6 +14,10 @@ use crate::source::{Gap, path};
 
 impl Walker<'_> {
     pub(super) fn trace(&mut self, line: u32, _: Markup, parts: Parts) {
+        if self.is_traced {
+            let message = "a `src-trace` inside a need from a comment is not followed; move it to a page";
+            return self.report(line, "invalid_directive", message);
+        }
         let (reader, name) = (self.reader, parts.option("project").unwrap_or_default());
         let Some(code) = reader.project.code_projects.get(name) else {
             return self.report(
@@ -34,6 +38,7 @@ impl Walker<'_> {
             self.report(line, "no_source_files", message);
         }
         let read = |file: &String| reader.snapshot.text(file).map(|text| comments::markers(file, &text, code));
+        self.is_traced = true;
         for (file, markers) in files.iter().zip(files.par_iter().map(read).collect::<Vec<_>>()) {
             let file: Arc<str> = file.as_str().into();
             self.page.inputs.push(Input::File(file.clone()));
@@ -44,6 +49,7 @@ impl Walker<'_> {
                 Err(error) => self.page.gaps.push(Gap::unreadable(&error)),
             }
         }
+        self.is_traced = false;
     }
 
     fn code_files(&mut self, code: &CodeProject, folder: &str) -> Vec<String> {
