@@ -13,6 +13,8 @@ mod scope;
 pub mod spelling;
 mod statements;
 mod subject;
+#[cfg(test)]
+mod tests;
 mod touched;
 mod trace;
 

@@ -137,3 +137,40 @@ fn parse_raw(output: &str) -> Vec<Commit> {
     }
     commits
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::option;
+    use proptest::prelude::*;
+
+    use super::parse_raw;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn what_git_writes_is_read_back(
+            commits in vec(
+                (any::<i64>(), "[a-zé ]{0,6}", vec(("[\x01 \n:aé/]{1,8}", option::of("0?[1-9a-f]{4}"), option::of("[1-9a-f]{4}")), 0..4)),
+                0..5,
+            ),
+        ) {
+            let mut output = String::new();
+            for (time, author, edits) in &commits {
+                output += &format!("\x01{time} {author}\0");
+                for (index, (path, before, after)) in edits.iter().enumerate() {
+                    let [before, after] = [before, after].map(|id| id.as_deref().unwrap_or("0000"));
+                    let start = if index == 0 { "\n" } else { "" };
+                    output += &format!("{start}:100644 100644 {before} {after} M\0{path}\0");
+                }
+            }
+            let id = |id: Option<super::ObjectId>| id.map(|id| id.to_string());
+            let read = parse_raw(&output).into_iter().map(|commit| {
+                let edits = commit.edits.into_iter().map(|edit| (edit.path, id(edit.before), id(edit.after)));
+                (commit.time, commit.author, edits.collect::<Vec<_>>())
+            });
+            prop_assert_eq!(read.collect::<Vec<_>>(), commits);
+        }
+    }
+}
