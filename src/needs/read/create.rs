@@ -70,7 +70,7 @@ impl<'a> Reader<'a> {
 
     /// Completes a draft that has its type, title, content and place.
     pub fn complete(&self, draft: &mut Draft, options: &[Given], problems: &mut Vec<Problem>) -> Result<(), Refusal> {
-        let is_local = !draft.is_import && !draft.need.is_external;
+        let is_local = draft.is_local();
         if is_local {
             self.identify(draft, options)?;
         }
@@ -196,7 +196,7 @@ impl<'a> Reader<'a> {
     }
 
     fn apply_defaults(&self, draft: &mut Draft, rules: &Rules, options: &[Given], problems: &mut Vec<Problem>) {
-        let is_local = !draft.is_import && !draft.need.is_external;
+        let is_local = draft.is_local();
         let mut default_of = |rule: &Rule| {
             if !rule.derive.is_null() && is_local {
                 return Some(Setting::Computed(vec![Piece::Derived]));

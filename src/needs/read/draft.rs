@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::filter::text_of;
+use super::filter::{is_true, name_of, text_of};
 use super::setting::{Piece, Setting};
 use crate::needs::{Field, Link, Name, Need};
 use crate::project::sphinx::schema::{PRESENTATION, Rule, Schema};
@@ -63,6 +63,11 @@ impl Draft {
         })
     }
 
+    /// Whether it is written in this project, and comes from no needs.json.
+    pub fn is_local(&self) -> bool {
+        !self.is_import && !self.need.is_external
+    }
+
     /// Sphinx does not parse the content of a hidden need.
     pub fn is_hidden(&self) -> bool {
         self.need.field("hide").is_some_and(|hide| hide.value == true)
@@ -77,12 +82,11 @@ impl Draft {
             Setting::Computed(_) if PRESENTATION.contains(&rule.name.as_str()) => return,
             Setting::Computed(pieces) => return self.computed.push((rule.name.clone(), pieces)),
         };
-        let name = |value: &Value| value.as_str().map_or_else(|| text_of(value).into(), Name::from);
-        let names = || value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice).iter().map(name);
+        let names = || value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice).iter().map(name_of);
         match rule.name.as_str() {
             _ if rule.is_link => need.links.extend(names().map(|written| Link { kind: rule.name.clone(), written })),
             "title" => need.title = text_of(&value),
-            "status" => need.status = Some(name(&value)),
+            "status" => need.status = Some(name_of(&value)),
             "tags" => need.tags.extend(names()),
             _ => need.fields.push(Field { name: rule.name.clone(), value, line }),
         }
@@ -140,7 +144,7 @@ pub fn tidy(need: &mut Need) {
 }
 
 fn is_empty(value: &Value) -> bool {
-    !value.is_number() && !value.is_boolean() && !super::filter::is_true(value)
+    !value.is_number() && !value.is_boolean() && !is_true(value)
 }
 
 /// `REQ_2` before `REQ_10`, ignoring case.

@@ -102,7 +102,12 @@ fn next_computed(rule: &Rule, text: &str) -> Option<Opening> {
 }
 
 pub fn split(text: &str) -> impl Iterator<Item = &str> {
-    text.split(SEPARATORS).map(str::trim).filter(|item| !item.is_empty())
+    split_at(text, &SEPARATORS)
+}
+
+/// The items between `separators`, trimmed, without empty ones.
+pub fn split_at<'a>(text: &'a str, separators: &'static [char]) -> impl Iterator<Item = &'a str> {
+    text.split(separators).map(str::trim).filter(|item| !item.is_empty())
 }
 
 fn literal(rule: &Rule, text: &str) -> Result<Value, String> {

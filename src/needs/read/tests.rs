@@ -3,7 +3,6 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 use super::filter::Evaluator;
@@ -98,10 +97,6 @@ fn filters_follow_python() {
     }
 }
 
-fn seeded() -> Config {
-    Config { cases: 300, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() }
-}
-
 /// Tokens, which `~~` separates, in any order.
 fn soup(tokens: &'static str) -> impl Strategy<Value = String> {
     vec(select(tokens.split("~~").collect::<Vec<_>>()), 0..60).prop_map(|tokens| tokens.concat())
@@ -122,7 +117,7 @@ fn check_places(set: &NeedSet, text: &str) {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn any_page_gives_true_places(text in soup(MARKUP), file in select(&["index.rst", "index.md"][..])) {

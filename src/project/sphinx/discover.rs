@@ -56,9 +56,7 @@ impl<'a> Finder<'a> {
             let mut gaps = Vec::new();
             let toml = ubproject::read(self.snapshot, &file, &mut gaps);
             let folder = source_folder(&file, &toml);
-            let conf_file = path::join(&folder, "conf.py");
-            let conf = self.snapshot.text(&conf_file).ok().map(|text| ConfPy::read(self.snapshot, &conf_file, &text));
-            let files = Files { conf: conf.map(|conf| (conf_file, conf)), toml: Some((file, toml)), gaps };
+            let files = Files { conf: self.conf_in(&folder), toml: Some((file, toml)), gaps };
             projects.push(Project::of(self.snapshot, folder, files));
         }
         // Of two for one folder, the one that has a TOML file knows more.
@@ -89,9 +87,7 @@ impl<'a> Finder<'a> {
             folders.extend(above.iter().rev().find(|folder| self.has_index(folder)).or(above.last()));
         }
         for folder in folders {
-            let file = path::join(folder, "conf.py");
-            let conf = self.snapshot.text(&file).ok().map(|text| ConfPy::read(self.snapshot, &file, &text));
-            let files = Files { conf: conf.map(|conf| (file, conf)), ..Files::default() };
+            let files = Files { conf: self.conf_in(folder), ..Files::default() };
             projects.push(Project { is_guess: true, ..Project::of(self.snapshot, folder.to_owned(), files) });
         }
         (projects, strays)
@@ -135,6 +131,12 @@ impl<'a> Finder<'a> {
         files
             .filter(|file| file.ends_with(name) && path::file_name(file) == name && !self.excluded.covers(file))
             .collect()
+    }
+
+    fn conf_in(&self, folder: &str) -> Option<(String, ConfPy)> {
+        let file = path::join(folder, "conf.py");
+        let conf = ConfPy::read(self.snapshot, &file, &self.snapshot.text(&file).ok()?);
+        Some((file, conf))
     }
 
     fn has_index(&self, folder: &str) -> bool {

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
-use super::filter::text_of;
+use super::filter::{name_of, text_of};
 use super::problem::{self, Problem};
 use super::{ProjectNeeds, draft, infer, resolve, setting};
 use crate::needs::{Duplicate, Field, Link, Name, Need, Part, Place, ProjectSummary};
@@ -98,7 +98,7 @@ pub fn core(record: &Map<String, Value>) -> Need {
 /// The links are still among its fields, and its place is the page as the export names it.
 fn need(id: &str, record: Map<String, Value>, in_export: Place) -> Need {
     let mut need = Need { id: id.into(), place: in_export, ..core(&record) };
-    need.status = record.get("status").map(|status| text_of(status).into());
+    need.status = record.get("status").map(name_of);
     need.tags = record.get("tags").map(names).unwrap_or_default();
     need.is_external = record.get("is_external") == Some(&Value::Bool(true));
     if let Some(docname) = need.docname.as_ref().filter(|_| !need.is_external) {
@@ -120,9 +120,7 @@ fn need(id: &str, record: Map<String, Value>, in_export: Place) -> Need {
 
 fn names(value: &Value) -> Vec<Name> {
     match value {
-        Value::Array(items) => {
-            items.iter().map(|item| item.as_str().map_or_else(|| text_of(item).into(), Name::from)).collect()
-        }
+        Value::Array(items) => items.iter().map(name_of).collect(),
         single => setting::split(&text_of(single)).map(Name::from).collect(),
     }
 }

@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 use serde_json::Value;
 
 use super::{Evaluator, Expression, Scope};
+use crate::needs::Name;
 
 /// How many elements the comprehensions of one evaluation may visit.
 const FUEL: usize = 100_000;
@@ -84,8 +85,8 @@ fn built_in(name: &str, arguments: &[Value]) -> Option<Value> {
         ("len", [value]) => elements(value)?.len().into(),
         ("bool", [value]) => is_true(value).into(),
         ("str", [value]) => text_of(value).into(),
-        ("int", [value]) => (number(value).or_else(|| value.as_str()?.trim().parse().ok())? as i64).into(),
-        ("float", [value]) => number(value).or_else(|| value.as_str()?.trim().parse().ok())?.into(),
+        ("int", [value]) => (float(value)? as i64).into(),
+        ("float", [value]) => float(value)?.into(),
         ("any", [value]) => elements(value)?.iter().any(is_true).into(),
         ("all", [value]) => elements(value)?.iter().all(is_true).into(),
         ("list" | "tuple" | ".keys", [value]) => elements(value)?.into(),
@@ -148,6 +149,15 @@ fn slice(owner: &Value, start: &Value, end: &Value) -> Outcome {
     Ok(if owner.is_string() { part.iter().map(text_of).collect::<String>().into() } else { part.into() })
 }
 
+/// The elements of a list, or a single value; nothing for null.
+pub fn flatten(value: Value) -> Vec<Value> {
+    match value {
+        Value::Array(items) => items,
+        Value::Null => Vec::new(),
+        single => vec![single],
+    }
+}
+
 /// What `for` would visit.
 fn elements(value: &Value) -> Option<Vec<Value>> {
     match value {
@@ -160,6 +170,11 @@ fn elements(value: &Value) -> Option<Vec<Value>> {
 
 fn number(value: &Value) -> Option<f64> {
     value.as_f64().or(value.as_bool().map(f64::from))
+}
+
+/// Python's `float()`.
+pub fn float(value: &Value) -> Option<f64> {
+    number(value).or_else(|| value.as_str()?.trim().parse().ok())
 }
 
 fn order(left: &Value, right: &Value) -> Option<Ordering> {
@@ -192,4 +207,9 @@ pub fn text_of(value: &Value) -> String {
         Value::String(text) => text.clone(),
         other => other.to_string(),
     }
+}
+
+/// The same, with no allocation for a short text.
+pub fn name_of(value: &Value) -> Name {
+    value.as_str().map_or_else(|| text_of(value).into(), Name::from)
 }

@@ -9,7 +9,7 @@ use fancy_regex::Regex;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-pub use evaluate::{equal, is_true, text_of};
+pub use evaluate::{equal, flatten, float, is_true, name_of, text_of};
 pub use parse::Expression;
 
 /// Gives the value of each name. `c.this_doc()` asks for [`THIS_DOC`], and `current_need["x"]` for `current_need.x`.

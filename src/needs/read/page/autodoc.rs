@@ -6,6 +6,7 @@ use tree_sitter::Node;
 
 use super::{Input, Walker};
 use crate::needs::read::markup::{self, Markup, Parts};
+use crate::needs::read::setting;
 use crate::project::sphinx::python::{self, children, text_of};
 use crate::source::path;
 
@@ -38,10 +39,7 @@ impl Walker<'_> {
             let default = default
                 .map(|value| value.as_str().unwrap_or_default())
                 .filter(|_| parts.option(&format!("no-{name}")).is_none());
-            parts
-                .option(name)
-                .or(default)
-                .map(|text| text.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect())
+            parts.option(name).or(default).map(|text| setting::split_at(text, &[',']).map(str::to_owned).collect())
         };
         let members = Members {
             named: option("members"),

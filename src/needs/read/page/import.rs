@@ -10,6 +10,7 @@ use crate::needs::read::create::{Given, Raw, Reader};
 use crate::needs::read::export::{self, Export};
 use crate::needs::read::markup::{self, Markup, Parts};
 use crate::needs::read::problem::Problem;
+use crate::needs::read::setting;
 use crate::needs::{Need, Place};
 
 /// How the needs of one file are taken over.
@@ -46,8 +47,7 @@ impl Walker<'_> {
         if location.contains("://") {
             return self.remote(line, location);
         }
-        let items =
-            |name| parts.option(name).map(|text| text.split([',', ';']).map(str::trim).filter(|item| !item.is_empty()));
+        let items = |name| parts.option(name).map(|text| setting::split_at(text, &[',', ';']));
         let intake = Intake {
             version: parts.option("version"),
             ids: items("ids").map(Iterator::collect),

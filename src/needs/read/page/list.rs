@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::Walker;
 use crate::needs::read::create::{Given, Raw, sha1_hex};
 use crate::needs::read::markup::{self, Line, Markup, Parts};
+use crate::needs::read::setting;
 
 struct Item {
     level: usize,
@@ -17,8 +18,7 @@ struct Item {
 
 impl Walker<'_> {
     pub(super) fn list(&mut self, line: u32, markup: Markup, parts: Parts) {
-        let names =
-            |option| parts.option(option).unwrap_or_default().split(',').map(str::trim).filter(|name| !name.is_empty());
+        let names = |option| setting::split_at(parts.option(option).unwrap_or_default(), &[',']);
         let (types, links_down): (Vec<&str>, Vec<&str>) = (names("types").collect(), names("links-down").collect());
         let Some(mut items) = self.items(&parts, &types) else {
             let message = "Sphinx rejects this `list2need`: each level takes two spaces and a type in `:types:`; correct the list";

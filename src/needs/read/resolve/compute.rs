@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Resolver;
 use crate::needs::Name;
-use crate::needs::read::filter::{self, THIS_DOC};
+use crate::needs::read::filter::{self, THIS_DOC, flatten};
 use crate::needs::read::problem::Problem;
 use crate::needs::read::setting::{self, Piece, Setting};
 use crate::project::sphinx::schema::{Rule, Scalar};
@@ -121,15 +121,6 @@ fn combine(rule: &Rule, values: impl Iterator<Item = Value>) -> Value {
     }
 }
 
-/// The elements of a list, or a single value; nothing for null.
-pub fn flatten(value: Value) -> Vec<Value> {
-    match value {
-        Value::Array(items) => items,
-        Value::Null => Vec::new(),
-        single => vec![single],
-    }
-}
-
 impl Step<'_> {
     fn piece(&self, piece: &Piece) -> Outcome {
         let evaluator = &self.resolver.reader.evaluator;
@@ -169,12 +160,10 @@ impl Step<'_> {
         if drafts[position].computed.iter().any(|(computed, _)| computed == name) {
             self.awaited.borrow_mut().push((position, name.into()));
         }
-        if name
-            .strip_suffix("_back")
-            .and_then(|kind| self.resolver.rule(position, kind))
-            .is_some_and(|rule| rule.is_link)
+        if let Some(kind) = name.strip_suffix("_back")
+            && self.resolver.rule(position, kind).is_some_and(|rule| rule.is_link)
         {
-            let sources = self.back_links().get(&(position, name[..name.len() - "_back".len()].into()));
+            let sources = self.back_links().get(&(position, kind.into()));
             return Ok(sources.into_iter().flatten().map(|source| drafts[*source].need.id.as_str()).collect());
         }
         self.resolver.variable(position, name).ok_or_else(|| format!("`{name}` is not known"))
@@ -250,8 +239,8 @@ impl Step<'_> {
     pub fn join(&self, field: &str, equals: &str) -> Result<Vec<usize>, String> {
         let words = |position, name| -> Result<Vec<Name>, String> {
             let values = flatten(self.read(position, name)?);
-            let items = values.iter().filter_map(Value::as_str).flat_map(|text| text.split(',')).map(str::trim);
-            Ok(items.filter(|item| !item.is_empty()).map(Name::from).collect())
+            let items = values.iter().filter_map(Value::as_str).flat_map(|text| setting::split_at(text, &[',']));
+            Ok(items.map(Name::from).collect())
         };
         let index = self.cached(&self.stage.indexes, field, || {
             let mut index = Index::default();

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::compute::{Outcome, Step, flatten};
-use crate::needs::read::filter::{Expression, equal, is_true, text_of};
+use super::compute::{Outcome, Step};
+use crate::needs::read::filter::{Expression, equal, flatten, float, is_true, text_of};
 use crate::project::sphinx::strings;
 
 /// Each function's parameters, in order.
@@ -90,8 +90,7 @@ impl Step<'_> {
     }
 
     fn sum(&self, positions: &[usize], name: &str) -> Outcome {
-        let number = |value: &Value| value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
-        Ok(self.values(positions, name)?.iter().filter_map(number).fold(0.0, |sum, number| sum + number).into())
+        Ok(self.values(positions, name)?.iter().filter_map(float).fold(0.0, |sum, number| sum + number).into())
     }
 
     fn check_linked(&self, arguments: &Value) -> Outcome {
