@@ -110,3 +110,35 @@ fn a_long_chain_of_functions_is_computed_and_a_circle_is_a_gap() {
     assert_eq!(read.needs()["REQ_0"]["status"], "done");
     read.has_gap("(REQ_6001): `:status:` cannot be computed: it depends on itself");
 }
+
+#[test]
+fn comments_that_trace_their_own_file_end() {
+    let block =
+        |id| format!("// @need req: T\n// :id: {id}\n//\n// .. src-trace::\n//    :project: app\n// @endneed\n");
+    let read = Read::files(&[
+        ("ubproject.toml", "[needs]\n[codelinks.projects.app.analyse]\nget_multiline_needs = true"),
+        ("index.rst", ".. src-trace::\n   :project: app"),
+        ("a.c", &(block("REQ_ONE") + &block("REQ_TWO"))),
+    ]);
+    assert_eq!(read.ids(), ["REQ_ONE", "REQ_TWO"]);
+    read.has_gap("a.c:4, a.c:10: a `src-trace` inside a need from a comment");
+}
+
+#[test]
+fn a_variant_without_angle_brackets_is_a_gap() {
+    let need = |(id, option)| format!(".. req:: T\n   :id: {id}\n   {option}\n\n");
+    let page = [
+        ("REQ_NAMED", ":status: europe:open; closed"),
+        ("REQ_INLINE", ":status: [id == 'a']:open"),
+        ("REQ_LINK", ":links: europe:REQ_NAMED, REQ_INLINE"),
+        ("REQ_NEW", ":status: <<[True]:open>>"),
+        ("REQ_URL", ":status: https://example.com"),
+        ("REQ_OTHER", ":tags: europe:open"),
+    ];
+    let read = Read::files(&[
+        ("ubproject.toml", "[needs]\nvariant_options = ['status', 'links']"),
+        ("a.rst", &page.map(need).concat()),
+    ]);
+    read.has_gap("uncomputed_value: a.rst:1 (REQ_NAMED), a.rst:5 (REQ_INLINE): `:status:` looks like a variant");
+    read.has_gap("uncomputed_value: a.rst:9 (REQ_LINK): `:links:` looks like a variant");
+}

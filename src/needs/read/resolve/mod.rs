@@ -1,5 +1,6 @@
 //! What takes the whole project: the first need with an ID wins, then extends, then computed values.
 
+mod bare_variants;
 mod compute;
 mod extend;
 mod functions;
@@ -53,6 +54,7 @@ pub fn project(reader: &Reader, pages: Vec<Page>, data_source: String) -> Projec
     }
     resolver.infer_links();
     resolver.extend(extends);
+    resolver.report_bare_variants();
     resolver.compute();
     let Resolver { drafts, duplicates, problems, inferred, .. } = resolver;
     let mut needs: Vec<Need> = drafts.into_iter().map(|draft| draft.need).collect();
