@@ -19,6 +19,7 @@ use crate::impact::brief::across::{self, Consumer, Provider};
 use crate::impact::brief::changes::{self, Change};
 use crate::impact::brief::{self, Brief, Edit, Inputs, Places, signals};
 use crate::impact::map::{Couplings, Level};
+use crate::impact::reverse::{State, Via};
 use crate::source::{Comparison, Disk, FileChange, FileChangeKind, Gap, Snapshot, path, read_named_file};
 
 #[derive(clap::Args)]
@@ -33,6 +34,13 @@ pub struct BriefArguments {
     /// Start the Markdown with the date, commit, branch and repository, as YAML
     #[arg(long)]
     front_matter: bool,
+}
+
+impl BriefArguments {
+    /// The options that were typed.
+    pub(super) fn given(&self) -> [(&'static str, bool); 3] {
+        [("--with", !self.with.is_empty()), ("--osv", !self.osv.is_empty()), ("--front-matter", self.front_matter)]
+    }
 }
 
 pub(super) fn analyse(
@@ -63,7 +71,12 @@ pub(super) fn analyse(
     let is_graph_missing = code.imports.file_count == 0 && signals::dependencies::need_importers(&edits);
     let own_imports = is_graph_missing.then(|| ImportGraph::read(new, &settings.code)).transpose()?;
     let incidents = if is_prose { Vec::new() } else { incidents(new, &settings.review.incident_notes, &mut gaps) };
-    let through_code = code.reverse.requirements.iter().filter(|requirement| requirement.safety.is_some());
+    // A test that imports a file is no threat to its requirement if the file only gained code.
+    let alters_code = edits.iter().any(|edit| edit.effect == brief::Effect::Behaviour);
+    let through_code = code.reverse.requirements.iter().filter(|requirement| {
+        requirement.safety.is_some()
+            && (alters_code || requirement.via() < Via::Test || State::has_failure(&requirement.runs))
+    });
     let safety_relevant =
         brief::sorted(through_code.map(|requirement| requirement.id.to_string()).chain(needs.safety_relevant.clone()));
     let inputs = Inputs {
@@ -125,8 +138,8 @@ fn is_internal(change: &Change, comparison: &Comparison) -> bool {
     } else {
         (&comparison.old, &change.old_file)
     };
-    change.is_code()
-        && Conventions::of(file).is_some_and(|conventions| (conventions.is_internal)(snapshot, file, change.top()))
+    let name = (!change.is_by(&["module_moved"])).then(|| change.top());
+    change.is_code() && Conventions::of(file).is_some_and(|conventions| (conventions.is_internal)(snapshot, file, name))
 }
 
 fn advisories(files: &[PathBuf]) -> Result<Vec<Advisory>> {

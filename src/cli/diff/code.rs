@@ -7,11 +7,13 @@ mod suggest;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use rustc_hash::FxHashSet;
 
-use super::Branch;
+use super::{Arguments, Branch};
+use crate::cli::Settings;
 use crate::cli::options::FailOn;
+use crate::code::api::conventions;
 use crate::code::edit::{Edit, Effect};
 use crate::code::imports::{EdgeKind, ImportGraph};
 use crate::code::junit::{Case, Results};
@@ -35,6 +37,22 @@ pub struct CodeArguments {
     /// Ask this command about code that no test or marker covers: it gets a prompt with the diff, and prints JSON
     #[arg(long, value_name = "CMD", env = "KNOCKON_INFER_COMMAND", hide_env_values = true)]
     infer_command: Option<String>,
+}
+
+/// Two exports have no code. To ignore an option about it would let a gate pass that checked nothing.
+pub(super) fn refuse_with_exports(Arguments { code, brief, .. }: &Arguments, settings: &Settings) -> Result<()> {
+    let own = [
+        ("--junit", !code.junit.is_empty()),
+        ("--include-parents", code.include_parents),
+        ("--fail-on regression", settings.fail_on.contains(&FailOn::Regression)),
+        ("--fail-on breaking", settings.fail_on.contains(&FailOn::Breaking)),
+    ];
+    match own.into_iter().chain(brief.given()).find(|(_, is_given)| *is_given) {
+        Some((option, _)) if settings.needs_files.len() == 2 => {
+            bail!("{option} needs a change in git, and two exports have none; leave out one or the other")
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The result, and what was read for it that the later parts use again.
@@ -106,10 +124,10 @@ impl CodeAnalysis {
         include_parents: bool,
     ) -> Vec<Requirement> {
         let mut causes = Causes::of_edits(edits);
-        edits
-            .iter()
-            .filter(|edit| edit.effect == Effect::Code)
-            .for_each(|edit| self.add_headers(branch, edit, &mut causes));
+        for edit in edits.iter().filter(|edit| edit.effect == Effect::Code) {
+            self.add_headers(branch, edit, &mut causes);
+            self.add_users_of_constants(branch, edit, &mut causes);
+        }
         let links = self.test_links(branch, &causes, tests, cases.is_some() || include_parents);
         let changed: FxHashSet<&str> = edits.iter().map(|edit| edit.change.path.as_str()).collect();
         let kept = links.iter().filter(|link| !changed.contains(&*link.marker.file));
@@ -142,6 +160,22 @@ impl CodeAnalysis {
         let marked: Vec<&Marker> = headers.flat_map(|edge| self.markers.in_file(&edge.from)).collect();
         for (marker, covered) in marked.iter().zip(markers::scopes(&branch.comparison.new, &marked)) {
             causes.add_definition(&marker.id, covered.scope.symbol.as_deref(), &marker.file, source);
+        }
+    }
+
+    /// The markers in the files that import an edited file, directly or through headers and index files.
+    fn add_users_of_constants(&self, branch: &Branch, source: &Edit, causes: &mut Causes) {
+        let mut pending = Vec::from_iter((!source.constants.is_empty()).then_some(source.change.path.as_str()));
+        let (mut seen, mut marked) = (FxHashSet::from_iter(pending.clone()), Vec::new());
+        while let Some(file) = pending.pop() {
+            let importers = self.imports.importers_of(file).filter(|edge| edge.line.is_some());
+            for importer in importers.map(|edge| &*edge.from).filter(|importer| seen.insert(importer)) {
+                marked.extend(self.markers.in_file(importer).iter().filter(|marker| marker.role != Role::Verifies));
+                pending.extend(conventions::passes_names_on(importer).then_some(importer));
+            }
+        }
+        for (marker, covered) in marked.iter().zip(markers::scopes(&branch.comparison.new, &marked)) {
+            causes.add_constants(marker, &covered.scope, source);
         }
     }
 

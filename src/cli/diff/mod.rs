@@ -66,6 +66,7 @@ struct NeedsAtStake {
 }
 
 pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Outcome> {
+    code::refuse_with_exports(arguments, settings)?;
     let config = &settings.config;
     // Left to the end of the process, which frees two sets of needs at no cost.
     let sides = ManuallyDrop::new(Sides::read(arguments, settings)?);

@@ -107,9 +107,11 @@ fn analyse(
     subjects: impl FnOnce(&Corpus, &mut Vec<Gap>) -> Result<Vec<Subject>>,
 ) -> Result<Map> {
     let mut gaps = Vec::new();
+    settings.console.progress("reading the code");
     let imports = ImportGraph::read(snapshot, &settings.config.code)?;
     let corpus = Corpus::read(snapshot, &imports, &settings.config.code.excluded()?);
     let subjects = subjects(&corpus, &mut gaps)?;
+    settings.console.progress("reading the needs");
     // Needs only add to a map, so a broken project must not stop it.
     let needs = load::needs(settings, snapshot).unwrap_or_else(|error| {
         gaps.push(Gap::new("unreadable_needs", format!("{error:#}")));
@@ -128,6 +130,7 @@ fn analyse(
         width,
         package_steps,
     };
+    settings.console.progress("tracing references and history");
     let mut map = survey.map(&corpus, subjects)?;
     map.gaps.append(&mut gaps);
     Ok(map)

@@ -113,9 +113,7 @@ impl Survey<'_> {
         if files.is_empty() {
             return Ok(BTreeMap::new());
         }
-        let own: Vec<String> =
-            self.needs.projects.iter().flat_map(|project| project.reference_markers.clone()).collect();
-        let scanner = Scanner::new(&self.settings.config.code, &own)?;
+        let scanner = Scanner::new(&self.settings.config.code, &self.needs.reference_markers())?;
         let extents = |path: &&str| {
             let text = self.snapshot.text(path).ok()?;
             let mut markers = Markers { list: scanner.text(path, &text), gaps: Vec::new() };

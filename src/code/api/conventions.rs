@@ -4,6 +4,9 @@ use super::Pattern;
 use crate::code::language::Language;
 use crate::source::{Snapshot, path};
 
+/// The stems of the files that stand for their folder.
+pub const INDEXES: [&str; 4] = ["index", "__init__", "mod", "lib"];
+
 /// How far a declaration can move without its users having to follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -22,8 +25,8 @@ pub struct Conventions {
     pub import: Pattern,
     /// An import by which a file offers names that are no symbols of its own.
     pub reexport: Option<Pattern>,
-    /// Whether no other package can reach a public name of a file.
-    pub is_internal: fn(&Snapshot, &str, &str) -> bool,
+    /// Whether no other package can reach a public name of a file or, with no name, the file by its path.
+    pub is_internal: fn(&Snapshot, &str, Option<&str>) -> bool,
 }
 
 impl Conventions {
@@ -49,4 +52,9 @@ pub fn has_word(text: &str, word: &str) -> bool {
 
 pub fn is_header(file: &str) -> bool {
     path::extension(file).starts_with('h')
+}
+
+/// Whether those who import `file` usually see what it imports.
+pub fn passes_names_on(file: &str) -> bool {
+    is_header(file) || INDEXES.contains(&path::stem(file))
 }

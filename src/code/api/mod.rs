@@ -142,7 +142,6 @@ static SLASH_COMMENTS: Pattern =
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
@@ -167,7 +166,7 @@ mod tests {
     ];
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn any_text_is_read_with_lines_that_exist(

@@ -11,6 +11,9 @@ use super::markers::{Extent, Marker, TestLink};
 use super::outline::{Lines, Symbol, SymbolKind, Token};
 use crate::source::{Evidence, FileChange, FileChangeKind};
 
+/// More of them change only in a generated table.
+const MOST_CONSTANTS: usize = 1000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
     /// Comments and layout.
@@ -47,6 +50,8 @@ pub struct Edit {
     pub gained: Vec<Marked>,
     /// The functions that changed, by qualified name; a header may hold their markers.
     pub functions: Vec<(String, Evidence)>,
+    /// The constants and macros that changed, by name; marked code in other files may use them.
+    pub constants: FxHashMap<String, Evidence>,
     /// The marked tests of the old side.
     pub old_tests: Vec<TestLink>,
 }
@@ -64,6 +69,7 @@ impl Edit {
             lost: Vec::new(),
             gained: Vec::new(),
             functions: Vec::new(),
+            constants: FxHashMap::default(),
             old_tests: Vec::new(),
         }
     }
@@ -87,6 +93,7 @@ impl Edit {
         }
         let sides = Sides { path: &change.path, old: &old, new: &new };
         edit.functions = sides.changed_functions();
+        edit.constants = sides.changed_constants();
         edit.touches = sides.touches(&before, &after, &edit.functions);
         edit
     }
@@ -150,12 +157,23 @@ impl Sides<'_> {
         functions.filter_map(changed).collect()
     }
 
+    fn changed_constants(&self) -> FxHashMap<String, Evidence> {
+        let is_changed = |symbol: &&Symbol| {
+            matches!(symbol.kind, SymbolKind::Constant | SymbolKind::Macro)
+                && symbol.is_public
+                && self.old.namesakes(symbol).next().is_some()
+                && !self.old.keeps(self.new, symbol)
+        };
+        let changed = self.new.file.symbols().iter().filter(is_changed).take(MOST_CONSTANTS);
+        changed.map(|constant| (constant.name.clone(), self.quote(constant.line))).collect()
+    }
+
     /// `earlier` is what markers of the same ID covered before; a symbol is held against its namesakes instead.
     fn difference(&self, extent: &Extent, earlier: &[&[Token]]) -> Option<Difference> {
         let tokens = self.new.tokens_in(extent);
         let is_whole = extent.lines == self.new.file.whole().lines;
         let versions: Vec<&[Token]> = match extent.symbol {
-            Some(symbol) => self.old.namesakes(symbol).map(|namesake| self.old.tokens_of(namesake)).collect(),
+            Some(symbol) => self.old.namesakes(symbol).collect(),
             None if is_whole => vec![self.old.tokens_in(&self.old.file.whole())],
             // A marker that is new here covers old code if the file had these tokens anywhere.
             None if earlier.is_empty() => {

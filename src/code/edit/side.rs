@@ -1,18 +1,20 @@
 //! One version of a changed file, as tokens that can be compared part by part.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use crate::code::comments;
 use crate::code::markers::{Extent, MarkedFile};
-use crate::code::outline::{Symbol, Token};
+use crate::code::outline::{Lines, Symbol, Token};
 
 pub(super) struct Side<'a> {
     pub file: MarkedFile<'a>,
     /// In a language that we do not parse, each line of code is one.
     pub tokens: Vec<Token<'a>>,
-    by_name: FxHashMap<String, Vec<usize>>,
+    /// The line and the tokens of each symbol.
+    by_name: FxHashMap<String, Vec<(u32, Range<usize>)>>,
 }
 
 impl<'a> Side<'a> {
@@ -28,44 +30,36 @@ impl<'a> Side<'a> {
             lines.filter(|token| !token.text.is_empty()).collect()
         };
         let tokens = file.outline.as_ref().map_or_else(by_line, |outline| outline.tokens());
-        let mut by_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
-        for (index, symbol) in file.symbols().iter().enumerate() {
-            by_name.entry(symbol.qualified_name.clone()).or_default().push(index);
+        let mut by_name: FxHashMap<String, Vec<_>> = FxHashMap::default();
+        for symbol in file.symbols() {
+            by_name.entry(symbol.qualified_name.clone()).or_default().push((symbol.line, span_of(&tokens, symbol)));
         }
         Self { file, tokens, by_name }
     }
 
-    /// The symbols with the qualified name of `symbol`; of very many overloads, those nearest to its line.
-    pub fn namesakes(&self, symbol: &Symbol) -> impl Iterator<Item = &Symbol> {
+    /// The tokens of each symbol with the qualified name of `symbol`; of very many overloads, those nearest to its line.
+    pub fn namesakes(&self, symbol: &Symbol) -> impl Iterator<Item = &[Token<'a>]> {
         const MOST_OVERLOADS: usize = 200;
         let all = self.by_name.get(&symbol.qualified_name).map_or(&[][..], Vec::as_slice);
-        let earlier = all.partition_point(|index| self.file.symbols()[*index].line < symbol.line);
-        all[earlier.saturating_sub(MOST_OVERLOADS / 2)..]
-            .iter()
-            .take(MOST_OVERLOADS)
-            .map(|index| &self.file.symbols()[*index])
+        let earlier = all.partition_point(|(line, _)| *line < symbol.line);
+        let nearest = all[earlier.saturating_sub(MOST_OVERLOADS / 2)..].iter().take(MOST_OVERLOADS);
+        nearest.map(|(_, span)| &self.tokens[span.clone()])
     }
 
     pub fn tokens_of(&self, symbol: &Symbol) -> &[Token<'a>] {
-        self.between(|token| token.start < symbol.bytes.start, |token| token.start < symbol.bytes.end)
+        &self.tokens[span_of(&self.tokens, symbol)]
     }
 
     pub fn tokens_in(&self, extent: &Extent) -> &[Token<'a>] {
-        let by_lines =
-            || self.between(|token| token.line < extent.lines.first, |token| token.line <= extent.lines.last);
+        let Lines { first, last } = extent.lines;
+        let by_lines = || &self.tokens[span(&self.tokens, |token| token.line < first, |token| token.line <= last)];
         extent.symbol.map_or_else(by_lines, |symbol| self.tokens_of(symbol))
-    }
-
-    /// Without the block ends that close the stretch, since some belong to what holds it.
-    fn between(&self, is_before: impl Fn(&Token) -> bool, has_started: impl Fn(&Token) -> bool) -> &[Token<'a>] {
-        let started = &self.tokens[..self.tokens.partition_point(has_started)];
-        let inside = &started[started.partition_point(is_before)..];
-        &inside[..inside.iter().rposition(|token| !token.text.is_empty()).map_or(0, |last| last + 1)]
     }
 
     /// Whether some symbol here has the name and the tokens that `symbol` has in `other`.
     pub fn keeps(&self, other: &Side, symbol: &Symbol) -> bool {
-        self.namesakes(symbol).any(|namesake| self.tokens_of(namesake) == other.tokens_of(symbol))
+        let tokens = other.tokens_of(symbol);
+        self.namesakes(symbol).any(|namesake| namesake == tokens)
     }
 
     pub fn outside_tests(&self) -> Vec<&str> {
@@ -77,4 +71,15 @@ impl<'a> Side<'a> {
         };
         self.tokens.iter().filter(is_outside).map(|token| &*token.text).collect()
     }
+}
+
+fn span_of(tokens: &[Token], symbol: &Symbol) -> Range<usize> {
+    span(tokens, |token| token.start < symbol.bytes.start, |token| token.start < symbol.bytes.end)
+}
+
+/// Without the block ends that close the stretch, since some belong to what holds it.
+fn span(tokens: &[Token], is_before: impl Fn(&Token) -> bool, has_started: impl Fn(&Token) -> bool) -> Range<usize> {
+    let started = &tokens[..tokens.partition_point(has_started)];
+    let start = started.partition_point(is_before);
+    start..started[start..].iter().rposition(|token| !token.text.is_empty()).map_or(start, |last| start + last + 1)
 }

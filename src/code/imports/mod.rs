@@ -18,6 +18,7 @@ pub use cycles::new_cycles;
 pub(super) use importer::{Files, Importer, Imports, nearest};
 use rustc_hash::FxHashMap;
 
+use crate::code::language::Language;
 use crate::source::{Gap, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -138,10 +139,14 @@ fn spread<'a, I: Iterator<Item = (&'a str, &'a Edge)>>(
 /// One gap for some imports that do not resolve.
 pub fn unresolved_gap<'a>(imports: impl IntoIterator<Item = &'a Outside>) -> Option<Gap> {
     const MOST_NAMED: usize = 10;
+    let imports: Vec<&Outside> = imports.into_iter().collect();
     let places: Vec<String> =
-        imports.into_iter().map(|import| format!("{} ({}:{})", import.name, import.file, import.line)).collect();
+        imports.iter().map(|import| format!("{} ({}:{})", import.name, import.file, import.line)).collect();
+    let is_in = |name| imports.iter().any(|import| Language::of(&import.file).is_some_and(|found| found.name == name));
+    let settings = [("C", ", or supply compile_commands.json"), ("JavaScript", ", or set paths in tsconfig.json")];
+    let remedies: String = settings.iter().filter(|(name, _)| is_in(*name)).map(|(_, remedy)| *remedy).collect();
     let message = format!(
-        "found no single file for {} that {} local: {}; correct them, generate the files, or supply compile_commands.json or tsconfig paths",
+        "found no single file for {} that {} local: {}; correct the import or generate the file{remedies}",
         text::count(places.len(), "import"),
         if places.len() == 1 { "looks" } else { "look" },
         text::some_of(&places, MOST_NAMED)

@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 use crate::code::outline::Outline;
@@ -31,7 +30,7 @@ const IMPORTS: [(&str, &str, &str, &str); 5] = [
 ];
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn comments_and_strings_neither_hide_nor_make_an_import(

@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 use crate::code::markers::{self, test_links};
@@ -71,7 +70,7 @@ fn a_marked_test_finds_its_own_runs() {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn a_cut_report_is_refused(names in prop::collection::vec("[a-zé\\[\\]:./ ]{0,12}", 0..5), cut in any::<prop::sample::Index>()) {

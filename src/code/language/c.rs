@@ -51,7 +51,7 @@ pub static C: Language = Language {
 };
 
 /// Where there are headers, they are the interface.
-fn is_internal(snapshot: &Snapshot, file: &str, _: &str) -> bool {
+fn is_internal(snapshot: &Snapshot, file: &str, _: Option<&str>) -> bool {
     let is_hidden =
         file.split('/').any(|folder| matches!(folder, "internal" | "detail" | "details" | "impl" | "private"));
     is_hidden

@@ -43,7 +43,7 @@ pub static GO: Language = Language {
 };
 
 /// Other modules can import neither `internal` nor `main`.
-fn is_internal(snapshot: &Snapshot, file: &str, _: &str) -> bool {
+fn is_internal(snapshot: &Snapshot, file: &str, _: Option<&str>) -> bool {
     file.split('/').any(|folder| folder == "internal")
         || snapshot.text(file).is_ok_and(|text| text.lines().any(|line| line == "package main"))
 }
@@ -61,6 +61,8 @@ fn names(node: Node) -> Vec<Node> {
 }
 
 fn declare(site: &Site) -> Vec<Symbol> {
+    /// Of the names in one declaration, so many span all of it; comparing it for each of thousands is quadratic.
+    const MOST_SHARING: usize = 32;
     let node = site.node;
     let kind = match node.kind() {
         _ if site.in_function() => return Vec::new(),
@@ -77,17 +79,18 @@ fn declare(site: &Site) -> Vec<Symbol> {
         _ => return Vec::new(),
     };
     let values = node.child_by_field_name("value").map(named_children).unwrap_or_default();
+    let (type_name, tag) = (site.field(node, "type"), site.field(node, "tag"));
     let symbols = names(node).into_iter().enumerate().map(|(position, name)| {
-        let mut symbol = site.symbol(kind, name, node);
+        let mut symbol = site.symbol(kind, name, if position < MOST_SHARING { node } else { name });
         symbol.is_public = symbol.name.starts_with(char::is_uppercase);
         match kind {
             SymbolKind::Function | SymbolKind::Method => return callable(site, symbol),
             SymbolKind::Class | SymbolKind::Interface => {}
-            SymbolKind::Type => symbol.value = site.field(node, "type"),
+            SymbolKind::Type => symbol.value.clone_from(&type_name),
             _ => {
                 symbol.value = values.get(position).map(|value| site.source(*value).to_owned());
-                symbol.type_name = site.field(node, "type");
-                symbol.attributes.extend(site.field(node, "tag"));
+                symbol.type_name.clone_from(&type_name);
+                symbol.attributes.extend(tag.clone());
             }
         }
         symbol

@@ -55,15 +55,19 @@ pub static JAVASCRIPT: Language = Language {
 };
 
 /// A name that no `index` of a package passes on.
-fn is_internal(snapshot: &Snapshot, file: &str, name: &str) -> bool {
+fn is_internal(snapshot: &Snapshot, file: &str, name: Option<&str>) -> bool {
     let Some(manifest) = texts_above(snapshot, file, "package.json").next() else { return false };
     let stem = path::stem(file);
     let indexes: Vec<String> =
         ["index.ts", "index.js", "index.mjs"].iter().flat_map(|index| texts_above(snapshot, file, index)).collect();
     let has_entry = manifest.contains("\"exports\"") || manifest.contains("\"main\"");
     let folder = path::file_name(path::parent(file));
-    let is_entry = manifest.contains(&format!("/{stem}.")) || manifest.contains(&format!("/{folder}/*"));
-    let passes_on = |index: &String| has_word(index, name) || index.contains("export *") || index.contains("require(");
+    let is_entry = manifest.contains(&format!("/{stem}."))
+        || manifest.contains(&format!("/{folder}/*"))
+        || name.is_none() && stem == "index";
+    let passes_on = |index: &String| {
+        name.is_some_and(|name| has_word(index, name) || index.contains("export *") || index.contains("require("))
+    };
     has_entry && !is_entry && !indexes.is_empty() && !indexes.iter().any(passes_on)
 }
 

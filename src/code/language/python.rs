@@ -51,11 +51,11 @@ pub static PYTHON: Language = Language {
 };
 
 /// A name in a `_module` that no package above passes on.
-fn is_internal(snapshot: &Snapshot, file: &str, name: &str) -> bool {
+fn is_internal(snapshot: &Snapshot, file: &str, name: Option<&str>) -> bool {
     let is_private = file.split('/').any(|part| part.starts_with('_') && !part.starts_with("__init__"));
     is_private
         && !texts_above(snapshot, file, "__init__.py")
-            .any(|package| has_word(&package, name) || package.contains("import *"))
+            .any(|package| name.is_some_and(|name| has_word(&package, name) || package.contains("import *")))
 }
 
 fn region_at(text: &[u8], at: usize) -> Option<Region> {

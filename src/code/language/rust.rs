@@ -43,8 +43,9 @@ pub static RUST: Language = Language {
 };
 
 /// A module of a program, or a private one that no `pub use` opens.
-fn is_internal(snapshot: &Snapshot, file: &str, name: &str) -> bool {
+fn is_internal(snapshot: &Snapshot, file: &str, name: Option<&str>) -> bool {
     static PUBLIC_USE: Pattern = Pattern::new(|| compile(r"\bpub use [^;]*"));
+    let name = name.unwrap_or(path::stem(file));
     let Some(root) = path::ancestors(path::parent(file))
         .find(|folder| ["lib.rs", "main.rs"].iter().any(|root| snapshot.contains(&path::join(folder, root))))
     else {

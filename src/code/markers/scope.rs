@@ -12,8 +12,6 @@ use crate::code::lexer;
 use crate::code::outline::{Lines, Outline, Symbol, SymbolKind};
 use crate::source::Snapshot;
 
-/// In lines; more of a comment is not looked at.
-const LONGEST_COMMENT: usize = 200;
 const CONTEXT_LINES: u32 = 2;
 /// The most lines that a marker covers where no symbol bounds them.
 const MOST_NEARBY_LINES: u32 = 40;
@@ -94,6 +92,10 @@ pub struct MarkedFile<'a> {
     kinds: Vec<LineKind>,
     /// The numbers of the lines with code.
     code: Vec<u32>,
+    /// The numbers of the lines that are no comments.
+    uncommented: Vec<u32>,
+    /// The last line above all code that is blank or says `@file`; 0 if there is none.
+    header_end: u32,
     /// The first line that is no comment and no part of the preamble.
     body_start: u32,
     /// Positions in the outline's symbols, by name.
@@ -115,7 +117,14 @@ impl<'a> MarkedFile<'a> {
         let code: Vec<u32> =
             (1..).zip(&kinds).filter(|(_, kind)| **kind == LineKind::Code).map(|(line, _)| line).collect();
         let body_start = code.iter().copied().find(|line| !is_preamble(lines[*line as usize - 1])).unwrap_or(u32::MAX);
-        Self { outline, lines, kinds, code, body_start, constants }
+        let uncommented =
+            (1..).zip(&kinds).filter(|(_, kind)| **kind != LineKind::Comment).map(|(line, _)| line).collect();
+        let ends_header = |line: &u32| {
+            let at = *line as usize - 1;
+            kinds[at] != LineKind::Comment || ["@file", "\\file"].iter().any(|tag| lines[at].contains(tag))
+        };
+        let header_end = code.first().map_or(u32::MAX, |first| (1..*first).rfind(ends_header).unwrap_or(0));
+        Self { outline, lines, kinds, code, uncommented, header_end, body_start, constants }
     }
 
     pub fn is_code(&self, line: u32) -> bool {
@@ -152,7 +161,7 @@ impl<'a> MarkedFile<'a> {
             Some(LineKind::Code) => below.filter(|below| below.lines.last > line).or(around),
             Some(LineKind::InnerComment) if around.is_none() => return self.whole(),
             Some(LineKind::InnerComment) => around,
-            _ if is_first && self.stands_apart(line) => return self.whole(),
+            _ if is_first && self.comment_start(line) <= self.header_end => return self.whole(),
             _ => below.or(around.filter(|around| around.kind != SymbolKind::Module || around.is_test)),
         };
         let heads_file = self.outline.is_some() && !self.is_code(line) && line < self.body_start;
@@ -176,24 +185,10 @@ impl<'a> MarkedFile<'a> {
         }
     }
 
-    /// Whether the comment around `line` says `@file`, or a blank line parts it from the code below.
-    fn stands_apart(&self, line: u32) -> bool {
-        let comment = (self.comment_start(line)..).take(2 * LONGEST_COMMENT);
-        let mut before_code = comment.take_while(|line| !self.is_code(*line));
-        before_code.any(|line| {
-            self.kind(line) != Some(LineKind::Comment)
-                || ["@file", "\\file"].iter().any(|tag| self.line(line).contains(tag))
-        })
-    }
-
     /// The first line of the comments that stand directly above `line`.
     fn comment_start(&self, line: u32) -> u32 {
-        (1..line)
-            .rev()
-            .take(LONGEST_COMMENT)
-            .take_while(|line| self.kind(*line) == Some(LineKind::Comment))
-            .last()
-            .unwrap_or(line)
+        let above = &self.uncommented[..self.uncommented.partition_point(|other| *other < line)];
+        above.last().map_or(1, |other| other + 1)
     }
 
     /// Where the code that starts on `first` ends, going by blank lines, comments and indentation.

@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 use crate::project::settings::code::Code;
@@ -149,7 +148,7 @@ fn a_marker_covers_what_it_sits_in_or_above() {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn any_text_gives_markers_on_their_own_lines(

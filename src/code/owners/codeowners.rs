@@ -117,7 +117,6 @@ fn globs_of(pattern: &str, dialect: Dialect) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -162,7 +161,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn a_last_catch_all_wins_whatever_precedes_it(junk in r"[a-cé/*\[\]{}\\ @#^\n]{0,80}") {

@@ -2,15 +2,13 @@
 
 use serde_json::Value;
 
-use super::{Manifest, Source, entries, members};
+use super::{Manifest, Source, members};
+use crate::code::imports::cargo::dependencies;
 
 pub(super) fn read(source: &Source) -> anyhow::Result<Manifest> {
     let file: Value = toml::from_str(source.text)?;
     let package = &file["package"];
-    let scopes = entries(&file["target"]).map(|(_, scope)| scope).chain([&file]);
-    let tables =
-        scopes.flat_map(|scope| ["dependencies", "dev-dependencies", "build-dependencies"].map(|key| &scope[key]));
-    let dependencies = tables.flat_map(entries).map(|(key, entry)| entry["package"].as_str().unwrap_or(key).to_owned());
+    let dependencies = dependencies(&file).map(|(key, entry)| entry["package"].as_str().unwrap_or(key).to_owned());
     let may_publish = match &package["publish"] {
         Value::Bool(publish) => *publish,
         Value::Array(registries) => !registries.is_empty(),

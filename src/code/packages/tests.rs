@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -91,7 +90,7 @@ fn a_broken_manifest_is_a_gap() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::seeded())]
 
     #[test]
     fn junk_gives_one_package_at_most(

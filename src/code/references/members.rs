@@ -6,6 +6,7 @@ use super::place::Place;
 use super::scope::Scope;
 use super::spelling::{is_distinctive, words};
 use super::subject::{Definition, header, holder, owner_of};
+use crate::code::api::{Pattern, compile};
 use crate::code::outline::SymbolKind;
 use crate::code::paths;
 use crate::source::path;
@@ -106,6 +107,8 @@ impl Scope<'_, '_> {
         let (sees_owner, is_distinctive) = (self.sight >= Binding::Inferred, is_distinctive(&self.subject.name));
         if is_declared_as(self.anchor) && self.sight != Binding::Unknown {
             self.sight
+        } else if self.is_made_by_home(receiver, above) {
+            Binding::Inferred
         } else if is_other_enum || self.has_rival(place, is_meant) {
             Binding::Unrelated
         } else if is_distinctive && !self.has_rival(place, |_| true) || is_ours(&is_declared_as) {
@@ -117,6 +120,22 @@ impl Scope<'_, '_> {
         } else {
             Binding::Unknown
         }
+    }
+
+    /// Whether `above` last gave `receiver` the result of a function that stands beside the owner and returns it.
+    fn is_made_by_home(&self, receiver: &str, above: &str) -> bool {
+        static CALL: Pattern = Pattern::new(|| {
+            compile(r"(?m)(\w+)(?:, *\w+)? *:?= *(?:await )?(?:\w+(?:\.|::))*(\w+)\([^()]*\)\?? *(?:;|$)")
+        });
+        static RESULT: Pattern = Pattern::new(|| compile(r"^(?:[(*& ]|(?:\w+::)?Result<|Promise<)*(\w+)"));
+        let home = self.subject.definitions[0].file();
+        let sees_home = self.file.path == home
+            || self.corpus.imports.imports_of(self.file.path).iter().any(|edge| *edge.to == *home);
+        let assigned = || CALL.captures_iter(above).filter(|call| &call[1] == receiver).last();
+        let Some((call, home)) = sees_home.then(assigned).flatten().zip(self.corpus.file(home)) else { return false };
+        let results = home.symbols().iter().filter(|symbol| symbol.name == call[2]);
+        let mut results = results.filter_map(|maker| RESULT.captures(maker.signature.as_ref()?.returns.as_ref()?));
+        results.any(|result| &result[1] == self.anchor)
     }
 
     /// Whether a namesake that `place` could mean has an owner that passes `test`. A call means no field.

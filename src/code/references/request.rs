@@ -95,7 +95,8 @@ impl<'a> Corpus<'a> {
                 let mut near: Vec<String> = text::nearest(typed, files).into_iter().map(str::to_owned).collect();
                 near.extend(self.near_words(segments(typed).next_back().filter(|_| !is_file_name).unwrap_or_default()));
                 let remedy = near
-                    .first()
+                    .iter()
+                    .find(|meant| !meant.is_empty())
                     .map_or("check the spelling and --root".into(), |meant| format!("did you mean `{meant}`?"));
                 bail!("`{typed}` is no path, symbol or text in this workspace; {remedy}")
             }

@@ -14,7 +14,7 @@ use crate::source::path;
 
 /// One subject as one source file of its language sees it.
 pub(super) struct Scope<'s, 'a> {
-    corpus: &'s Corpus<'a>,
+    pub corpus: &'s Corpus<'a>,
     pub subject: &'s Subject,
     pub file: &'s File<'a>,
     pub language: &'static Language,

@@ -54,7 +54,6 @@ pub fn is_key(text: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -66,7 +65,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn every_case_has_the_same_words(name in "[a-jé]{2,5}(_[a-zé]{2,5}){0,3}") {

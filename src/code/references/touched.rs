@@ -143,10 +143,10 @@ fn edit(file: &FileChange, old: &str, new: &str) -> Option<Edit> {
     edit.added = sides[1].symbols.keys().filter(is_new).map(|name| name.to_string()).collect();
     edit.subjects.extend(changed_symbols(file, &sides));
     if !paths::is_test(&file.path) {
-        let is_known =
-            |text: &&str| edit.subjects.iter().any(|subject| subject.values.iter().any(|value| value == text));
+        let known: BTreeSet<&str> =
+            edit.subjects.iter().flat_map(|subject| &subject.values).map(String::as_str).collect();
         let replaced: Vec<&str> =
-            replaced_strings(&old_tokens, &new_tokens).into_iter().filter(|text| !is_known(text)).collect();
+            replaced_strings(&old_tokens, &new_tokens).into_iter().filter(|text| !known.contains(text)).collect();
         edit.subjects
             .extend(replaced.into_iter().map(|text| Subject::literal(text, "", Some(&file.path), Change::Value)));
     }
@@ -182,6 +182,7 @@ impl<'a> Side<'a> {
 fn changed_symbols(file: &FileChange, [old, new]: &[Side; 2]) -> Vec<Subject> {
     let no_graph = ImportGraph::default();
     let imports = statements::read(&file.path, new.outline.text, &no_graph);
+    let strings: BTreeSet<&str> = new.tokens.iter().filter_map(string_content).collect();
     let passes_on = |name: &str| {
         let is_open = |import: &Statement| {
             import.is_wildcard && !import.text.contains('#') && !old.outline.text.contains(&import.text)
@@ -197,9 +198,7 @@ fn changed_symbols(file: &FileChange, [old, new]: &[Side; 2]) -> Vec<Subject> {
         // A test's values are its own, and a field of a type that is gone only held a copy of its value.
         let is_copy = paths::is_test(&file.path) || is_parent_gone && before[0].kind == SymbolKind::Field;
         let mut lost = if is_copy { Vec::new() } else { values_of(before[0]) };
-        lost.retain(|value| {
-            !kept.contains(value) && !new.tokens.iter().any(|token| string_content(token) == Some(value))
-        });
+        lost.retain(|value| !kept.contains(value) && !strings.contains(value.as_str()));
         let change = match after {
             None if is_parent_gone && lost.is_empty() => return None,
             // It lives elsewhere now, and its old file still offers it.

@@ -41,10 +41,7 @@ pub fn write(brief: &Brief, owners: &Owners, safety_relevant: &[String]) -> Vec<
 
 fn compatibility(brief: &Brief, files: &[&ChangedFile]) -> [Option<String>; 5] {
     let consumers = files.iter().filter(|file| file.changes_behaviour()).flat_map(|file| &file.direct_consumers);
-    let callers = brief
-        .breaking()
-        .flat_map(|(change, _)| &change.callers)
-        .map(|caller| format!("{}:{}", caller.file, caller.line));
+    let callers = brief.callers().map(|caller| format!("{}:{}", caller.file, caller.line));
     let migrations = files.iter().filter(|file| file.is(Kind::Migration)).map(|file| file.path());
     [
         naming("The change is compatible with its consumers:", some(consumers)),

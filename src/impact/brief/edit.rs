@@ -1,6 +1,6 @@
 //! Both sides of a changed file, and what kind of edit lies between them.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use similar::{Algorithm, DiffTag};
 
 use super::places::Place;
@@ -54,6 +54,7 @@ impl Edit {
         // Only its content tells a schema from the settings of a tool.
         edit.place.is_product |=
             super::files::is_schema(&edit) && !edit.path().starts_with('.') && !super::places::is_aside(edit.path());
+        edit.place.is_product &= !edit.only_names_release();
         Self { effect: edit.find_effect(), ..edit }
     }
 
@@ -108,13 +109,27 @@ impl Edit {
     }
 
     fn keeps_definitions(&self) -> bool {
-        let mut definitions: FxHashMap<&str, Vec<&Symbol>> = FxHashMap::default();
-        self.new.symbols.iter().for_each(|symbol| definitions.entry(&symbol.qualified_name).or_default().push(symbol));
-        self.old.symbols.iter().filter(|symbol| is_definition(symbol)).all(|old| {
-            let mut namesakes = definitions.get(old.qualified_name.as_str()).into_iter().flatten();
-            self.old.tokens_of(old).next().is_none()
-                || namesakes.any(|new| self.new.tokens_of(new).eq(self.old.tokens_of(old)))
-        })
+        fn key<'a>(side: &Version, symbol: &'a Symbol) -> (&'a str, Vec<u64>) {
+            (&symbol.qualified_name, side.tokens_of(symbol).collect())
+        }
+        let kept: FxHashSet<_> = self.new.symbols.iter().map(|symbol| key(&self.new, symbol)).collect();
+        let definitions = self.old.symbols.iter().filter(|symbol| is_definition(symbol));
+        definitions.map(|symbol| key(&self.old, symbol)).all(|old| old.1.is_empty() || kept.contains(&old))
+    }
+
+    /// Whether all that the branch wrote is the number of a release.
+    fn only_names_release(&self) -> bool {
+        static RELEASE: Pattern = Pattern::new(|| {
+            compile(r#"(?i)(\b__version__\b[^=\n]*= *["'])[^"'\n]*|(\bversion\b[^=\n]*= *["'])v?\d+\.\d+\.\d+[\w.+-]*"#)
+        });
+        self.written.len() == 1
+            && self
+                .new
+                .code
+                .lines()
+                .nth(self.written[0] as usize - 1)
+                .is_some_and(|line| line.to_lowercase().contains("version"))
+            && RELEASE.replace_all(&self.old.code, "$1$2") == RELEASE.replace_all(&self.new.code, "$1$2")
     }
 
     /// Imports may be rewritten freely: they do nothing by themselves.

@@ -16,7 +16,7 @@ use crate::code::api::incidents::Mention;
 use crate::code::api::osv::Advisory;
 use crate::code::api::uses::Uses;
 use crate::code::imports::ImportGraph;
-use crate::source::Gap;
+use crate::source::{Evidence, Gap};
 use across::Consumer;
 use changes::Change;
 pub use edit::{Edit, Effect};
@@ -99,6 +99,11 @@ impl Brief {
 
     pub fn breaking(&self) -> impl Iterator<Item = (&Change, &changes::Breach)> {
         self.changes.iter().filter_map(|change| Some((change, change.breach.as_ref()?)))
+    }
+
+    /// The lines that the breaking changes name as not updated.
+    pub fn callers(&self) -> impl Iterator<Item = &Evidence> {
+        self.breaking().flat_map(|(change, _)| &change.callers)
     }
 
     pub fn user_facing(&self) -> impl Iterator<Item = &Change> {

@@ -6,7 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{AffectedTest, State, Verification, need};
 use crate::code::edit::{Edit, Marked, Touch};
-use crate::code::markers::{Origin, Role, TestLink};
+use crate::code::language::Language;
+use crate::code::lexer;
+use crate::code::markers::{Marker, Origin, Role, Scope, TestLink};
 use crate::needs::{Link, Name, Need, NeedSet};
 use crate::project::settings::impact::{Flow, Links};
 use crate::source::Evidence;
@@ -98,6 +100,18 @@ impl Causes {
         };
         for (function, evidence) in source.functions.iter().filter(|(function, _)| declares(function)) {
             self.add(id, Via::Marker, format!("{function} changed, and is marked in {header}."), Some(evidence));
+        }
+    }
+
+    /// Marked code that uses a changed constant of `source`, which its file imports.
+    pub fn add_constants(&mut self, marker: &Marker, scope: &Scope, source: &Edit) {
+        let Some(language) = Language::of(&marker.file) else { return };
+        let own = scope.constants.iter().flat_map(|constant| &constant.text);
+        let text = scope.text.iter().chain(own).map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n");
+        let used = lexer::words(&text, &language.lexicon).filter_map(|word| source.constants.get_key_value(word));
+        for (name, evidence) in used.filter(|(name, _)| scope.constants.iter().all(|own| own.name != **name)) {
+            let marked = Marked { marker: marker.clone(), symbol: scope.symbol.clone(), evidence: evidence.clone() };
+            self.add_touch(&Touch { marked, constant: Some(name.clone()) });
         }
     }
 

@@ -36,7 +36,7 @@ impl State {
         }
     }
 
-    pub(super) fn has_failure(runs: &[TestRun]) -> bool {
+    pub fn has_failure(runs: &[TestRun]) -> bool {
         runs.iter().any(|run| run.outcome == Some(Outcome::Failed))
     }
 }

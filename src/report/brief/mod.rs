@@ -3,8 +3,10 @@
 mod json;
 mod sections;
 
+use std::collections::BTreeSet;
+
 pub use json::{BriefJson, json};
-pub use sections::sections;
+pub use sections::{closing_sections, sections};
 
 use super::Annotation;
 use super::document::{Block, Document, Text, Tone};
@@ -18,12 +20,12 @@ const MOST_NAMED: usize = 5;
 /// Lines for the verdict at the top of the `diff` report.
 pub fn headline(brief: &Brief) -> Vec<(&'static str, Text)> {
     let (breaking, signals) = (brief.breaking().count(), brief.signals.len());
-    let callers: usize = brief.breaking().map(|(change, _)| change.callers.len()).sum();
+    let callers = brief.callers().map(|caller| (&caller.file, caller.line)).collect::<BTreeSet<_>>().len();
     let left =
         if callers > 0 { format!(", with {} not updated", text::count(callers, "caller")) } else { String::new() };
     let facts = [
         ("Risk", Some(risk::verdict(&brief.risk))),
-        ("Files", (!brief.files.is_empty()).then(|| file_counts(brief).into())),
+        ("Files", (!brief.files.is_empty()).then(|| file_counts(brief))),
         ("Domains", (brief.domains.len() > 1).then(|| text::some_of(&brief.domains, MOST_NAMED).into())),
         ("Breaking changes", (breaking > 0).then(|| Text::toned(Tone::Danger, breaking.to_string()).plain(left))),
         ("Things to check", (signals > 0).then(|| Text::toned(Tone::Warning, signals.to_string()))),
@@ -40,13 +42,21 @@ fn change_label(kind: FileChangeKind) -> &'static str {
     }
 }
 
-fn file_counts(brief: &Brief) -> String {
+fn has_row(file: &ChangedFile) -> bool {
+    file.is_risky() || file.is_product && file.effect != Effect::Cosmetic
+}
+
+fn file_counts(brief: &Brief) -> Text {
     let kinds = [FileChangeKind::Added, FileChangeKind::Modified, FileChangeKind::Deleted, FileChangeKind::Renamed];
     let counts =
         kinds.map(|kind| (brief.files.iter().filter(|file| file.file.kind == kind).count(), change_label(kind)));
     let counts: Vec<String> =
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, label)| format!("{count} {label}")).collect();
-    counts.join(", ")
+    let counts = Text::from(counts.join(", "));
+    if brief.files.iter().any(has_row) {
+        return counts;
+    }
+    counts.plain(": ").then(sections::some(brief.files.iter().map(|file| Text::code(file.path())), MOST_NAMED))
 }
 
 /// What makes a file risky: `entity, public contract, shared by billing, orders`.

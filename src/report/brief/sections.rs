@@ -1,9 +1,9 @@
 //! The sections of the brief, most urgent first.
 
-use super::{change_label, checklist, notes};
+use super::{change_label, checklist, has_row, notes};
 use crate::impact::brief::changes::{Breach, Change};
-use crate::impact::brief::{Brief, ChangedFile, Effect};
-use crate::impact::map::Level;
+use crate::impact::brief::{Brief, ChangedFile};
+use crate::impact::map::{Level, Risk};
 use crate::report::document::{Block, Document, Item, Text, Tone};
 use crate::report::map::risk;
 use crate::source::{Evidence, FileChangeKind, text};
@@ -13,8 +13,14 @@ const MOST_PER_ROW: usize = 3;
 /// These come last: many callers fit the new type as they are.
 const TYPE_RULES: [&str; 3] = ["parameter_type_changed", "return_type_changed", "member_type_changed"];
 
+/// The most rows of a section, and the most names in a row.
+fn limits(all: bool) -> (usize, usize) {
+    if all { (usize::MAX, usize::MAX) } else { (MOST_ROWS, MOST_PER_ROW) }
+}
+
+/// What breaks, and what to check.
 pub fn sections(brief: &Brief, document: &mut Document, all: bool) {
-    let (rows, per_row) = if all { (usize::MAX, usize::MAX) } else { (MOST_ROWS, MOST_PER_ROW) };
+    let (rows, per_row) = limits(all);
     let mut breaking: Vec<_> = brief.breaking().collect();
     breaking.sort_by_key(|(change, _)| (change.is_by(&TYPE_RULES), change.callers.is_empty()));
     let breaking = breaking.into_iter().map(|(change, breach)| breaking_change(change, breach, per_row));
@@ -25,11 +31,17 @@ pub fn sections(brief: &Brief, document: &mut Document, all: bool) {
         Text::strong(signal.area.label()).plain(" ").then(place).plain(format!(" {}.", signal.reason))
     });
     document.section("Things to Check", first(signals.collect(), rows, Block::list));
+}
+
+/// What the change consists of, and what to do before it is merged.
+pub fn closing_sections(brief: &Brief, document: &mut Document, all: bool) {
+    let (rows, per_row) = limits(all);
     let visible = brief.user_facing().filter(|change| change.breach.is_none()).map(user_facing);
     document.section("User-Facing Changes", first(visible.collect(), rows / 2, Block::list));
 
     document.section("Changed Files", files(brief, rows, per_row, all));
-    if all || brief.risk.level > Level::Low {
+    let factors_weigh = Risk::of(brief.risk.factors.clone(), brief.breaking().next().is_some()).level > Level::Low;
+    if all || brief.risk.level > Level::Low && factors_weigh {
         document.section("Risk Factors", [risk::factor_table(&brief.risk)]);
     }
     if all || brief.risk.level > Level::Low || !brief.domains.is_empty() {
@@ -46,7 +58,7 @@ pub fn first<T>(mut items: Vec<T>, most: usize, block: impl FnOnce(Vec<T>) -> Bl
 }
 
 /// `a`, `b` and 3 more.
-fn some(items: impl ExactSizeIterator<Item = Text>, most: usize) -> Text {
+pub fn some(items: impl ExactSizeIterator<Item = Text>, most: usize) -> Text {
     let more = items.len().saturating_sub(most);
     let shown = items.take(most).reduce(|line, item| line.plain(", ").then(item)).unwrap_or_default();
     if more > 0 { shown.plain(format!(" and {more} more")) } else { shown }
@@ -106,10 +118,12 @@ fn repositories(brief: &Brief, rows: usize, per_row: usize) -> Vec<Block> {
     table.into_iter().chain([Block::table(&["Deploy", "Repository", "Why"], steps)]).collect()
 }
 
-/// A row for each file that can matter in production; one line for the others.
+/// A row for each file that can matter in production; one line for the others. With no row, the headline names them.
 fn files(brief: &Brief, rows: usize, per_row: usize, all: bool) -> Vec<Block> {
-    let matters = |file: &&ChangedFile| all || file.is_risky() || file.is_product && file.effect != Effect::Cosmetic;
-    let (mut main, others): (Vec<_>, Vec<_>) = brief.files.iter().partition(matters);
+    let (mut main, others): (Vec<_>, Vec<_>) = brief.files.iter().partition(|file| all || has_row(file));
+    if main.is_empty() {
+        return Vec::new();
+    }
     main.sort_by_key(|file| (!file.is_risky(), !file.changes_behaviour()));
     let names = |files: &[String]| some(files.iter().map(Text::code), if all { per_row } else { 2 });
     let row = |file: &&ChangedFile| {
@@ -134,7 +148,7 @@ fn files(brief: &Brief, rows: usize, per_row: usize, all: bool) -> Vec<Block> {
     };
     let headers = ["File", "Change", "Layer, domain", "Notes", "Consumers", "Tests"];
     let table = first(main.iter().map(row).collect(), rows, |rows| Block::table(&headers, rows));
-    let lead = if main.is_empty() || others.is_empty() { Text::default() } else { "Also: ".into() };
+    let lead = if others.is_empty() { Text::default() } else { "Also: ".into() };
     let rest = lead.then(some(others.iter().map(|file| Text::code(file.path())), super::MOST_NAMED));
     table.into_iter().chain([Block::Paragraph(rest)]).collect()
 }

@@ -61,7 +61,8 @@ impl Report for DiffReport<'_> {
         document.heading(2, "Impact Analysis");
         let mut facts = self.headline();
         facts.extend(
-            [brief::headline(self.brief), reverse::headline(self.reverse), map::headline(self.couplings)].concat(),
+            [brief::headline(self.brief), reverse::headline(self.reverse), map::headline(self.couplings, self.brief)]
+                .concat(),
         );
         if self.changed_files == 0 && self.edits.list.is_empty() {
             facts.insert(0, ("Verdict", "Nothing changed.".into()));
@@ -70,8 +71,9 @@ impl Report for DiffReport<'_> {
         document.push(Block::Facts(facts));
         self.requirement_sections(&mut document, all);
         brief::sections(self.brief, &mut document, all);
+        map::sections(self.couplings, self.brief, &mut document, all);
         reverse::sections(self.reverse, &mut document, all);
-        map::sections(self.couplings, &mut document, all);
+        brief::closing_sections(self.brief, &mut document, all);
         super::gaps_section(&mut document, self.gaps);
         self.change_documents(&mut document, all);
         document
@@ -87,7 +89,7 @@ impl Report for DiffReport<'_> {
             self.fault_annotations(),
             brief::annotations(self.brief),
             reverse::annotations(self.reverse),
-            map::annotations(self.couplings),
+            map::annotations(self.couplings, self.brief),
         ];
         table.rows.extend(others.iter().flatten().map(super::change::finding_row));
         table
@@ -109,7 +111,7 @@ impl Report for DiffReport<'_> {
             self.fault_annotations(),
             brief::annotations(self.brief),
             reverse::annotations(self.reverse),
-            map::annotations(self.couplings),
+            map::annotations(self.couplings, self.brief),
         ]
         .concat();
         all.sort_by_key(|annotation| annotation.tone);

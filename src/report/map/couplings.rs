@@ -1,10 +1,13 @@
 //! The part of the `diff` report: what still uses a name or value that the branch took away.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::findings::{table, tone};
 use super::map_json::FindingJson;
+use crate::impact::brief::Brief;
 use crate::impact::map::{Class, Couplings, Finding};
 use crate::report::Annotation;
 use crate::report::document::{Document, Text, Tone};
@@ -12,14 +15,16 @@ use crate::source::text::count;
 
 const MOST_ROWS: usize = 12;
 
-/// A pull request shows only what somebody has to edit; the JSON has the rest.
-fn left_behind(analysis: &Couplings, all: bool) -> Vec<&Finding> {
-    analysis.findings.iter().filter(|finding| all || finding.needs_edit()).collect()
+/// A pull request shows only what somebody has to edit, and no breaking change names; the JSON has the rest.
+fn left_behind<'a>(analysis: &'a Couplings, brief: &Brief, all: bool) -> Vec<&'a Finding> {
+    let told: BTreeSet<_> = brief.callers().map(|caller| (caller.file.as_str(), caller.line)).collect();
+    let is_news = |finding: &Finding| finding.needs_edit() && !told.contains(&(&finding.file, finding.line));
+    analysis.findings.iter().filter(|finding| all || is_news(finding)).collect()
 }
 
 /// Lines for the verdict at the top of the `diff` report.
-pub fn headline(analysis: &Couplings) -> Vec<(&'static str, Text)> {
-    let findings = left_behind(analysis, false);
+pub fn headline(analysis: &Couplings, brief: &Brief) -> Vec<(&'static str, Text)> {
+    let findings = left_behind(analysis, brief, false);
     let must = findings.iter().filter(|finding| finding.class == Class::MustChange).count();
     let parts = [(must, "broken reference"), (findings.len() - must, "hidden coupling")];
     let parts: Vec<String> =
@@ -28,12 +33,12 @@ pub fn headline(analysis: &Couplings) -> Vec<(&'static str, Text)> {
     Vec::from_iter((!parts.is_empty()).then(|| ("Left behind", Text::toned(tone, parts.join(", ")))))
 }
 
-pub fn sections(analysis: &Couplings, document: &mut Document, all: bool) {
-    let title = if all { "Places that this change reaches" } else { "Places that this change left behind" };
-    document.section(title, table(&left_behind(analysis, all), MOST_ROWS, all));
+pub fn sections(analysis: &Couplings, brief: &Brief, document: &mut Document, all: bool) {
+    let title = if all { "Places That This Change Reaches" } else { "Places That This Change Left Behind" };
+    document.section(title, table(&left_behind(analysis, brief, all), MOST_ROWS, all));
 }
 
-pub fn annotations(analysis: &Couplings) -> Vec<Annotation> {
+pub fn annotations(analysis: &Couplings, brief: &Brief) -> Vec<Annotation> {
     let annotation = |finding: &Finding| Annotation {
         tone: tone(finding.class),
         file: finding.file.clone(),
@@ -42,7 +47,7 @@ pub fn annotations(analysis: &Couplings) -> Vec<Annotation> {
         title: format!("Depends on {}, which changed", analysis.subjects[finding.subject]),
         message: format!("{} ({}).", finding.action(), finding.relationship),
     };
-    left_behind(analysis, false).into_iter().map(annotation).collect()
+    left_behind(analysis, brief, false).into_iter().map(annotation).collect()
 }
 
 /// The keys that this part adds to the result of `diff`.

@@ -44,7 +44,9 @@ impl Report for MapReport<'_> {
         graph::sections(map, &mut document, all);
         impact::history(map, &mut document, all);
         impact::areas(map, &mut document);
-        risk::section(&map.risk, &mut document);
+        if !map.trace.requested().is_empty() || map.risk.sum() > 0 {
+            risk::section(&map.risk, &mut document);
+        }
         if self.request.wants_plan {
             plan::steps(map, self.plan, &mut document, all);
         } else {

@@ -97,7 +97,15 @@ pub fn sections(analysis: &Reverse, document: &mut Document, all: bool) {
     } else {
         &["Req", "Title", "Via", "Test"]
     };
-    let table = Block::table(headers, requirements.iter().map(|requirement| row(requirement, analysis.has_results)));
+    let (mut headers, mut rows) = (
+        headers.to_vec(),
+        Vec::from_iter(requirements.iter().map(|requirement| row(requirement, analysis.has_results))),
+    );
+    if !analysis.has_results && requirements.iter().all(|requirement| requirement.title.is_empty()) {
+        headers.remove(1);
+        rows.iter_mut().for_each(|row| drop(row.remove(1)));
+    }
+    let table = Block::table(&headers, rows);
     // For the others, the chains of their tests say it.
     let explained =
         requirements.iter().filter(|requirement| all || !matches!(requirement.via(), Via::Test | Via::Package));

@@ -197,3 +197,27 @@ fn bad_input_is_an_error_or_a_gap() {
     assert!(workspace.error("diff --osv missing.json").contains("missing.json"));
     assert!(workspace.write("knockon.toml", "review.contracts = ['a[']").error("diff").contains("correct the pattern"));
 }
+
+#[test]
+fn a_safety_requirement_behind_a_test_is_at_stake_only_if_code_was_altered() {
+    let workspace = Workspace::new(&[
+        ("docs/conf.py", "extensions = ['sphinx_needs']"),
+        ("docs/index.rst", ".. req:: Stop in time\n   :id: REQ_STOP\n   :tags: safety\n"),
+        ("brake.py", "def stop():\n    return 1\n"),
+        ("test_brake.py", "import brake\n\n# @verifies REQ_STOP\ndef test_it(): pass\n"),
+    ]);
+    workspace.commit("Base").edit("brake.py", "1\n", "1\n\ndef go():\n    return 2\n");
+    assert_eq!(workspace.json("diff")["risk"]["level"], "low");
+    assert!(workspace.edit("brake.py", "1", "3").json("diff")["risk"]["reasons"].to_string().contains("REQ_STOP"));
+}
+
+#[test]
+fn a_caller_is_told_once_and_factors_only_where_they_weigh() {
+    let workspace = Workspace::new(&[("pay.py", PAY), ("test_pay.py", "import pay\n\npay.charge(1)\n")]);
+    workspace.commit("Base").edit("pay.py", "charge", "bill");
+    let report = workspace.stdout("diff");
+    assert!(report.contains("**Not updated:** `test_pay.py:3`"), "{report}");
+    assert!(!report.contains("Left Behind") && !report.contains("Risk Factors"), "{report}");
+    assert!(workspace.stdout("diff --all").contains("Risk Factors"));
+    assert_eq!(column(&workspace.json("diff")["findings"], "class"), ["must_change"]);
+}

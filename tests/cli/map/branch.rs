@@ -22,7 +22,7 @@ fn a_changed_value_leaves_its_copies_behind() {
         assert!(places(&result, "must_change").is_empty());
         assert_eq!(factor(&result, "reversibility").0, Some(2));
     }
-    assert!(shop.stdout("diff").contains("### Places that this change left behind"));
+    assert!(shop.stdout("diff").contains("### Places That This Change Left Behind"));
 }
 
 #[test]

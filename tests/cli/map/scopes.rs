@@ -200,3 +200,17 @@ fn a_change_of_behaviour_breaks_no_caller() {
     assert_eq!(places(&result, "likely_affected"), ["shop/api/views.py:5", "tests/test_service.py:6"]);
     assert_eq!(places(&result, "out_of_scope"), ["shop/tickets.py:12"]);
 }
+
+#[test]
+fn a_value_has_the_type_that_its_maker_returns() {
+    let store = "package store\ntype Store struct{}\nfunc Open() (*Store, error) { return nil, nil }\n\
+        func All() []Store { return nil }\nfunc (s *Store) Load() {} // HIT\n";
+    let main = "package main\nimport \"a/store\"\nfunc main() {\n  s, err := store.Open()\n  s.Load() // HIT\n  \
+        n := other.Start()\n  n.Load()\n  all := store.All()\n  all.Load()\n}\n";
+    must_change("Store.Load", &[("go.mod", "module a\n"), ("store/store.go", store), ("main.go", main)]);
+}
+
+#[test]
+fn nothing_is_suggested_for_a_name_with_no_letters() {
+    assert!(Workspace::new(&[("a.py", "x = 1\n")]).error("map ../y").contains("check the spelling"));
+}

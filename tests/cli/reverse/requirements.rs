@@ -145,3 +145,39 @@ fn parents_are_rolled_up_on_request() {
     assert_eq!(requirements(&result, "safety")[2], "REQ_TOP:tag safety");
     assert_eq!(requirements(&result, "tests")[2], "REQ_TOP:[\"tests/test_it.py\"]");
 }
+
+#[test]
+fn an_imported_constant_touches_the_marked_code_that_uses_it() {
+    let user = "from car import LIMIT\n\n# codelink: REQ_A\ndef a():\n    return LIMIT\n\n\
+        # codelink: REQ_B\ndef b():\n    return 'LIMIT'  # LIMIT\n";
+    let workspace = committed(&[
+        ("car/__init__.py", "from .limits import LIMIT\n"),
+        ("car/limits.py", "LIMIT = 3\n"),
+        ("brake.py", user),
+        ("other.py", "from elsewhere import LIMIT\n\n# codelink: REQ_C\ndef c():\n    return LIMIT\n"),
+        ("limits.h", "#define MAX_RPM 3\n#define MIN_RPM 1\n"),
+        (
+            "m.c",
+            "#include \"limits.h\"\n// codelink: REQ_D\nint d() { return MAX_RPM; }\n// codelink: REQ_E\nint e() { return MIN_RPM; }\n",
+        ),
+    ]);
+    let result = workspace.edit("car/limits.py", "3", "4").edit("limits.h", "3", "4").json("diff");
+    assert_eq!(requirements(&result, "via"), ["REQ_A:marker", "REQ_D:marker"]);
+    assert_eq!(result["requirements"][0]["causes"][0]["evidence"][0]["text"], "LIMIT = 4");
+}
+
+#[test]
+fn every_marker_of_a_long_comment_covers_the_function_below() {
+    let markers: String = (0..1000).map(|number| format!("# codelink: REQ_{number}\n")).collect();
+    let code = format!("{markers}def a():\n    return 'x'\n\ndef b():\n    return 'y'\n");
+    assert_eq!(after_edit("a.py", &code, "'x'", "'z'").len(), 1000);
+    assert_eq!(after_edit("a.py", &code, "'y'", "'z'"), [""; 0]);
+}
+
+#[test]
+fn options_about_code_are_refused_with_two_exports() {
+    for option in ["--junit a.xml", "--with ../web", "--osv osv.json", "--fail-on breaking", "--fail-on regression"] {
+        let error = Workspace::new(&[]).error(&format!("diff --needs old.json --needs new.json {option}"));
+        assert!(error.contains(&option[..5]) && error.contains("needs a change in git"), "{error}");
+    }
+}

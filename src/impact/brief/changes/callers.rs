@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::mentions::{self, call};
 use super::{Change, INDEXES, Usage, Verb};
-use crate::code::api::conventions::{Conventions, Scope, has_word, is_header};
+use crate::code::api::conventions::{Conventions, Scope, has_word, is_header, passes_names_on};
 use crate::code::api::uses::{Use, User, Uses};
 use crate::code::outline::Lines;
 use crate::code::{api, lexer};
@@ -64,8 +64,7 @@ pub fn external_uses(change: &Change, uses: &Uses, packages: &[String]) -> Vec<E
 fn viewers<'a>(change: &'a Change, inputs: &'a Inputs) -> FxHashSet<&'a str> {
     let naming: FxHashSet<&str> = inputs.uses.of(change.top()).map(|used| used.file.path.as_str()).collect();
     let has_moved = change.is_by(&["module_moved", "symbol_moved"]);
-    let passes_on =
-        |file: &str| !has_moved && (naming.contains(file) || is_header(file) || INDEXES.contains(&path::stem(file)));
+    let passes_on = |file: &str| !has_moved && (naming.contains(file) || passes_names_on(file));
     let (mut viewers, mut pending) = (FxHashSet::default(), vec![change.old_file.as_str()]);
     while let Some(file) = pending.pop() {
         let importers = (inputs.old_imports)().importers_of(file).map(|edge| &*edge.from);
@@ -112,7 +111,10 @@ fn is_updated(change: &Change, used: &Use, edit: &Edit) -> bool {
         change.is_by(&["symbol_removed", "symbol_renamed"]) && !change.is_internal && change.top() == change.word;
     let end = call(used, change).map_or(used.offset, |open| api::closing(&used.file.bare, open).0);
     let last = used.line + memchr::memchr_iter(b'\n', &used.file.bare[used.offset..end]).count() as u32;
-    !is_gone && edit.touches(Lines { first: used.line, last })
+    // The calls of an alias are not known, so any edit of the file may have been to them.
+    let is_alias =
+        mentions::is_aliased(used, change) && matches!(change.usage, Usage::Symbol { arguments: Some(_), .. });
+    !is_gone && (is_alias || edit.touches(Lines { first: used.line, last }))
 }
 
 /// Whether a removed member is still there by way of a base type in another file.

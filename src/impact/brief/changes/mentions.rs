@@ -27,7 +27,7 @@ pub fn of<'a>(change: &'a Change, uses: &'a Uses, can_see: impl Fn(&User) -> boo
     concerned.filter(move |used| match &change.usage {
         Usage::Symbol { arguments, .. } => {
             !used.is_in_string()
-                && (arguments.is_none() || call(used, change).is_some())
+                && (arguments.is_none() || call(used, change).is_some() || is_aliased(used, change))
                 && is_symbol(used, change, uses, is_ambiguous)
         }
         Usage::Module => {
@@ -56,11 +56,19 @@ pub fn call(used: &Use, change: &Change) -> Option<usize> {
     OPENING.find(&used.file.code[end..]).map(|opening| end + opening.end() - 1)
 }
 
+/// Whether an import gives the word another name.
+pub fn is_aliased(used: &Use, change: &Change) -> bool {
+    let renaming = format!("{} as ", change.word);
+    used.file.code[used.offset..].starts_with(&renaming)
+        && used.file.imports().iter().any(|import| import.contains(&renaming))
+}
+
 fn is_about(user: &User, change: &Change) -> bool {
     let language = |file: &str| Language::of(file).map(|language| language.name);
     match &change.usage {
-        Usage::Symbol { top, .. } => {
-            language(&user.path) == language(&change.old_file) && (!change.is_internal || has_word(&user.code, top))
+        Usage::Symbol { top, makers, .. } => {
+            let names_it = || makers.iter().chain([top]).any(|name| has_word(&user.code, name));
+            language(&user.path) == language(&change.old_file) && (!change.is_internal || names_it())
         }
         Usage::Field { owner } => {
             let (code, owner) = (user.code.to_lowercase(), owner.to_lowercase());

@@ -14,12 +14,9 @@ use std::ops::RangeInclusive;
 use rustc_hash::FxHashSet;
 
 use super::{Edit, Inputs};
-use crate::code::api::conventions::{self, Conventions, Scope};
+use crate::code::api::conventions::{self, Conventions, INDEXES, Scope};
 use crate::source::Evidence;
 pub use callers::external_uses;
-
-/// The stems of the files that stand for their folder.
-const INDEXES: [&str; 4] = ["index", "__init__", "mod", "lib"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verb {
@@ -63,6 +60,8 @@ pub enum Usage {
     Symbol {
         /// The name at the top of its file: its own, or that of its type.
         top: String,
+        /// The functions of its file that return that type, whose callers need not name it.
+        makers: Vec<String>,
         /// How many arguments it takes now, if only calls are concerned.
         arguments: Option<RangeInclusive<usize>>,
     },

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::types::Types;
 use crate::code::api::Version;
@@ -40,6 +40,20 @@ fn names(version: &Version) -> Names<'_> {
     names
 }
 
+/// For each word of a return type, the functions that have it there.
+fn makers(version: &Version) -> FxHashMap<&str, Vec<String>> {
+    const MOST: usize = 20;
+    let mut makers: FxHashMap<&str, Vec<String>> = FxHashMap::default();
+    for function in version.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Function) {
+        let returns = function.signature.as_ref().and_then(|signature| signature.returns.as_deref());
+        for word in returns.unwrap_or_default().split(|c: char| !c.is_alphanumeric() && c != '_') {
+            let known = makers.entry(word).or_default();
+            known.extend((known.len() < MOST).then(|| function.name.clone()));
+        }
+    }
+    makers
+}
+
 /// The qualified name of what holds `symbol`, or `""`.
 pub fn owner(symbol: &Symbol) -> &str {
     symbol.qualified_name.strip_suffix(&symbol.name).unwrap_or_default().trim_end_matches(['.', ':'])
@@ -69,6 +83,7 @@ pub struct Module<'a> {
     pub new: Names<'a>,
     /// The public symbols with a new name.
     pub additions: Vec<&'a Symbol>,
+    pub makers: FxHashMap<&'a str, Vec<String>>,
     pub is_internal: bool,
     reexports: Vec<&'a str>,
 }
@@ -87,7 +102,7 @@ impl<'a> Module<'a> {
         let reexports = reexports.filter(|import| !import.contains('*') || !edit.old.code.contains(import)).collect();
         let is_internal =
             edit.place.is_internal || paths::says_generated(&edit.old.text) || paths::says_generated(&edit.new.text);
-        Some(Self { edit, conventions, types, old, new, additions, is_internal, reexports })
+        Some(Self { edit, conventions, types, old, new, additions, makers: makers(&edit.old), is_internal, reexports })
     }
 
     pub fn is_namespace(&self, name: &str) -> bool {

@@ -92,7 +92,11 @@ impl Module<'_> {
         Change {
             // Those who use a type have not yet written the name of its new member.
             word: holder.filter(|_| is_constructor || verb == Verb::Added).unwrap_or(&symbol.name).to_owned(),
-            usage: Usage::Symbol { top: holder.unwrap_or(&symbol.name).to_owned(), arguments: None },
+            usage: Usage::Symbol {
+                top: holder.unwrap_or(&symbol.name).to_owned(),
+                makers: holder.and_then(|holder| self.makers.get(holder)).cloned().unwrap_or_default(),
+                arguments: None,
+            },
             is_internal: self.is_internal
                 || is_incidental
                 || symbol.attributes.iter().any(|attribute| FRAMEWORK.is_match(attribute)),
@@ -189,8 +193,13 @@ impl Module<'_> {
     fn altered(&self, old: &[&Symbol], home: &Module, new: &[&Symbol]) -> Option<Change> {
         let breach = |old: &Symbol, new: &Symbol| self.breach(old, new);
         // Of overloads, the one that nothing serves any more, against one that is new.
-        let broken = old.iter().find(|old| new.iter().all(|new| breach(old, new).is_some()));
-        let fresh = new.iter().find(|new| old.iter().all(|old| describe(old) != describe(new)));
+        let is_broken = |(position, old): &(usize, &&Symbol)| {
+            let (earlier, later) = new.split_at(new.len().min(*position));
+            later.iter().chain(earlier.iter().rev()).all(|new| breach(old, new).is_some())
+        };
+        let broken = old.iter().enumerate().find(is_broken).map(|(_, old)| old);
+        let known: FxHashSet<String> = old.iter().map(|old| describe(old)).collect();
+        let fresh = new.iter().find(|new| !known.contains(&describe(new)));
         let (before, after) = (*broken.unwrap_or(&old[0]), *fresh.unwrap_or(&new[0]));
         let breach = broken.and_then(|_| breach(before, after));
         let count = |symbol: &Symbol| symbol.signature.as_ref().map(|signature| signature.parameters.len());
