@@ -62,7 +62,9 @@ class Benchmark:
         folder = self.work / f"generated-{needs}"
         if not folder.exists():
             # In a process of its own: a child's peak memory starts at that of its parent.
-            subprocess.run([sys.executable, Path(__file__).with_name("make_project.py"), folder, str(needs)], check=True)
+            subprocess.run(
+                [sys.executable, Path(__file__).with_name("make_project.py"), folder, str(needs)], check=True
+            )
         return folder
 
     def sphinx(self, documents: Path) -> Result:

@@ -148,7 +148,7 @@ def seconds(commands: list[Command], folder: Path, runs: int) -> list[float]:
     """The median wall time of each command. They take turns, so that all meet the same load."""
     times: list[list[float]] = [[] for _ in commands]
     for _ in range(runs):
-        for command, measured in zip(commands, times):
+        for command, measured in zip(commands, times, strict=False):
             start = time.perf_counter()
             subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
             measured.append(time.perf_counter() - start)

@@ -10,7 +10,7 @@ use crate::report::document::{Arrow, Graph, Node, Tone};
 use crate::source::text::count;
 
 /// More boxes than this cannot be read.
-const MOST_NODES: usize = 40;
+const MOST_NODES: usize = 30;
 /// A scope this small is drawn whole.
 const SMALL_SCOPE: usize = 20;
 
@@ -53,7 +53,7 @@ impl Documents<'_> {
                 .filter(|item| is_small || item.verdict.is_flagged())
                 .chain(&assessment.unlinked)
                 .collect();
-            items.sort_by_key(|item| item.verdict.action());
+            items.sort_by_key(|item| (item.verdict.action(), item.distance != 1));
             let mut left_out = 0;
             for item in items {
                 if builder.graph.nodes.len() >= room && !builder.positions.contains_key(item.need.id.as_str()) {

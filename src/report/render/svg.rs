@@ -12,7 +12,7 @@ const CHARACTER: usize = 8;
 const BOX_HEIGHT: usize = 26;
 const ROW: usize = 36;
 /// Between two columns: room for an arrow and its label.
-const GUTTER: usize = 104;
+const GUTTER: usize = 116;
 const LONGEST_LABEL: usize = 36;
 
 #[derive(Clone, Copy, Default)]
@@ -36,20 +36,16 @@ pub fn render(graph: &Graph) -> String {
         let side =
             |own: Spot, other: Spot| left(own.column) + if own.column <= other.column { widths[own.column] } else { 0 };
         let (start, end) = (side(from, to), side(to, from));
-        let bend = if from.column == to.column { start + GUTTER / 3 } else { start.min(end) + GUTTER / 3 };
-        // Arrows fan out from the left, so there is room for a label at the right-hand end.
+        let bend = start.min(end) + 16;
+        // Arrows share a trunk on the left, so there is room for a label at the right-hand end.
         let far = if from.column > to.column { from } else { to };
         let (label_x, anchor) =
-            if from.column == to.column { (start + 10, "start") } else { (start.max(end) - 9, "end") };
+            if from.column == to.column { (bend + 4, "start") } else { (start.max(end) - 9, "end") };
         format!(
-            "<path class=\"arrow{}\" d=\"M{start} {} C{bend} {} {bend} {} {end} {}\" marker-end=\"url(#head)\"/>\
+            "<path class=\"arrow{}\" d=\"M{start} {} H{bend} V{} H{end}\" marker-end=\"url(#head)\"/>\
              <text class=\"label\" x=\"{label_x}\" y=\"{}\" text-anchor=\"{anchor}\">{}</text>\n",
             if arrow.soft { " soft" } else { "" },
-            from.y,
-            from.y,
-            to.y,
-            to.y,
-            far.y - 4,
+            from.y, to.y, far.y - 4,
             escape(&crate::source::text::shorten(&arrow.label, 16))
         )
     };
