@@ -75,7 +75,6 @@ impl Ways {
 
 #[derive(Clone, Copy)]
 struct Visit {
-    distance: u32,
     previous: u32,
     /// The need at which the head of the path ends.
     head: u32,
@@ -85,6 +84,8 @@ struct Visit {
 
 /// The shortest path from one need to each that it reaches.
 pub struct Walk {
+    /// Apart from `visits`, because every link looks here: it should fit the processor's cache.
+    distances: Vec<u32>,
     visits: Vec<Visit>,
     /// Nearest first, without the start.
     pub reached: Vec<NeedIndex>,
@@ -94,19 +95,21 @@ impl Walk {
     // @implements SPEC_WALK
     /// Follows the links of at least this `grade`.
     pub fn new(ways: &Ways, start: NeedIndex, depth: Option<u32>, grade: Grade) -> Self {
-        let unvisited = Visit { distance: UNREACHED, previous: 0, head: 0, link_type: 0, direction: Direction::In };
-        let mut walk = Self { visits: vec![unvisited; ways.starts.len() - 1], reached: Vec::new() };
-        walk.visits[start].distance = 0;
+        let unvisited = Visit { previous: 0, head: 0, link_type: 0, direction: Direction::In };
+        let size = ways.starts.len() - 1;
+        let mut walk = Self { distances: vec![UNREACHED; size], visits: vec![unvisited; size], reached: Vec::new() };
+        walk.distances[start] = 0;
         let (mut current, mut done) = (Some(start), 0);
-        while let Some(from) = current.filter(|from| depth.is_none_or(|depth| walk.visits[*from].distance < depth)) {
-            let Visit { distance, head, .. } = walk.visits[from];
+        while let Some(from) = current.filter(|from| depth.is_none_or(|depth| walk.distances[*from] < depth)) {
+            let distance = walk.distances[from];
+            let head = if distance < PATH_END { None } else { Some(walk.visits[from].head) };
             for way in &ways.ways[ways.starts[from] as usize..ways.starts[from + 1] as usize] {
                 let other = way.other as usize;
-                if way.grade >= grade && walk.visits[other].distance == UNREACHED {
+                if way.grade >= grade && walk.distances[other] == UNREACHED {
+                    walk.distances[other] = distance + 1;
                     walk.visits[other] = Visit {
-                        distance: distance + 1,
                         previous: from as u32,
-                        head: if distance < PATH_END { way.other } else { head },
+                        head: head.unwrap_or(way.other),
                         link_type: way.link_type,
                         direction: way.direction,
                     };
@@ -119,17 +122,17 @@ impl Walk {
     }
 
     pub fn distance(&self, need: NeedIndex) -> Option<u32> {
-        Some(self.visits[need].distance).filter(|distance| *distance != UNREACHED)
+        Some(self.distances[need]).filter(|distance| *distance != UNREACHED)
     }
 
     /// The links that lead to a reached need; of a long path, only those at its two ends.
     pub fn path(&self, need: NeedIndex) -> Vec<Edge> {
         let mut path = Vec::new();
         let mut at = need;
-        while self.visits[at].distance > 0 {
+        while self.distances[at] > 0 {
             let visit = self.visits[at];
             path.push(Edge { other: at, direction: visit.direction, link_type: visit.link_type.into() });
-            let skips = path.len() == PATH_END as usize && visit.distance > PATH_END;
+            let skips = path.len() == PATH_END as usize && self.distances[at] > PATH_END;
             at = if skips { visit.head } else { visit.previous } as usize;
         }
         path.reverse();

@@ -45,7 +45,9 @@ pub fn render(graph: &Graph) -> String {
             "<path class=\"arrow{}\" d=\"M{start} {} H{bend} V{} H{end}\" marker-end=\"url(#head)\"/>\
              <text class=\"label\" x=\"{label_x}\" y=\"{}\" text-anchor=\"{anchor}\">{}</text>\n",
             if arrow.soft { " soft" } else { "" },
-            from.y, to.y, far.y - 4,
+            from.y,
+            to.y,
+            far.y - 4,
             escape(&crate::source::text::shorten(&arrow.label, 16))
         )
     };
