@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::lexicon::{self, Role, concept};
 use super::passage::{passages, sentence_around};
-use crate::impact::value::{Dimension, Quantity, is_unit_word};
+use crate::impact::value::{Dimension, Quantity, is_plural, is_unit_word};
 use crate::impact::wording::{Term, words};
 use crate::needs::Need;
 
@@ -23,9 +23,13 @@ pub mod weight {
 
 /// This many words on either side of a value count as beside it.
 const BESIDE: usize = 3;
+/// The most bytes between a value and its tolerance.
+const NOMINAL_GAP: usize = " (+/- ".len();
 const CLAUSE_OPENERS: [&str; 6] = ["but", "if", "when", "while", "unless", "then"];
 /// These open no clause where they lead up to a value: `85 and 95 °C`, `with AES-128`.
 const CONJUNCTIONS: [&str; 3] = ["and", "or", "with"];
+/// Nor do they before these, with which a test says what its stimulus is for.
+const OUTCOMES: [&str; 4] = ["expect", "verify", "check ", "assert"];
 const MODALS: [&str; 4] = ["shall", "must", "should", "will"];
 
 /// How a need stands to the target, closest first.
@@ -47,8 +51,14 @@ pub struct Context {
     pub role: Option<Role>,
     /// For a bare number, what it counts: the `attempts` of `3 failed attempts`.
     pub counted: Option<Term>,
+    /// A measure that nothing qualifies, so that it refers back: `the force`, but not `the spring force`.
+    pub plain_measure: Option<Term>,
     /// It says `at least`.
     pub is_lower_limit: bool,
+    /// It is written after `±`.
+    pub is_plus_minus: bool,
+    /// Its clause speaks of accuracy, resolution or their like.
+    pub is_precision: bool,
 }
 
 struct Word<'t> {
@@ -78,18 +88,38 @@ impl Context {
             own,
         );
         let after = outward(text, span, in_range(span.end..sentence.end), quantities, own);
+        let text_before = &text[sentence.start..span.start];
+        let in_clause = before.iter().chain(&after).filter(|word| word.clauses_away == 0);
+        let is_precision = in_clause.filter_map(|word| word.concept).any(lexicon::is_precision);
+        // On its own, `±3 Nm` is a limit in both directions.
+        let has_nominal =
+            quantities.iter().any(|other| other.span.end <= span.start && span.start - other.span.end <= NOMINAL_GAP);
+        let role = match own {
+            Some(own) if own.dimension() == Dimension::TIME && !own.is_tolerance => {
+                role_of_time(&before, &after, text_before)
+            }
+            Some(own) if own.is_tolerance && (has_nominal || is_precision || own.dimension() == Dimension::TIME) => {
+                Some(Role::Tolerance)
+            }
+            _ => None,
+        };
         let mut context = Self {
-            role: own.and_then(|own| role(own, &before, &after, &text[sentence.start..span.start])),
+            role,
+            is_precision,
+            plain_measure: plain_measure(&text[sentence.clone()]),
+            is_plus_minus: own.is_some_and(|own| own.is_tolerance),
             counted: own.filter(|own| !own.has_unit()).and_then(|_| counted(&after)),
-            is_lower_limit: is_lower_limit(&before, &text[sentence.start..span.start]),
+            is_lower_limit: is_lower_limit(&before, text_before),
             ..Self::default()
         };
         // A value alone in brackets belongs to the clause next to it.
         let telling = || before.iter().chain(&after).filter(|word| word.concept.is_some() && !word.has_rival);
         let own_clause = telling().map(|word| word.clauses_away).min().unwrap_or(0);
         let modal = before.iter().position(|word| MODALS.contains(&word.text));
-        let subject =
-            modal.filter(|modal| before[..*modal].iter().any(|word| word.concept.is_some())).unwrap_or(usize::MAX);
+        // In `the mass shall be 2 kg`, only the subject says what is limited.
+        let names_more =
+            |modal: &usize| context.counted.is_some() || before[..*modal].iter().any(|word| word.concept.is_some());
+        let subject = modal.filter(names_more).unwrap_or(usize::MAX);
         context.add_side(&before, own_clause, subject);
         context.add_side(&after, own_clause, usize::MAX);
         context
@@ -116,12 +146,16 @@ impl Context {
     fn add_side(&mut self, side: &[Word], own_clause: usize, subject: usize) {
         let telling = side.iter().enumerate().filter_map(|(position, word)| Some((position, word, word.concept?)));
         for (nearer, (position, word, concept)) in telling.enumerate() {
-            let weight = match () {
-                () if word.has_rival => weight::ELSEWHERE,
-                () if position > subject => weight::SUBJECT,
-                () if word.clauses_away > own_clause => weight::SAME_SENTENCE,
-                () if nearer >= BESIDE => weight::SAME_CLAUSE,
-                () => weight::BESIDE,
+            let weight = if word.has_rival {
+                weight::ELSEWHERE
+            } else if position > subject {
+                weight::SUBJECT
+            } else if word.clauses_away > own_clause {
+                weight::SAME_SENTENCE
+            } else if nearer >= BESIDE {
+                weight::SAME_CLAUSE
+            } else {
+                weight::BESIDE
             };
             self.raise(concept, weight);
         }
@@ -148,7 +182,10 @@ impl Context {
     pub fn merge(&mut self, other: Self) {
         other.weights.into_iter().for_each(|(concept, weight)| self.raise(concept, weight));
         self.role = self.role.or(other.role);
+        self.counted = self.counted.or(other.counted);
         self.is_lower_limit |= other.is_lower_limit;
+        self.is_plus_minus |= other.is_plus_minus;
+        self.is_precision |= other.is_precision;
     }
 
     fn raise(&mut self, concept: Term, weight: f32) {
@@ -173,9 +210,11 @@ fn outward<'t>(
         let in_quantity =
             quantities.iter().find(|quantity| quantity.span.start < range.end && range.start < quantity.span.end);
         let has_words = side.iter().any(|word| word.concept.is_some());
-        let joins_values = text[range.end..].trim_start().starts_with(|c: char| c.is_ascii_digit());
-        let opens_clause = CLAUSE_OPENERS.contains(&word)
-            || CONJUNCTIONS.contains(&word) && (has_words || range.start > span.start && !joins_values);
+        let following = text[range.end..].trim_start();
+        let joins_values = following.starts_with(|c: char| c.is_ascii_digit());
+        let leads_to_outcome = OUTCOMES.iter().any(|verb| following.starts_with(verb));
+        let is_joint = leads_to_outcome || (!has_words && (range.start < span.start || joins_values));
+        let opens_clause = CLAUSE_OPENERS.contains(&word) || (CONJUNCTIONS.contains(&word) && !is_joint);
         clauses_away +=
             usize::from(opens_clause || gap.contains([';', '(', ')']) || gap.contains(", ") || gap.contains(",\n"));
         last = range;
@@ -203,13 +242,7 @@ fn outward<'t>(
     side
 }
 
-fn role(quantity: &Quantity, before: &[Word], after: &[Word], text_before: &str) -> Option<Role> {
-    if quantity.is_tolerance {
-        return Some(Role::Tolerance);
-    }
-    if quantity.dimension() != Dimension::TIME {
-        return None;
-    }
+fn role_of_time(before: &[Word], after: &[Word], text_before: &str) -> Option<Role> {
     let leads = |cues: &[&str]| {
         before
             .iter()
@@ -222,24 +255,39 @@ fn role(quantity: &Quantity, before: &[Word], after: &[Word], text_before: &str)
         clause.find_map(|(distance, word)| Some((distance, lexicon::role_cued_by(word.concept?)?)))
     };
     let nearest_cue = [cue(before), cue(after)].into_iter().flatten().min_by_key(|cue| cue.0).map(|cue| cue.1);
-    match () {
-        () if leads(&["every", "each", "per"]) => Some(Role::Period),
-        () if leads(&["within"]) => Some(Role::Deadline),
-        () if before.first().is_some_and(|word| word.text == "for") => Some(Role::Duration),
-        () if nearest_cue.is_some() => nearest_cue,
-        () if leads(&["in", "most", "less", "later", "under", "below"])
-            || text_before.trim_end_matches([' ', '=']).ends_with(['<', '≤']) =>
-        {
-            Some(Role::Deadline)
-        }
-        () if leads(&["for", "over"]) => Some(Role::Duration),
-        () => None,
+    let is_upper_bound = leads(&["in", "most", "less", "later", "under", "below"])
+        || text_before.trim_end_matches([' ', '=']).ends_with(['<', '≤']);
+    if leads(&["every", "each", "per", "alle"]) {
+        Some(Role::Period)
+    } else if leads(&["within", "innerhalb", "spätestens"]) {
+        Some(Role::Deadline)
+    } else if leads(&["wait", "waits"]) {
+        // A test waits for as long as the deadline that it checks.
+        None
+    } else if before.first().is_some_and(|word| word.text == "for") {
+        Some(Role::Duration)
+    } else if nearest_cue.is_some() {
+        nearest_cue
+    } else if is_upper_bound {
+        Some(Role::Deadline)
+    } else {
+        leads(&["for", "over"]).then_some(Role::Duration)
     }
+}
+
+fn plain_measure(sentence: &str) -> Option<Term> {
+    let words: Vec<&str> = words(sentence).map(|(_, word)| word).collect();
+    (1..words.len()).find_map(|at| {
+        let is_qualified = matches!(words[at + 1..], ["of" | "in" | "at" | "on", "the" | "a" | "an" | "each", ..]);
+        concept(words[at]).filter(|concept| {
+            lexicon::is_measure(*concept) && words[at - 1].eq_ignore_ascii_case("the") && !is_qualified
+        })
+    })
 }
 
 fn counted(after: &[Word]) -> Option<Term> {
     let phrase = || after.iter().take(3).take_while(|word| word.concept.is_some() && word.clauses_away == 0);
-    phrase().find(|word| word.text.ends_with('s')).or(phrase().next())?.concept
+    phrase().find(|word| is_plural(word.text)).or(phrase().next())?.concept
 }
 
 fn is_lower_limit(before: &[Word], text_before: &str) -> bool {

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::impact::wording::{Term, TermCache, term};
 
 /// Words that requirements use for one thing. The first of each line stands for the line.
-const SYNONYMS: [&str; 18] = [
+const SYNONYMS: [&str; 33] = [
     "respond response react reaction latency reply answer",
     "period periodic interval cycle cyclic",
     "shutdown shut stop halt",
@@ -27,19 +27,39 @@ const SYNONYMS: [&str; 18] = [
     "alarm alert",
     "lock lockout",
     "bitrate baudrate baud",
+    "expire expiry expiration ttl lifetime",
+    "idle inactive inactivity",
+    "standby sleep quiescent",
+    "retain retention",
+    "available availability uptime",
+    "altitude height ceiling",
+    "character char",
+    "message msg",
+    "identifier id",
+    "password passphrase passwd pwd",
+    "watchdog wdt wdg",
+    "heartbeat keepalive",
+    "delete purge erase",
+    "reject refuse",
+    "charge charger",
 ];
 
-/// Words of testing, limits and programming, which any value may have around it.
+/// Words of testing, limits and programming, and the small words of German, which any value may have around it.
 const FILLER: &str = "verify verification check test expect assert ensure confirm measure observe set apply keep kept hold use take \
     taken require requirement system software value limit maximum minimum max min most least less more below above under over \
     time equal exceed greater reach provide support run arrive complete finish occur happen case step objective result pass \
     exactly approximately nominal default configure allow permit wait item stay remain make later long longer every now still \
     given e g i define const constexpr static let var final int unsigned uint float double auto self def fn pub return public \
-    private std chrono eq le lt k u range";
+    private std chrono eq le lt k u range than up down accept clamp cap bound \
+    der die das den dem des ein eine einer muss soll darf wird werden ist sind sein von nach mit und bei auf für im zu alle \
+    innerhalb spätestens höchstens mindestens maximal";
 
 /// Names of what a unit measures: every value in °C is a temperature, so they tell two such values apart poorly.
 const MEASURES: &str = "temperature speed acceleration deceleration mass length distance force pressure voltage current power \
     frequency rate angle size torque";
+
+/// Words for how exact a value is, as opposed to how large.
+const PRECISION: &str = "accuracy accurate tolerance resolution precision noise deviation drift ripple hysteresis";
 
 /// What a time is for. The same number in two roles is two different facts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +91,7 @@ struct Lexicon {
     synonyms: FxHashMap<Term, Term>,
     filler: FxHashSet<Term>,
     measures: FxHashSet<Term>,
+    precision: FxHashSet<Term>,
     cues: FxHashMap<Term, Role>,
 }
 
@@ -83,6 +104,7 @@ static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
             .collect(),
         filler: terms(FILLER).collect(),
         measures: terms(MEASURES).collect(),
+        precision: terms(PRECISION).collect(),
         cues: ROLE_CUES.iter().flat_map(|(role, words)| terms(words).map(|word| (word, *role))).collect(),
     }
 });
@@ -106,6 +128,10 @@ pub fn spellings(concept: Term) -> impl Iterator<Item = Term> {
 
 pub fn is_measure(concept: Term) -> bool {
     LEXICON.measures.contains(&concept)
+}
+
+pub fn is_precision(concept: Term) -> bool {
+    LEXICON.precision.contains(&concept)
 }
 
 pub fn role_cued_by(concept: Term) -> Option<Role> {

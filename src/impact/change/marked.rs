@@ -65,18 +65,13 @@ impl<'a> Assessment<'a> {
             let same: Vec<Quote> =
                 found.iter().filter(|found| found.0.is_same).map(|(_, line, span)| quote(line, span.clone())).collect();
             let (old, (fit, line, span)) = (&change.old.text, found.first()?);
-            Some(match () {
-                () if same.is_empty() => Verdict::new(
-                    Rule::SameValueElsewhere,
-                    format!("It holds {old}, {}.", fit.difference()),
-                    vec![quote(line, span.clone())],
-                ),
-                () if change.is_dropped => Verdict::new(
-                    Rule::DroppedValue,
-                    format!("It holds {old}, which the target no longer states."),
-                    same,
-                ),
-                () => Verdict::new(Rule::CodeOldValue, format!("It holds the old value {old}."), same),
+            Some(if same.is_empty() {
+                let reason = format!("It holds {old}, {}.", fit.difference());
+                Verdict::new(Rule::SameValueElsewhere, reason, vec![quote(line, span.clone())])
+            } else if change.is_dropped {
+                Verdict::new(Rule::DroppedValue, format!("It holds {old}, which the target no longer states."), same)
+            } else {
+                Verdict::new(Rule::CodeOldValue, format!("It holds the old value {old}."), same)
             })
         });
         verdicts.min_by_key(|verdict| verdict.rule).unwrap_or_else(|| {
@@ -135,14 +130,19 @@ fn matches(line: &str, literals: &[Quantity], change: &ValueChange) -> Vec<(Rang
                 .find_in_code(line)
                 .into_iter()
                 .filter(|span| !is_part_of_new(span))
-                .map(|span| (span.clone(), in_prose.contains(&span)))
+                .map(|span| (span.clone(), change.old.is_distinctive() || in_prose.contains(&span)))
                 .collect()
         }
         Form::Quantity(old) => {
+            let is_certain = |literal: &Quantity| literal.equals(old) && (old.has_unit() || old.is_distinctive());
             let could_be = |literal: &&Quantity| {
-                literal.equals(old) || !literal.has_unit() && old.could_be_written_as(literal.number)
+                // The `1` of `count - 1` is arithmetic, not a limit.
+                let before = &line[..literal.span.start];
+                let is_operand =
+                    ["+ ", "- ", "/ ", "% ", "<< ", ">> ", "+= ", "-= "].iter().any(|sign| before.ends_with(sign));
+                is_certain(literal) || (!is_operand && (literal.equals(old) || old.could_be_written_as(literal)))
             };
-            literals.iter().filter(could_be).map(|literal| (literal.span.clone(), literal.has_unit())).collect()
+            literals.iter().filter(could_be).map(|literal| (literal.span.clone(), is_certain(literal))).collect()
         }
     }
 }

@@ -14,10 +14,14 @@ use crate::impact::value::{self, Dimension, Value};
 use crate::impact::wording::{Corpus, Term, words};
 use crate::needs::{Need, NeedIndex};
 
-/// What two values being in the same role adds to their shared words.
+/// What two values being in the same role, or counting the same thing, adds to their shared words.
 const SAME_ROLE: f32 = 0.3;
 /// How much more must be shared for each word beside the value that the target does not know.
 const PER_FOREIGN_WORD: f32 = 0.15;
+/// A dependent that shares a word of the target's title is about its property, whatever else it says.
+const MOST_NEEDED_OF_DEPENDENT: f32 = weight::TITLE;
+/// What a dependent gains for a value that it is unlikely to state by chance.
+const DISTINCTIVE: f32 = 0.65;
 /// What is left of a word that only names what the unit measures.
 const MEASURE: f32 = 0.35;
 /// What a sentence gains for using the user's name for the property, naming its measure, or having such a value.
@@ -30,6 +34,9 @@ pub struct Property {
     /// The words that the user called it by.
     named: Vec<Term>,
     dimension: Option<Dimension>,
+    is_distinctive: bool,
+    /// The role that the target's title gives a time: `Watchdog timeout`.
+    titled_role: Option<Role>,
 }
 
 /// One place where a need states a value.
@@ -63,6 +70,18 @@ impl Fit {
             None if self.is_doubtful() => "but perhaps about something else".to_owned(),
             None => "but apparently about something else".to_owned(),
         }
+    }
+}
+
+/// How much a value with so many `foreign` words beside it must share. The closer the need, the less.
+fn shared_needed(relation: Relation, foreign: usize) -> f32 {
+    let for_foreign = PER_FOREIGN_WORD * foreign.min(4) as f32;
+    match relation {
+        Relation::Refines => for_foreign,
+        Relation::Depends => (0.5 + for_foreign).min(MOST_NEEDED_OF_DEPENDENT),
+        Relation::Near => 0.8 + for_foreign,
+        Relation::Far => 2.4 + for_foreign,
+        Relation::Organisational | Relation::Unlinked => 1.0 + for_foreign,
     }
 }
 
@@ -127,6 +146,8 @@ impl Property {
         Self {
             rarity: context.weights.keys().map(|concept| (*concept, rarity(concept))).collect(),
             dimension: change.and_then(|change| change.old.as_quantity()).map(value::Quantity::dimension),
+            is_distinctive: change.is_some_and(|change| change.old.is_distinctive()),
+            titled_role: words(&target.title).filter_map(|(_, word)| lexicon::role_cued_by(concept(word)?)).last(),
             context,
             named,
         }
@@ -136,42 +157,53 @@ impl Property {
         self.context.is_lower_limit
     }
 
+    pub fn is_precision(&self) -> bool {
+        self.context.is_precision || self.context.is_plus_minus
+    }
+
     fn weight(&self, concept: Term) -> f32 {
         self.context.weights.get(&concept).map_or(0.0, |weight| weight * self.rarity[&concept])
     }
 
     /// Whether a value with `context`, in a need that stands so to the target, is a value of this property.
     pub fn fit(&self, context: &Context, relation: Relation) -> Fit {
-        let discount = |concept: Term| if lexicon::is_measure(concept) { MEASURE } else { 1.0 };
+        let refers_back = |concept: Term| relation <= Relation::Depends && context.plain_measure == Some(concept);
+        let discount =
+            |concept: Term| if lexicon::is_measure(concept) && !refers_back(concept) { MEASURE } else { 1.0 };
         let mut shared: f32 =
             context.weights.iter().map(|(concept, weight)| weight * self.weight(*concept) * discount(*concept)).sum();
-        let is_tolerance = |role: Option<Role>| role == Some(Role::Tolerance);
-        let clash = context.role.zip(self.context.role).filter(|(here, there)| here != there);
+        let is_tolerance = |context: &Context| context.role == Some(Role::Tolerance);
+        let is_other_part = is_tolerance(context) != is_tolerance(&self.context)
+            && !(context.is_plus_minus && self.context.is_plus_minus);
+        // `for` is the vaguest cue, so the title may overrule it.
+        let is_titled = self.context.role == Some(Role::Duration) && context.role == self.titled_role;
+        let clash = context.role.zip(self.context.role).filter(|(here, there)| here != there && !is_titled);
         let same_role = context.role.is_some() && context.role == self.context.role;
         shared += if same_role { SAME_ROLE } else { 0.0 };
+        let counts_the_same = context.counted.is_some() && context.counted == self.context.counted;
+        shared += if counts_the_same { SAME_ROLE } else { 0.0 };
         let is_foreign = |concept: &Term| !self.context.weights.contains_key(concept);
         let is_generic =
             |concept: Term| lexicon::is_measure(concept) || clash.is_none() && lexicon::role_cued_by(concept).is_some();
         let beside = context.weights.iter().filter(|(_, weight)| **weight >= weight::SAME_CLAUSE);
         let foreign = beside.filter(|(concept, _)| is_foreign(concept) && !is_generic(**concept)).count();
-        // The closer the need, the less its words have to prove.
-        let needed = PER_FOREIGN_WORD * foreign.min(4) as f32
-            + match relation {
-                Relation::Refines => 0.0,
-                Relation::Depends => 0.5,
-                Relation::Near => 0.8,
-                Relation::Far => 2.4,
-                Relation::Organisational | Relation::Unlinked => 1.0,
-            };
-        let is_same = match () {
-            () if is_tolerance(context.role) != is_tolerance(self.context.role) => false,
-            () if clash.is_some() => foreign == 0 && shared >= needed.max(1.0),
+        let mut needed = shared_needed(relation, foreign);
+        if self.is_distinctive && relation <= Relation::Depends {
+            needed -= DISTINCTIVE;
+        }
+        let is_same = if is_other_part {
+            false
+        } else if clash.is_some() {
+            foreign == 0 && shared >= needed.max(1.0)
+        } else if self.dimension == Some(Dimension::NONE) {
             // A bare number occurs everywhere, so it always needs a word in common, and best the thing counted.
-            () if self.dimension == Some(Dimension::NONE) => {
-                shared >= needed.max(0.4) + if context.counted.as_ref().is_some_and(is_foreign) { 1.0 } else { 0.2 }
-            }
-            () if relation == Relation::Refines && (same_role || foreign <= 1) => true,
-            () => shared >= needed || foreign == 0 && relation == Relation::Depends,
+            let counts_other = context.counted.as_ref().is_some_and(is_foreign);
+            let least = if self.is_distinctive { 0.1 } else { 0.4 };
+            shared >= needed.max(least) + if counts_other { 1.0 } else { 0.2 }
+        } else {
+            shared >= needed
+                || (relation == Relation::Refines && (same_role || foreign <= 1))
+                || (relation == Relation::Depends && foreign == 0)
         };
         Fit { is_same, shared, is_familiar: foreign == 0, clash }
     }
@@ -179,10 +211,14 @@ impl Property {
     /// The same for code, which has few words: there a marker vouches for a value that `is_certain` by its unit.
     pub fn fit_in_code(&self, context: &Context, relation: Relation, is_certain: bool) -> Fit {
         let fit = self.fit(context, relation);
-        let is_same = match () {
-            () if !is_certain => fit.is_same && fit.shared >= SAME_ROLE,
-            () if relation == Relation::Refines => fit.is_same || fit.clash.is_none(),
-            () => fit.is_same || relation == Relation::Depends && fit.clash.is_none() && fit.shared >= SAME_ROLE,
+        // Code calls any wait a timeout.
+        let may_be_same = matches!(fit.clash, None | Some((Role::Deadline, Role::Duration)));
+        let shares_a_word = fit.shared >= SAME_ROLE;
+        let is_same = match relation {
+            _ if !is_certain => fit.is_same && shares_a_word,
+            Relation::Refines => fit.is_same || may_be_same,
+            Relation::Depends => fit.is_same || (may_be_same && shares_a_word),
+            _ => fit.is_same,
         };
         Fit { is_same, ..fit }
     }

@@ -84,11 +84,12 @@ impl Change {
         let message = message.map(str::trim).filter(|message| !message.is_empty());
         let described = message.map(split_message).unwrap_or_default();
         let (old, new) = (from.or(described.old), to.or(described.new));
-        let mut values = old.map(|old| pair(old, new, target)).unwrap_or_default();
+        let implied = new.filter(|_| old.is_none()).and_then(|new| replaced_by(new, target));
+        let mut values = old.or(implied.as_deref()).map(|old| pair(old, new, target)).unwrap_or_default();
         values.iter_mut().for_each(|change| change.adopt_unit(target));
         let is_verb = |word: &str| VERBS.iter().any(|(_, verbs)| has_word(verbs, word));
         let property: Vec<&str> = words(described.rest).map(|(_, word)| word).filter(|word| !is_verb(word)).collect();
-        let given = match (from, to) {
+        let given = match (from.or(implied.as_deref()), to) {
             (Some(from), Some(to)) => Some(format!("{from} to {to}")),
             (Some(from), None) => Some(format!("from {from}")),
             (None, to) => to.map(|to| format!("to {to}")),
@@ -144,12 +145,14 @@ struct Described<'m> {
 
 /// Takes `latency from 100ms to 50ms`, `latency: 100ms -> 50ms` and their like apart.
 fn split_message(message: &str) -> Described<'_> {
-    static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+    static FORMS: LazyLock<[Regex; 6]> = LazyLock::new(|| {
         [
             r"(?is-u)^(?<rest>(?u:.)*?)\bfrom\s+(?<old>(?u:.)+?)\s+(?:down to|up to|to|->)\s+(?<new>(?u:.)+)$",
             r"(?s)^(?:(?<rest>.*):\s)?(?<old>.+?)\s*(?:-+>|=>|→)\s*(?<new>.+)$",
             r"(?is-u)^(?<rest>)replace\s+(?<old>(?u:.)+?)\s+(?:with|by)\s+(?<new>(?u:.)+)$",
             r"(?s)^(?<rest>.*?)(?<old>[-+]?[0-9][^ ]*(?: [^ ]+)?) to (?<new>[-+]?[0-9].*)$",
+            r"(?s)^(?<rest>.*?)(?<new>[-+]?[0-9][^ ]*(?: [^ ]+)?) (?:instead of|rather than) (?<old>.+?)\.?$",
+            r"(?s)^(?<rest>(?i-u:set|change|reduce|increase|decrease|raise|lower|tighten|relax) .*) to (?<new>[-+]?[0-9].*)$",
         ]
         .map(|form| Regex::new(form).expect("a valid pattern"))
     });
@@ -163,7 +166,7 @@ fn split_message(message: &str) -> Described<'_> {
         .iter()
         .fold(new, |new, end| new.split(end).next().unwrap_or(new));
     if parts.name("rest").is_some() {
-        return Described { rest, old: Some(old), new: Some(new.trim_end_matches('.')) };
+        return Described { rest, old: part("old"), new: Some(new.trim_end_matches('.')) };
     }
     // Before an arrow, the old value is the first quantity, or has as many words as the new one.
     let by_words = || old.rmatch_indices(' ').nth(new.matches(' ').count()).map_or(0, |(at, _)| at + 1);
@@ -171,6 +174,23 @@ fn split_message(message: &str) -> Described<'_> {
     let quantity = crate::impact::value::quantities(old).into_iter().find(|_| is_quantity);
     let (rest, old) = old.split_at(quantity.map_or_else(by_words, |quantity| quantity.span.start));
     Described { rest, old: Some(old), new: Some(new.trim_end_matches('.')) }
+}
+
+/// The only quantity in `target` that `new` could replace, as it is written there.
+fn replaced_by(new: &str, target: &Need) -> Option<String> {
+    let news = Value::parse_all(new);
+    let [new] = &news[..] else { return None };
+    let new = new.as_quantity().filter(|new| new.has_unit())?;
+    let mut of_that_kind = Vec::new();
+    for passage in passages(target) {
+        let found = passage
+            .quantities()
+            .into_iter()
+            .filter(|found| found.dimension() == new.dimension() && !found.is_tolerance);
+        of_that_kind.extend(found.map(|found| (found.display(&passage.text), found)));
+    }
+    let (text, first) = of_that_kind.first()?;
+    (!first.equals(new) && of_that_kind.iter().all(|(_, other)| other.equals(first))).then(|| text.clone())
 }
 
 /// Pairs the values of the two sides in order, and drops those that stay.
@@ -231,7 +251,12 @@ mod tests {
             None,
             None,
             None,
-            &Need { id: "REQ_1".into(), title: "Night mode".into(), ..Need::default() },
+            &Need {
+                id: "REQ_1".into(),
+                title: "Night mode".into(),
+                content: "Dim within 2 s.".into(),
+                ..Need::default()
+            },
         )
     }
 
@@ -247,6 +272,8 @@ mod tests {
             ("switch bus from CAN to CAN FD.", ["bus", "CAN", "CAN FD"]),
             ("replace CAN with FlexRay", ["", "CAN", "FlexRay"]),
             ("timeout 2 s to 4 s", ["timeout", "2 s", "4 s"]),
+            ("timeout 4 s instead of 2 s", ["timeout", "2 s", "4 s"]),
+            ("raise the timeout to 4 s", ["the timeout", "2 s", "4 s"]),
             ("range from 85-95°C to 85-92°C", ["range", "95°C", "92°C"]),
         ] {
             let change = read(message);

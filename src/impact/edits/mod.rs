@@ -4,6 +4,7 @@ mod faults;
 mod fields;
 mod missed;
 mod rewording;
+mod token;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -212,17 +213,16 @@ fn edit_of<'a>(
 ) -> Option<Edit<'a>> {
     let fields = fields::differences(before, after, renames, &config.diff);
     let is_significant = fields.iter().any(|field| field.is_significant);
-    let kind = match () {
-        () if before.id != after.id => EditKind::Renamed,
-        () if !fields.is_empty() => EditKind::Modified,
-        // A need with no page stands in the export itself, and two exports always differ in name.
-        () if before.place.file != after.place.file
-            && before.docname.is_some()
-            && !before.place.file.ends_with(".json") =>
-        {
-            EditKind::Moved
-        }
-        () => return None,
+    // A need with no page stands in the export itself, and two exports always differ in name.
+    let has_page = before.docname.is_some() && !before.place.file.ends_with(".json");
+    let kind = if before.id != after.id {
+        EditKind::Renamed
+    } else if !fields.is_empty() {
+        EditKind::Modified
+    } else if has_page && before.place.file != after.place.file {
+        EditKind::Moved
+    } else {
+        return None;
     };
     Some(Edit { kind, before, after, position, fields, is_significant: is_significant || kind == EditKind::Renamed })
 }

@@ -6,9 +6,10 @@ use rustc_hash::FxHashSet;
 use similar::{Algorithm, DiffTag};
 
 use super::FieldEdit;
-use crate::impact::change::passage::{Passage, passages, sentence_around};
+use super::token::{Token, tokens};
+use crate::impact::change::passage::passages;
 use crate::impact::change::{Change, ValueChange};
-use crate::impact::value::{Quantity, Value};
+use crate::impact::value::Value;
 use crate::impact::wording::{Term, TermCache, words};
 use crate::needs::Need;
 use crate::project::Config;
@@ -60,14 +61,6 @@ pub fn word_diff(before: &str, after: &str) -> Vec<Run> {
     runs
 }
 
-/// A quantity, or a word with no punctuation around it.
-struct Token {
-    /// Equal for two spellings of one quantity.
-    key: String,
-    value: Option<Value>,
-    sentence: String,
-}
-
 /// Fills in the values, phrases and words that the edits of `fields` change.
 pub fn describe(before: &Need, after: &Need, fields: &[&FieldEdit], config: &Config, change: &mut Change) {
     for field in fields {
@@ -93,105 +86,57 @@ pub fn describe(before: &Need, after: &Need, fields: &[&FieldEdit], config: &Con
     change.removed_phrases.truncate(MOST_PHRASES);
 }
 
-fn tokens(passage: Passage) -> Vec<Token> {
-    let text = &passage.text;
-    let token = |key, span: Range<usize>, value: Option<Value>| Token {
-        key,
-        sentence: value.as_ref().map(|_| nearby(text, &span)).unwrap_or_default(),
-        value,
-    };
-    let plain = |range: Range<usize>| {
-        let pieces = text[range.clone()]
-            .split_inclusive(char::is_whitespace)
-            .scan(range.start, |at, piece| Some((std::mem::replace(at, *at + piece.len()), piece)));
-        pieces.filter_map(|(at, piece)| {
-            let word = piece.trim_matches(|c: char| !c.is_alphanumeric());
-            (!word.is_empty()).then(|| {
-                token(
-                    word.to_owned(),
-                    at..at + piece.len(),
-                    is_technical_name(word).then(|| Value::name(word)).flatten(),
-                )
-            })
-        })
-    };
-    let (mut all, mut done) = (Vec::new(), 0);
-    let mut quantities = passage.quantities();
-    quantities.sort_by_key(|quantity| quantity.span.start);
-    for quantity in quantities {
-        all.extend(plain(done.min(quantity.span.start)..quantity.span.start));
-        done = quantity.span.end;
-        all.push(token(
-            format!("{:?} {:.8e}", quantity.dimension(), quantity.magnitude()),
-            quantity.span.clone(),
-            Some(Value::quantity(text, quantity)),
-        ));
-    }
-    all.extend(plain(done..text.len()));
-    all
-}
-
-/// The few words on either side of a value, which tell it from an equal value elsewhere in the need.
-fn nearby(text: &str, span: &Range<usize>) -> String {
-    let sentence = sentence_around(text, span);
-    let before: Vec<&str> = text[sentence.start..span.start].split_whitespace().rev().take(6).collect();
-    before
-        .into_iter()
-        .chain(text[span.end..sentence.end.max(span.end)].split_whitespace().take(3))
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
-/// `CAN`, `FlexRay`, `AES-128`, `v2.1`: not a word of the language, nor markup.
-fn is_technical_name(word: &str) -> bool {
-    let has_inner_capital = word.chars().skip(1).any(char::is_uppercase);
-    (has_inner_capital || word.contains(char::is_numeric) && !word.chars().all(char::is_numeric))
-        && word.len() <= 40
-        && word.chars().all(|c| c.is_alphanumeric() || "-._".contains(c))
-        && !word.contains("__")
-}
-
 fn pair_values(old: &[Token], new: &[Token], pairs: &mut Vec<ValueChange>) {
     let keys = |tokens: &[Token]| tokens.iter().map(|token| token.key.clone()).collect::<Vec<_>>();
     let (old_keys, new_keys) = (keys(old), keys(new));
-    let dimension = |token: &Token| token.value.as_ref().map(|value| value.as_quantity().map(Quantity::dimension));
-    let has_unit = |token: &&Token| token.value.as_ref().and_then(Value::as_quantity).is_some_and(Quantity::has_unit);
-    let mut pair = |old: &Token, new: Option<&Token>| {
-        let change = |value: &Value| ValueChange {
-            old: value.clone(),
-            new: new.and_then(|new| new.value.clone()),
-            is_dropped: new.is_none(),
-            surroundings: old.sentence.clone(),
-        };
-        pairs.extend(old.value.as_ref().map(change));
-    };
     let (mut gone, mut come): (Vec<&Token>, Vec<&Token>) = Default::default();
     for (removed, added) in hunks(&old_keys, &new_keys) {
-        // In a long rewrite, only a unit shows that one value stands for another.
-        let is_swap = removed.len() <= 2 && added.len() <= 2;
-        let mut candidates: Vec<&Token> = new[added.clone()]
-            .iter()
-            .filter(|token| token.value.is_some() && !old_keys[removed.clone()].contains(&token.key))
-            .collect();
-        for token in old[removed]
-            .iter()
-            .filter(|token| token.value.is_some() && !new_keys[added.clone()].contains(&token.key))
-            .take(MOST_VALUES)
+        if let ([old], [new]) = (&old[removed.clone()], &new[added.clone()])
+            && (old.value.is_some() || new.value.is_some())
+            && let (Some(old_name), Some(new_name)) = (old.as_name(), new.as_name())
         {
+            if !old.key.eq_ignore_ascii_case(&new.key) {
+                let surroundings = format!("{} {}", old.sentence, new.sentence);
+                pairs.push(ValueChange { old: old_name, new: Some(new_name), is_dropped: false, surroundings });
+            }
+            continue;
+        }
+        let is_swap = removed.len() <= 2 && added.len() <= 2;
+        let mut candidates: Vec<&Token> = values_not_in(&new[added.clone()], &old_keys[removed.clone()]).collect();
+        for token in values_not_in(&old[removed], &new_keys[added]).take(MOST_VALUES) {
             let has_moved = !is_swap && count(&new_keys, &token.key) >= count(&old_keys, &token.key);
-            match candidates.iter().position(|candidate| dimension(candidate) == dimension(token)) {
-                _ if has_moved => {}
-                Some(at) if is_swap || has_unit(&token) => pair(token, Some(candidates.remove(at))),
-                _ => gone.extend(Some(token).filter(has_unit).filter(|token| !new_keys.contains(&token.key))),
+            if has_moved {
+                continue;
+            }
+            let replaces = |other: &&Token| if is_swap { token.is_like(other) } else { token.measures_the_same(other) };
+            match candidates.iter().position(replaces) {
+                Some(at) => pairs.extend(replacement(token, Some(candidates.remove(at)))),
+                None if !new_keys.contains(&token.key) => gone.push(token),
+                None => {}
             }
         }
-        come.extend(candidates.into_iter().filter(has_unit).filter(|token| !old_keys.contains(&token.key)));
+        come.extend(candidates.into_iter().filter(|token| !old_keys.contains(&token.key)));
     }
     // A value that moved within the sentence as it changed is in two hunks.
     for token in gone {
-        let at = come.iter().position(|candidate| dimension(candidate) == dimension(token));
-        pair(token, at.map(|at| come.remove(at)));
+        let successor = come.iter().position(|other| token.measures_the_same(other)).map(|at| come.remove(at));
+        if successor.is_some() || token.has_unit() {
+            pairs.extend(replacement(token, successor));
+        }
     }
+}
+
+fn values_not_in<'t>(tokens: &'t [Token], keys: &'t [String]) -> impl Iterator<Item = &'t Token> {
+    tokens.iter().filter(|token| token.value.is_some() && !keys.contains(&token.key))
+}
+
+fn replacement(old: &Token, new: Option<&Token>) -> Option<ValueChange> {
+    Some(ValueChange {
+        old: old.value.clone()?,
+        new: new.and_then(|new| new.value.clone()),
+        is_dropped: new.is_none(),
+        surroundings: old.sentence.clone(),
+    })
 }
 
 fn count(keys: &[String], key: &str) -> usize {
@@ -250,7 +195,7 @@ mod tests {
 
     #[test]
     fn old_and_new_values_are_paired() {
-        let cases: [(&str, &str, &[&str]); 10] = [
+        let cases: [(&str, &str, &[&str]); 17] = [
             ("Stop within 100ms above 90 °C.", "Stop within 50 ms above 95 °C.", &["100ms > 50 ms", "90 °C > 95 °C"]),
             ("Stop within 100 ms.", "Stop within 0.1 s.", &[]),
             ("Stop the pump within 100 ms.", "Within 50 ms, stop the pump.", &["100 ms > 50 ms"]),
@@ -259,6 +204,13 @@ mod tests {
             ("Weak: 3 min. Strong: 4 min.", "Weak: 4 min. Strong: 5 min.", &["3 min > 4 min", "4 min > 5 min"]),
             ("Lock after three attempts.", "Lock after 5 attempts.", &["three > 5"]),
             ("Use AES-128 over CAN.", "Use AES-256 over FlexRay.", &["AES-128 > AES-256", "CAN > FlexRay"]),
+            ("Lock after 3 attempts.", "Lock after at most 5 consecutive attempts.", &["3 > 5"]),
+            ("Connect over CAN.", "Connect over Ethernet.", &["CAN > Ethernet"]),
+            ("Use TLS 1.2 here.", "Use TLS 1.3 here.", &["TLS 1.2 > TLS 1.3"]),
+            ("Rated ASIL B.", "Rated ASIL D.", &["ASIL B > ASIL D"]),
+            ("Reset the ECU 3 times.", "Reset the ECU 4 times.", &["3 > 4"]),
+            ("It SHALL stop.", "It MUST stop.", &[]),
+            ("Call the Api.", "Call the API.", &[]),
             ("Stop within 100 ms.", "Stop quickly.", &["100 ms > "]),
             ("1. Open\n2. Close", "1. Look\n2. Open\n3. Close", &[]),
         ];

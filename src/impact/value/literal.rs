@@ -5,18 +5,23 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::quantity::{Quantity, quantities};
+use super::prose::quantities;
+use super::quantity::Quantity;
 use super::unit::{self, Unit};
 use crate::impact::wording::words;
 
 /// Functions that take a time and do not say so in their name.
-const TIMERS: [(&str, &str); 6] = [
+const TIMERS: [(&str, &str); 10] = [
     ("usleep", "us"),
     ("msleep", "ms"),
     ("setTimeout", "ms"),
     ("setInterval", "ms"),
     ("Thread.sleep", "ms"),
     ("time.sleep", "seconds"),
+    ("asyncio.sleep", "seconds"),
+    ("HAL_Delay", "ms"),
+    ("mdelay", "ms"),
+    ("udelay", "us"),
 ];
 
 /// An identifier with its dotted path, or a number with its digit separators and type suffix.
@@ -38,10 +43,11 @@ pub fn literals(line: &str, outer_name: &str) -> Vec<Quantity> {
         next += 1;
         let Some(mut number) = literal(&line[tokens[first].clone()]) else { continue };
         // `5 * 60 * 1000` is one value.
-        while let Some(factor) = tokens.get(next).filter(|token| line[tokens[next - 1].end..token.start].trim() == "*")
+        while let Some(token) = tokens.get(next)
+            && let Some(operand) = literal(&line[token.clone()])
+            && let Some(result) = apply(number, line[tokens[next - 1].end..token.start].trim(), operand)
         {
-            let Some(factor) = literal(&line[factor.clone()]) else { break };
-            (number, next) = (number * factor, next + 1);
+            (number, next) = (result, next + 1);
         }
         let span = tokens[first].start..tokens[next - 1].end;
         let (before, after) = (line[..span.start].trim_end(), &line[span.end..]);
@@ -50,23 +56,56 @@ pub fn literals(line: &str, outer_name: &str) -> Vec<Quantity> {
         if is_index || spelled.iter().any(|quantity| quantity.span.contains(&span.start)) {
             continue;
         }
-        let is_negative = before.strip_suffix('-').is_some_and(|rest| {
-            !rest.trim_end().ends_with([')', ']'])
-                && (!rest.trim_end().ends_with(char::is_alphanumeric) || line[..span.start].ends_with(" -"))
-        });
         let unit = unit_near(line, &tokens[..first], &span, tokens.get(next))
+            .or_else(|| unit_in_comment(after))
             .or_else(|| identifiers(outer_name).rev().find_map(unit_of));
-        found.push(Quantity::new(span, if is_negative { -number } else { number }, unit.unwrap_or(Unit::NONE)));
+        if is_negated(&line[..span.start]) {
+            number = -number;
+        } else if before.strip_suffix('/').is_some_and(|rest| rest.trim_end().ends_with("time.Second")) && number > 0.0
+        {
+            number = 1.0 / number;
+        }
+        found.push(Quantity::new(span, number, unit.unwrap_or(Unit::NONE)));
     }
+    // In settings, `30m` is half an hour as often as it is a length.
+    let in_minutes =
+        spelled.iter().filter(|quantity| line[quantity.span.clone()].strip_suffix('m').and_then(literal).is_some());
+    found.extend(in_minutes.filter_map(|quantity| Some(Quantity { unit: unit::parse("min")?.0, ..quantity.clone() })));
     found.extend(spelled);
     found
+}
+
+fn apply(left: f64, operator: &str, right: f64) -> Option<f64> {
+    match operator {
+        "*" => Some(left * right),
+        "/" if right != 0.0 => Some(left / right),
+        "<<" => Some(left * right.exp2()),
+        _ => None,
+    }
+}
+
+/// Whether `before` ends in a minus sign, as opposed to a subtraction.
+fn is_negated(before: &str) -> bool {
+    let Some(rest) = before.trim_end().strip_suffix('-').map(str::trim_end) else { return false };
+    // `return -40` and `#define LOW -40` have a space before the sign and none after.
+    !rest.ends_with([')', ']']) && (!rest.ends_with(char::is_alphanumeric) || before.ends_with(" -"))
+}
+
+/// The unit that a comment gives the last number of its line: `/* ms */`, `# in seconds`, `// [ms]`.
+fn unit_in_comment(after: &str) -> Option<Unit> {
+    let comment = after.trim_start_matches([' ', '\t', ')', ';', ',']).strip_prefix(['/', '#'])?;
+    let comment = comment.trim_matches([' ', '/', '*', '!', '<', '[', ']', '(', ')', '.']);
+    let comment = comment.rsplit_once("in ").map_or(comment, |(_, unit)| unit);
+    let is_comment = after.contains('#') || after.contains("//") || after.contains("/*");
+    unit::parse(comment).filter(|(_, length)| is_comment && *length == comment.len()).map(|(unit, _)| unit)
 }
 
 /// `100L` is a long, not a hundred litres, and `100 * m` is a product.
 fn is_spelled_out(line: &str, quantity: &Quantity) -> bool {
     let text = &line[quantity.span.clone()];
     let is_remainder = text.ends_with(" %") && !line[quantity.span.end..].trim().is_empty();
-    quantity.has_unit() && literal(text).is_none() && !text.contains('*') && !is_remainder
+    let is_number = literal(text).is_some() || text.strip_prefix('-').and_then(literal).is_some();
+    quantity.has_unit() && !is_number && !text.contains('*') && !is_remainder
 }
 
 fn literal(token: &str) -> Option<f64> {
@@ -95,6 +134,7 @@ fn unit_near(
     let name = |token: &Range<usize>| &line[token.clone()];
     // `100 * time.Millisecond`, `100, TimeUnit.MILLISECONDS`, `100.millis`, `100 >= elapsed_ms`.
     let after = following.and_then(|token| match line[span.end..token.start].trim() {
+        "/" if name(token) == "portTICK_PERIOD_MS" => unit_of(name(token)),
         "*" | "." | "<" | ">" | "<=" | ">=" | "==" => unit_of(name(token)),
         "," if name(token).contains("Unit.")
             || earlier.last().is_some_and(|call| name(call).to_lowercase().contains("assert")) =>
@@ -109,39 +149,44 @@ fn unit_near(
 }
 
 /// The unit in `TIMEOUT_MS`, `from_millis`, `pdMS_TO_TICKS` or `MAX_DECEL_M_S2`.
-fn unit_of(path: &str) -> Option<Unit> {
+pub(super) fn unit_of(path: &str) -> Option<Unit> {
     if let Some((_, unit)) = TIMERS.iter().find(|(timer, _)| path.ends_with(timer)) {
         return unit::in_identifier(unit, true);
     }
-    let mut parts: Vec<&str> = words(path.rsplit('.').next()?).map(|(_, word)| word).collect();
+    // The argument of `MINUTES.toMillis` is in minutes.
+    let mut segments = path.rsplit('.');
+    let name = segments.next()?;
+    if let Some(source) = segments.next().filter(|owner| name.starts_with("to") && !owner.contains(char::is_lowercase))
+        && let Some(unit) = unit::in_identifier(source, false)
+    {
+        return Some(unit);
+    }
+    let mut parts: Vec<&str> = words(name).map(|(_, word)| word).collect();
     let is_squared = parts.pop_if(|last| *last == "2").is_some();
     let has_per = parts.iter().any(|part| part.eq_ignore_ascii_case("per"));
     parts.retain(|part| !part.eq_ignore_ascii_case("per"));
     let (last, rest) = parts.split_last()?;
-    // `min` is a minimum far more often than a minute, and `second` an ordinal.
-    let is_plain_word =
-        |word: &str| ["min", "second", "bar", "rev"].iter().any(|plain| plain.eq_ignore_ascii_case(word));
-    let Some(unit) = unit::in_identifier(last, !rest.is_empty())
-        .filter(|_| !rest.is_empty() || !is_plain_word(last) || path.contains('.'))
+    let stands_alone = rest.is_empty() && !path.contains('.');
+    let Some(unit) = unit::in_identifier(last, !rest.is_empty()).filter(|_| !(stands_alone && is_plain_word(last)))
     else {
         return rest.iter().rev().filter(|word| !is_plain_word(word)).find_map(|word| unit::in_identifier(word, false));
     };
     let second = unit::in_identifier("s", true)?;
     let numerator = rest.last().filter(|word| !is_plain_word(word)).and_then(|word| unit::in_identifier(word, true));
     Some(match numerator {
+        // `DEG_C` is one unit.
+        Some(_) if unit.is_temperature() && !has_per => unit,
         Some(numerator) if has_per || last.len() == 1 => unit::ratio(numerator, unit, 1 + i8::from(is_squared)),
         None if has_per => unit::ratio(Unit::NONE, unit, 1),
         _ if is_squared && last.eq_ignore_ascii_case("ms") => unit::ratio(unit::in_identifier("m", true)?, second, 2),
         _ if is_squared => unit::ratio(unit, second, 1),
         _ => unit,
     })
-    .map(|compound| {
-        if rest.last().is_some_and(|word| word.eq_ignore_ascii_case("deg")) && last.eq_ignore_ascii_case("c") {
-            unit
-        } else {
-            compound
-        }
-    })
+}
+
+/// `min` is a minimum far more often than a minute, and `second` an ordinal.
+fn is_plain_word(word: &str) -> bool {
+    ["min", "second", "bar", "rev", "grad"].iter().any(|plain| plain.eq_ignore_ascii_case(word))
 }
 
 #[cfg(test)]
@@ -172,6 +217,9 @@ mod tests {
             "usleep(100 * 1000);",
             "setTimeout(check, 100);",
             "const timeoutMs = 0x64;",
+            "set_limit(100); /* ms */",
+            "LIMIT_S = 100 / 1000",
+            "limit := time.Second / 10",
             "// answer within 0.1 s",
         ] {
             assert!(states(line, "100 ms"), "{line}");
@@ -184,6 +232,9 @@ mod tests {
             ("maxTempDegC = 95", "95 °C"),
             ("#define BUS_BITRATE_BPS 500000UL", "500 kbps"),
             ("BUFFER_BYTES = 64 * 1024", "64 KiB"),
+            ("maxBytes = 10 << 20", "10 MiB"),
+            ("TimeUnit.MINUTES.toMillis(30)", "30 min"),
+            ("ttl: 30m", "30 min"),
             ("cutoff_mv = 3300", "3.3 V"),
         ] {
             assert!(states(line, value), "{line}");

@@ -3,6 +3,7 @@
 mod literal;
 mod name;
 mod number;
+mod prose;
 mod quantity;
 mod unit;
 
@@ -10,7 +11,8 @@ use std::ops::Range;
 
 pub use literal::literals;
 pub use name::NamePattern;
-pub use quantity::{Quantity, quantities};
+pub use prose::quantities;
+pub use quantity::Quantity;
 pub use unit::{Dimension, is_unit_word};
 
 /// Something that a change replaces.
@@ -59,6 +61,28 @@ impl Value {
         self.as_quantity().is_some_and(|quantity| !quantity.has_unit())
     }
 
+    /// Whether a text is unlikely to hold it by chance.
+    pub fn is_distinctive(&self) -> bool {
+        match &self.form {
+            Form::Quantity(quantity) => quantity.is_distinctive(),
+            Form::Name(pattern) => pattern.words().count() > 1,
+        }
+    }
+
+    /// The spellings that an index files elsewhere: `95 degrees` for `95 °C`, `TLSv` for `TLS 1.2`.
+    pub fn aliases(&self) -> Vec<Self> {
+        match &self.form {
+            Form::Quantity(quantity) => {
+                let others = quantity.in_other_dimension().into_iter().chain(quantity.without_unit());
+                others.map(|other| Self { text: self.text.clone(), form: Form::Quantity(other) }).collect()
+            }
+            Form::Name(pattern) => {
+                let first = pattern.words().next().unwrap_or_default();
+                Vec::from_iter(Self::name(&first.strip_suffix('v').map_or_else(|| format!("{first}v"), str::to_owned)))
+            }
+        }
+    }
+
     pub fn same_as(&self, other: &Self) -> bool {
         match (&self.form, &other.form) {
             (Form::Quantity(one), Form::Quantity(other)) => one.equals(other),
@@ -79,11 +103,22 @@ impl Value {
     pub fn spans_in(&self, text: &str, quantities: &[Quantity]) -> Vec<Range<usize>> {
         match &self.form {
             Form::Quantity(wanted) => {
-                quantities.iter().filter(|found| found.equals(wanted)).map(|found| found.span.clone()).collect()
+                let bare = wanted.without_unit();
+                let counts_things =
+                    |found: &Quantity| text[found.span.end..].trim_start().starts_with(char::is_lowercase);
+                let omits_unit =
+                    |found: &Quantity| bare.as_ref().is_some_and(|bare| found.equals(bare) && !counts_things(found));
+                let stating = quantities.iter().filter(|found| found.equals(wanted) || omits_unit(found));
+                stating.map(|found| found.span.clone()).collect()
             }
             Form::Name(pattern) => pattern.find_in_prose(text),
         }
     }
+}
+
+/// Whether a word could be what a number counts: `users`, but not `simultaneous`.
+pub fn is_plural(word: &str) -> bool {
+    word.ends_with('s') && !["ss", "us", "is"].iter().any(|ending| word.ends_with(ending))
 }
 
 /// Whether the words before a number leave it a number (`at most 3`), or make it a name (`TLS 1.2`).

@@ -9,6 +9,9 @@ pub struct Number {
 
 /// The number that `text` starts with. `Err` has the length of what only looks like one, such as `1.2.3`.
 pub fn in_digits(text: &str) -> Result<Number, usize> {
+    if let Some(number) = hexadecimal(text) {
+        return Ok(number);
+    }
     let mut groups = vec![("", digits(text))];
     let mut length = groups[0].1.len();
     while let Some(separator) = text[length..].chars().next().map(|c| &text[length..length + c.len_utf8()]) {
@@ -33,11 +36,28 @@ pub fn in_digits(text: &str) -> Result<Number, usize> {
             _ => Err(length),
         };
     };
-    let (scale, exponent_length) = exponent(&text[length..]).unwrap_or((1.0, 0));
+    let (scale, exponent_length) =
+        exponent(&text[length..]).or_else(|| multiplier(&text[length..])).unwrap_or((1.0, 0));
     Ok(Number {
         value: value * scale,
         other_reading: other_reading.filter(|_| exponent_length == 0),
         length: length + exponent_length,
+    })
+}
+
+fn hexadecimal(text: &str) -> Option<Number> {
+    let rest = text.strip_prefix("0x")?;
+    let length = rest.bytes().take_while(u8::is_ascii_hexdigit).count();
+    // More digits than these would not compare exactly.
+    let value = u32::from_str_radix(&rest[..length], 16).ok().filter(|value| *value < 1 << 29)?;
+    Some(Number { value: value.into(), other_reading: None, length: length + 2 })
+}
+
+/// The `k` of `12k` or the word of `2 million`, and its length.
+fn multiplier(text: &str) -> Option<(f64, usize)> {
+    [("k", 1e3), (" thousand", 1e3), (" million", 1e6)].into_iter().find_map(|(mark, scale)| {
+        let rest = text.strip_prefix(mark)?;
+        (!rest.starts_with(char::is_alphanumeric)).then_some((scale, mark.len()))
     })
 }
 
@@ -61,10 +81,11 @@ fn readings(groups: &[(&str, &str)]) -> Option<(f64, Option<f64>)> {
 }
 
 fn exponent(text: &str) -> Option<(f64, usize)> {
-    let signed = text.strip_prefix(['e', 'E'])?;
+    const MARKS: [&str; 6] = ["e", "E", "×10^", " × 10^", "x10^", " x 10^"];
+    let signed = MARKS.iter().find_map(|mark| text.strip_prefix(mark))?;
     let sign = usize::from(signed.starts_with(['-', '+']));
     let length = sign + digits(&signed[sign..]).len();
-    Some((10_f64.powi(signed[..length].parse::<i8>().ok()?.into()), length + 1))
+    Some((10_f64.powi(signed[..length].parse::<i8>().ok()?.into()), text.len() - signed.len() + length))
 }
 
 pub fn word_value(word: &str) -> Option<f64> {
@@ -84,6 +105,14 @@ pub fn word_value(word: &str) -> Option<f64> {
 
 /// The number in English words that `text` starts with.
 pub fn in_words(text: &str) -> Option<Number> {
+    let mut number = whole_in_words(text)?;
+    if let Some(rest) = text[number.length..].strip_prefix(" and a half") {
+        (number.value, number.length) = (number.value + 0.5, text.len() - rest.len());
+    }
+    Some(number)
+}
+
+fn whole_in_words(text: &str) -> Option<Number> {
     let (mut thousands, mut rest, mut length, mut at) = (0.0, 0.0_f64, 0, 0);
     for word in text.split_inclusive(|c: char| !c.is_ascii_alphabetic()) {
         let letters = word.trim_end_matches(|c: char| !c.is_ascii_alphabetic());
@@ -91,12 +120,7 @@ pub fn in_words(text: &str) -> Option<Number> {
             Some(100.0) if rest < 100.0 => rest = rest.max(1.0) * 100.0,
             Some(scale) if scale >= 1e3 => (thousands, rest) = (thousands + rest.max(1.0) * scale, 0.0),
             // `twenty-five` adds up; `two three` is two numbers.
-            Some(small)
-                if length == 0
-                    || (rest >= 20.0 || thousands > 0.0) && rest % if small < 10.0 { 10.0 } else { 100.0 } == 0.0 =>
-            {
-                rest += small
-            }
+            Some(small) if length == 0 || has_room(thousands + rest, small) => rest += small,
             None if letters == "and" && rest >= 100.0 && rest % 100.0 == 0.0 => {}
             None if matches!(letters, "a" | "an") && rest == 0.5 => {}
             _ => break,
@@ -110,4 +134,10 @@ pub fn in_words(text: &str) -> Option<Number> {
         }
     }
     (length > 0).then_some(Number { value: thousands + rest, other_reading: None, length })
+}
+
+/// Whether `so_far` ends in enough zeros for `next` to be added.
+fn has_room(so_far: f64, next: f64) -> bool {
+    let place = if next < 10.0 { 10.0 } else { 100.0 };
+    so_far >= 20.0 && so_far % place == 0.0
 }

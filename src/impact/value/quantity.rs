@@ -1,18 +1,9 @@
-//! Finds the numbers in prose, each with its unit if it has one.
+//! A number with its unit, and when two are the same.
 
 use std::ops::Range;
 
-use super::number::{self, Number};
-use super::unit::{self, Dimension, Unit};
+use super::unit::{Dimension, Unit};
 use crate::source::text;
-
-/// A number after one of these counts things off; it measures nothing.
-const LABELS: [&str; 12] =
-    ["section", "chapter", "step", "figure", "fig", "table", "clause", "page", "part", "annex", "item", "no"];
-/// What joins a number to the next, whose unit it then shares: `85-95 °C`, `100 ± 5 ms`.
-const JOINTS: [&str; 15] = ["-", "–", "—", "--", "..", "...", "…", "to", "and", "or", "/", "±", "+/-", "+-", "->"];
-/// What may stand between a number and its unit, besides spaces.
-const MARKUP: [&str; 10] = ["*", "`", "~", "$", "\\,", "\\text{", "\\mathrm{", "\\", "|nbsp|", "&nbsp;"];
 
 #[derive(Clone, Debug)]
 pub struct Quantity {
@@ -21,10 +12,10 @@ pub struct Quantity {
     pub number: f64,
     /// Written after `±`.
     pub is_tolerance: bool,
-    other_number: Option<f64>,
-    unit: Unit,
+    pub(super) other_number: Option<f64>,
+    pub(super) unit: Unit,
     /// Where the unit is written, if it belongs to a later number.
-    shared_unit: Option<Range<usize>>,
+    pub(super) shared_unit: Option<Range<usize>>,
 }
 
 impl Quantity {
@@ -54,16 +45,46 @@ impl Quantity {
 
     // @implements SPEC_QUANTITIES
     pub fn equals(&self, other: &Self) -> bool {
-        self.dimension() == other.dimension()
-            && (self.readings().any(|reading| close(reading, other.magnitude()))
-                || other.readings().any(|reading| close(reading, self.magnitude())))
+        if self.dimension() != other.dimension() {
+            let is_temperature =
+                |vague: &Self, exact: &Self| vague.unit.may_be_temperature && exact.unit.is_temperature();
+            return close(self.number, other.number) && (is_temperature(self, other) || is_temperature(other, self));
+        }
+        self.readings().any(|reading| close(reading, other.magnitude()))
+            || other.readings().any(|reading| close(reading, self.magnitude()))
     }
 
-    /// Whether code that names no unit could mean this by `number`: as written, in the base unit, or in milliseconds.
-    pub fn could_be_written_as(&self, number: f64) -> bool {
-        close(number, self.number)
-            || close(number, self.magnitude())
-            || self.dimension() == Dimension::TIME && close(number, self.magnitude() * 1e3)
+    /// The quantity of another dimension that may equal this one: `95 degrees` for `95 °C`, and the other way round.
+    pub(super) fn in_other_dimension(&self) -> Option<Self> {
+        let symbol = if self.unit.is_temperature() { "degrees" } else { "°C" };
+        let (unit, _) = super::unit::parse(symbol)?;
+        Some(Self { unit, ..self.clone() }).filter(|other| other.equals(self))
+    }
+
+    /// The number alone, if it is odd enough to be known without its unit: `115200` for `115200 baud`.
+    pub(super) fn without_unit(&self) -> Option<Self> {
+        (self.has_unit() && self.is_distinctive() && self.number >= 1e3)
+            .then(|| Self { unit: Unit::NONE, ..self.clone() })
+    }
+
+    /// Whether `literal` may be this, in code that leaves the unit unsaid.
+    pub fn could_be_written_as(&self, literal: &Self) -> bool {
+        if !self.has_unit() {
+            // `5000 messages per second` is a bare number in prose, and a rate in `MESSAGES_PER_SECOND`.
+            return [Dimension::NONE, Dimension::FREQUENCY].contains(&literal.dimension())
+                && close(literal.number, self.number);
+        }
+        // Code counts in the base unit or its thousandths, and data in bytes.
+        let scale = if self.dimension() == Dimension::DATA { 1.0 / 8.0 } else { 1e3 };
+        let mut numbers = self.readings().flat_map(|reading| [reading, reading * scale]).chain([self.number]);
+        !literal.has_unit() && numbers.any(|number| close(number, literal.number))
+    }
+
+    /// Whether the number is too odd to turn up twice by chance: `999` and `8080`, but not `250` or `1024`.
+    pub fn is_distinctive(&self) -> bool {
+        let digits = self.number.abs().to_string().replace('.', "");
+        let is_binary = [self.number, self.number + 1.0].iter().any(|number| number.log2().fract() == 0.0);
+        digits.trim_matches('0').len() >= 3 && !is_binary
     }
 
     /// The same number in the unit of `other`.
@@ -81,293 +102,4 @@ impl Quantity {
 /// Equal but for rounding in unit conversion.
 fn close(a: f64, b: f64) -> bool {
     (a - b).abs() <= 1e-9 * a.abs().max(b.abs())
-}
-
-/// Every number in `text`, in order, but for those in names, dates and numbered lists.
-pub fn quantities(text: &str) -> Vec<Quantity> {
-    let bytes = text.as_bytes();
-    let mut found: Vec<Candidate> = Vec::new();
-    let mut at = 0;
-    while let Some(start) = (at..bytes.len()).find(|at| may_start_number(bytes, *at)) {
-        let number = if bytes[start].is_ascii_alphabetic() {
-            spelled(text, start).ok_or(1)
-        } else {
-            number::in_digits(&text[start..])
-        };
-        at = match number {
-            Ok(number) => {
-                let candidate = Candidate::new(text, start, &number);
-                let end = candidate.quantity.span.end;
-                found.push(candidate);
-                end
-            }
-            Err(length) => start + length.max(1),
-        };
-    }
-    for next in (1..found.len()).rev() {
-        let (before, after) = found.split_at_mut(next);
-        before[next - 1].share_unit(text, &after[0]);
-    }
-    found.into_iter().filter(|candidate| candidate.is_value(text)).map(|candidate| candidate.quantity).collect()
-}
-
-/// A quick test that rules out nearly every byte: words that are numbers start with few pairs of letters.
-fn may_start_number(bytes: &[u8], at: usize) -> bool {
-    let previous = if at == 0 { b' ' } else { bytes[at - 1] };
-    if previous.is_ascii_alphanumeric() || previous == b'_' {
-        return false;
-    }
-    match [bytes[at].to_ascii_lowercase(), bytes.get(at + 1).copied().unwrap_or(b' ')] {
-        [b'0'..=b'9', _] => true,
-        [b'.', b'0'..=b'9'] => b" \n(<=>".contains(&previous),
-        start => matches!(
-            &start,
-            b"ze"
-                | b"on"
-                | b"tw"
-                | b"th"
-                | b"fo"
-                | b"fi"
-                | b"si"
-                | b"se"
-                | b"ei"
-                | b"ni"
-                | b"te"
-                | b"el"
-                | b"hu"
-                | b"ha"
-                | b"a "
-                | b"an"
-                | b"ev"
-        ),
-    }
-}
-
-fn spelled(text: &str, at: usize) -> Option<Number> {
-    let length = text[at..].bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
-    let word = &text[at..at + length];
-    if matches!(word, "a" | "an" | "every") {
-        let is_time = ["second", "minute", "hour"]
-            .iter()
-            .any(|unit| text[at + length..].trim_start_matches(' ').starts_with(unit));
-        // `a second sensor` is no time, but `within a second` is.
-        let measures =
-            word == "every" || ["within ", "than ", "once ", "under "].iter().any(|cue| text[..at].ends_with(cue));
-        return (is_time && measures).then_some(Number { value: 1.0, other_reading: None, length });
-    }
-    number::word_value(word).and_then(|_| number::in_words(&text[at..]))
-}
-
-struct Candidate {
-    quantity: Quantity,
-    number_end: usize,
-}
-
-impl Candidate {
-    fn new(text: &str, at: usize, number: &Number) -> Self {
-        let number_end = at + number.length;
-        let after = &text[number_end..];
-        let gap = if after.starts_with(['-', '_', '‑']) {
-            after.chars().next().map_or(0, char::len_utf8)
-        } else {
-            gap_length(after)
-        };
-        let (unit, end) = unit::parse(&after[gap..])
-            .map_or((Unit::NONE, number_end), |(unit, length)| (unit, number_end + gap + length));
-        let before = text[..at].trim_end_matches([' ', '\u{a0}']);
-        let is_tolerance = ["±", "+/-", "+-"].iter().any(|sign| before.ends_with(sign));
-        let minus = text[..at].strip_suffix(['-', '−', '–']).filter(|rest| !is_tolerance && allows_sign(rest));
-        let sign = if minus.is_some() { -1.0 } else { 1.0 };
-        let quantity = Quantity {
-            is_tolerance,
-            other_number: number.other_reading.map(|other| other * sign),
-            ..Quantity::new(minus.map_or(at, str::len)..end, number.value * sign, unit)
-        };
-        Self { quantity, number_end }
-    }
-
-    fn share_unit(&mut self, text: &str, next: &Self) {
-        let Some(between) = text.get(self.quantity.span.end..next.quantity.span.start) else { return };
-        let joint = between.trim_matches(|c: char| c.is_whitespace() || c == '*' || c == '`');
-        let is_joined = JOINTS.contains(&joint) || JOINTS.contains(&joint.trim_end_matches(['+', ' ']));
-        let starts_list_item = between.contains('\n') && joint == "-";
-        if is_joined && !starts_list_item && !self.quantity.has_unit() && next.quantity.has_unit() {
-            self.quantity.unit = next.quantity.unit;
-            self.quantity.shared_unit =
-                next.quantity.shared_unit.clone().or(Some(next.number_end..next.quantity.span.end));
-        }
-    }
-
-    fn is_value(&self, text: &str) -> bool {
-        let (before, after) = (&text[..self.quantity.span.start], &text[self.quantity.span.end..]);
-        if before.ends_with(char::is_alphanumeric) {
-            return false;
-        }
-        if self.quantity.has_unit() {
-            return true;
-        }
-        let is_glued = |rest: Option<&str>| rest.is_some_and(|rest| rest.ends_with(char::is_alphabetic));
-        let in_name = is_glued(before.strip_suffix(['-', '.'])) || before.ends_with('#');
-        let is_ordinal = ["st", "nd", "rd", "th"].iter().any(|suffix| after.starts_with(suffix));
-        let runs_on = after.starts_with(|c: char| c.is_alphanumeric() || c == '_') && !is_ordinal;
-        let line_so_far = before.trim_end_matches([' ', '(']);
-        let numbers_a_list = (line_so_far.is_empty() || line_so_far.ends_with('\n'))
-            && (after.starts_with(". ") || after.starts_with(") "));
-        let label =
-            before.trim_end_matches([' ', '.', '\n']).rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-        !(in_name || runs_on || numbers_a_list || LABELS.iter().any(|known| known.eq_ignore_ascii_case(label)))
-    }
-}
-
-/// A dash after a number or a word joins; anywhere else it is a minus sign.
-fn allows_sign(before: &str) -> bool {
-    !before.ends_with(|c: char| c.is_alphanumeric() || "-%°)".contains(c))
-        && !before.trim_end_matches(' ').ends_with(|c: char| c.is_ascii_digit())
-}
-
-/// The length of the spaces and markup that `text` starts with. A blank line ends them.
-fn gap_length(text: &str) -> usize {
-    let (mut rest, mut line_breaks) = (text, 0);
-    loop {
-        line_breaks += usize::from(rest.starts_with('\n'));
-        let next =
-            rest.strip_prefix(char::is_whitespace).or_else(|| MARKUP.iter().find_map(|mark| rest.strip_prefix(mark)));
-        match next {
-            Some(next) if line_breaks < 2 => rest = next,
-            _ => return text.len() - rest.len(),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    fn states(text: &str, value: &str) -> bool {
-        let wanted = &quantities(value)[0];
-        quantities(text).iter().any(|found| found.equals(wanted))
-    }
-
-    #[test]
-    fn spellings_of_one_value_are_equal() {
-        let groups: [&[&str]; 21] = [
-            &[
-                "100ms",
-                "0.1 s",
-                "0,1 s",
-                ".1 s",
-                "100 milliseconds",
-                "100\u{a0}ms",
-                "``100`` ms",
-                "**100**\nms",
-                "a 100-ms limit",
-                "sub-100ms",
-            ],
-            &[
-                "100 ms",
-                "100 000 µs",
-                "100,000us",
-                "1e-1 s",
-                "one hundred milliseconds",
-                "100 ± 5 ms",
-                "80 to 100 msec",
-                "100 MS",
-            ],
-            &["1.5 s", "1,500 ms", "1,500 s", "1.500 ms", "1500ms"],
-            &["500 ms", "half a second"],
-            &["1 s", "within a second", "every second", "one second"],
-            &["2 min", "120 s", "two minutes", "one hundred and twenty seconds"],
-            &["8m/s2", "8 m/s²", "8.0 m/s^2", "8 metres per second squared", "8 m/s/s", "8 m s⁻²"],
-            &["36 km/h", "10 m/s", "36 kph", "36 kilometers per hour"],
-            &[
-                "95°C",
-                "85-95 °C",
-                "85–95 ° C",
-                "between 85 and 95 degC",
-                "95 degrees Celsius",
-                "203 °F",
-                "368.15 K",
-                "85°C-95°C",
-            ],
-            &["-40 °C", "−40°C", "from -40 to +85 °C", "-40..85°C"],
-            &["500kbps", "500 kbit/s", "0.5 Mbit/s", "500 kBit/s", "500 Kbps", "62.5 kB/s", "500 kbaud"],
-            &["64 KiB", "65536 bytes", "64 kB", "64KB"],
-            &["2.5 bar", "250 kPa", "2500 mbar"],
-            &["12 V", "12VDC", "12000 mV", "twelve volts"],
-            &["5%", "5 percent", "5 per cent"],
-            &["1.2 kN", "1200 N", "1,200 newtons"],
-            &["250 Nm", "250 N·m", "250 newton-metres"],
-            &["4.7 kΩ", "4700 ohms", "4.7 kOhm"],
-            &["30°", "30 deg", "thirty degrees"],
-            &["3", "three times", "the 3rd failure", "after 3 attempts."],
-            &["1000000", "1,000,000", "1.000.000", "1'000'000", "one million"],
-        ];
-        for group in groups {
-            for spelling in group {
-                assert!(states(spelling, group[0]), "{spelling:?} should state {}", group[0]);
-            }
-        }
-    }
-
-    #[test]
-    fn lookalikes_differ() {
-        let groups: [&[&str]; 5] = [
-            &[
-                "100ms",
-                "1100ms",
-                "1 100 ms",
-                "1,100 ms",
-                "0.100 ms",
-                "100 Hz",
-                "0x100",
-                "100 m",
-                "100 m/s",
-                "100 msg",
-                "REQ_100 ms",
-                "100\n\nms",
-            ],
-            &["95°C", "-95°C", "95%", "95°", "195 °C", "95 °C/s"],
-            &["8 m/s²", "8 m/s", "9.8 m/s²"],
-            &[
-                "3",
-                "section 3",
-                "1. a\n3. b",
-                "1.2.3",
-                "REQ-3",
-                "REQ_3",
-                "3 s",
-                "3D",
-                "3.5",
-                "threefold",
-                "twenty-three",
-            ],
-            &["1 s", "a second sensor"],
-        ];
-        for group in groups {
-            for other in &group[1..] {
-                assert!(!states(other, group[0]), "{other:?} should not state {}", group[0]);
-            }
-        }
-    }
-
-    proptest! {
-        #![proptest_config(crate::seeded())]
-
-        #[test]
-        fn spans_are_ordered_and_lie_on_characters(text in "([0-9.,' \n±°µ²/e+-]|ms|m|C|one |half |to |`|é){0,40}") {
-            let mut end = 0;
-            for quantity in quantities(&text) {
-                prop_assert!(quantity.span.start >= end && !quantity.display(&text).is_empty());
-                end = quantity.span.end;
-            }
-        }
-
-        #[test]
-        fn milliseconds_equal_their_seconds(millis in 1..10_000_000u32) {
-            let (seconds, millis) = (format!("within {} s.", f64::from(millis) / 1e3), format!("{millis}ms"));
-            prop_assert!(states(&seconds, &millis));
-        }
-    }
 }

@@ -21,18 +21,19 @@ const fn other(kind: i8) -> Dimension {
 impl Dimension {
     pub const NONE: Self = si(0, 0, 0, 0);
     pub const TIME: Self = si(0, 0, 1, 0);
-    const FREQUENCY: Self = si(0, 0, -1, 0);
+    pub const FREQUENCY: Self = si(0, 0, -1, 0);
     const LENGTH: Self = si(1, 0, 0, 0);
     const VOLUME: Self = si(3, 0, 0, 0);
     const MASS: Self = si(0, 1, 0, 0);
     const SPEED: Self = si(1, 0, -1, 0);
     const ACCELERATION: Self = si(1, 0, -2, 0);
+    const FORCE: Self = si(1, 1, -2, 0);
     const PRESSURE: Self = si(-1, 1, -2, 0);
     const ENERGY: Self = si(2, 1, -2, 0);
     const TEMPERATURE: Self = Self([0, 0, 0, 0, 1, 0, 0, 0]);
     const ANGLE: Self = Self([0, 0, 0, 0, 0, 1, 0, 0]);
     const TURN_RATE: Self = Self([0, 0, -1, 0, 0, 1, 0, 0]);
-    const DATA: Self = Self([0, 0, 0, 0, 0, 0, 1, 0]);
+    pub const DATA: Self = Self([0, 0, 0, 0, 0, 0, 1, 0]);
     const DATA_RATE: Self = Self([0, 0, -1, 0, 0, 0, 1, 0]);
 
     /// Whether parts add up to a whole, as times and masses do and temperatures do not.
@@ -49,13 +50,19 @@ pub struct Unit {
     offset: f64,
     /// The factor in a second reading: a kilobyte may be 1,024 bytes.
     other_factor: Option<f64>,
+    /// It is `degrees`, with no scale.
+    pub may_be_temperature: bool,
 }
 
 impl Unit {
     pub const NONE: Self = Self::new(Dimension::NONE, 1.0);
 
     const fn new(dimension: Dimension, factor: f64) -> Self {
-        Self { dimension, factor, offset: 0.0, other_factor: None }
+        Self { dimension, factor, offset: 0.0, other_factor: None, may_be_temperature: false }
+    }
+
+    pub fn is_temperature(self) -> bool {
+        self.dimension == Dimension::TEMPERATURE
     }
 
     pub fn in_base_unit(self, number: f64) -> f64 {
@@ -97,35 +104,41 @@ const PREFIXES: [(char, &str, f64); 12] = [
 /// The prefixes that the unit takes, its symbols (case matters), its names (case does not), and what it is.
 #[rustfmt::skip]
 const UNITS: &[(&str, &str, &str, Unit)] = &[
-    ("pnuµμm", "s sec secs", "second sec sekunde sekunden", Unit::new(Dimension::TIME, 1.0)),
+    ("pnuµμm", "s sec secs", "second sec sekunde sekunden seconde", Unit::new(Dimension::TIME, 1.0)),
     ("", "", "ms msec milli", Unit::new(Dimension::TIME, 1e-3)),
     ("", "", "minute min minuten", Unit::new(Dimension::TIME, 60.0)),
-    ("", "h", "hour hr", Unit::new(Dimension::TIME, 3600.0)),
-    ("", "", "day", Unit::new(Dimension::TIME, 86_400.0)),
+    ("", "h", "hour hr stunde stunden heure", Unit::new(Dimension::TIME, 3600.0)),
+    ("", "d", "day tage tagen jour", Unit::new(Dimension::TIME, 86_400.0)),
     ("", "", "week", Unit::new(Dimension::TIME, 604_800.0)),
     ("", "", "month", Unit::new(Dimension::TIME, 2_629_800.0)),
     ("", "", "year yr", Unit::new(Dimension::TIME, 31_557_600.0)),
-    ("mkMG", "Hz hz HZ", "hertz fps", Unit::new(Dimension::FREQUENCY, 1.0)),
+    ("mkMG", "Hz hz HZ SPS sps", "hertz fps", Unit::new(Dimension::FREQUENCY, 1.0)),
+    ("", "", "bpm", Unit::new(Dimension::FREQUENCY, 1.0 / 60.0)),
     ("nuµμmck", "m", "metre meter", Unit::new(Dimension::LENGTH, 1.0)),
+    ("", "", "micron", Unit::new(Dimension::LENGTH, 1e-6)),
     ("", "", "inch inches", Unit::new(Dimension::LENGTH, 0.0254)),
     ("", "ft", "foot feet", Unit::new(Dimension::LENGTH, 0.3048)),
     ("", "mi", "mile", Unit::new(Dimension::LENGTH, 1609.344)),
     ("uµμmc", "l L", "litre liter", Unit::new(Dimension::VOLUME, 1e-3)),
+    ("", "", "gallon gal", Unit::new(Dimension::VOLUME, 3.785_411_784e-3)),
     ("", "", "kph kmh kmph", Unit::new(Dimension::SPEED, 1.0 / 3.6)),
     ("", "", "mph", Unit::new(Dimension::SPEED, 0.44704)),
     ("", "kn kt", "knot", Unit::new(Dimension::SPEED, 1852.0 / 3600.0)),
     ("uµμmk", "g", "gram gramme", Unit::new(Dimension::MASS, 1e-3)),
     ("", "t", "tonne ton", Unit::new(Dimension::MASS, 1e3)),
     ("", "", "lb pound", Unit::new(Dimension::MASS, 0.453_592_37)),
-    ("mkM", "N", "newton", Unit::new(si(1, 1, -2, 0), 1.0)),
+    ("mkM", "N", "newton", Unit::new(Dimension::FORCE, 1.0)),
+    ("", "", "lbf", Unit::new(Dimension::FORCE, 4.448_222)),
     ("mk", "Nm", "", Unit::new(Dimension::ENERGY, 1.0)),
+    ("", "Ncm", "", Unit::new(Dimension::ENERGY, 1e-2)),
     ("hkMG", "Pa", "pascal", Unit::new(Dimension::PRESSURE, 1.0)),
-    ("m", "bar", "bar", Unit::new(Dimension::PRESSURE, 1e5)),
+    ("m", "bar barg bara", "bar", Unit::new(Dimension::PRESSURE, 1e5)),
     ("", "", "psi", Unit::new(Dimension::PRESSURE, 6_894.757)),
-    ("", "mmHg", "", Unit::new(Dimension::PRESSURE, 133.322)),
-    ("uµμmk", "V v VDC VAC Vdc Vac", "volt", Unit::new(si(2, 1, -3, -1), 1.0)),
+    ("", "atm", "", Unit::new(Dimension::PRESSURE, 101_325.0)),
+    ("", "mmHg Torr", "", Unit::new(Dimension::PRESSURE, 133.322)),
+    ("uµμmk", "V v VDC VAC Vdc Vac Vrms Vpp", "volt", Unit::new(si(2, 1, -3, -1), 1.0)),
     ("nuµμmk", "A", "ampere amp", Unit::new(si(0, 0, 0, 1), 1.0)),
-    ("uµμmkMG", "W", "watt", Unit::new(si(2, 1, -3, 0), 1.0)),
+    ("uµμmkMG", "W VA", "watt", Unit::new(si(2, 1, -3, 0), 1.0)),
     ("mkM", "Ω \u{2126} Ohm ohm", "ohm", Unit::new(si(2, 1, -3, -2), 1.0)),
     ("pnuµμm", "F", "farad", Unit::new(si(-2, -1, 4, 2), 1.0)),
     ("nuµμm", "H", "henry", Unit::new(si(2, 1, -2, -2), 1.0)),
@@ -135,7 +148,8 @@ const UNITS: &[(&str, &str, &str, Unit)] = &[
     ("", "C ℃", "degc celsius centigrade", Unit::new(Dimension::TEMPERATURE, 1.0)),
     ("", "K", "kelvin", Unit { offset: -273.15, ..Unit::new(Dimension::TEMPERATURE, 1.0) }),
     ("", "℉", "degf fahrenheit", Unit { offset: -160.0 / 9.0, ..Unit::new(Dimension::TEMPERATURE, 5.0 / 9.0) }),
-    ("", "° º", "degree deg", Unit::new(Dimension::ANGLE, 1.0)),
+    ("", "° º", "", Unit::new(Dimension::ANGLE, 1.0)),
+    ("", "", "degree deg grad", Unit { may_be_temperature: true, ..Unit::new(Dimension::ANGLE, 1.0) }),
     ("m", "rad", "radian", Unit::new(Dimension::ANGLE, 180.0 / PI)),
     ("", "", "rpm", Unit::new(Dimension::TURN_RATE, 6.0)),
     ("", "", "revolution rev", Unit::new(Dimension::ANGLE, 360.0)),
@@ -144,11 +158,14 @@ const UNITS: &[(&str, &str, &str, Unit)] = &[
     ("", "", "kib kibibyte", Unit::new(Dimension::DATA, 8.0 * 1024.0)),
     ("", "", "mib mebibyte", Unit::new(Dimension::DATA, 8.0 * 1_048_576.0)),
     ("", "", "gib gibibyte", Unit::new(Dimension::DATA, 8.0 * 1_073_741_824.0)),
+    ("", "", "tib tebibyte", Unit::new(Dimension::DATA, 8.0 * 1_099_511_627_776.0)),
     ("kMGT", "bps Bd baud Baud", "baud", Unit::new(Dimension::DATA_RATE, 1.0)),
     ("kMG", "Bps", "", Unit::new(Dimension::DATA_RATE, 8.0)),
-    ("", "%", "percent pct", Unit::new(other(1), 1e-2)),
+    ("", "%", "percent pct prozent", Unit::new(other(1), 1e-2)),
     ("", "‰", "permille", Unit::new(other(1), 1e-3)),
     ("", "", "ppm", Unit::new(other(1), 1e-6)),
+    ("", "", "ppb", Unit::new(other(1), 1e-9)),
+    ("uµμm", "Sv Gy", "sievert", Unit::new(si(2, 0, -2, 0), 1.0)),
     ("", "dB dBA", "decibel", Unit::new(other(10), 1.0)),
     ("", "dBm", "", Unit::new(other(20), 1.0)),
     ("k", "lx", "lux", Unit::new(other(30), 1.0)),
@@ -163,6 +180,21 @@ const SLOPPY: &str = "ns=ns us=us usec=us nsec=ns micros=us nanos=ns khz=kHz mhz
     rad=rad hz=Hz";
 /// The same for what is a unit only at the end of an identifier.
 const SUFFIXES: &str = "s=s h=h m=m g=g n=N v=V a=A w=W c=C k=K mps=m/s dps=deg/s";
+
+/// Units of several words or signs, and what they stand for.
+const PHRASES: [(&str, &str); 11] = [
+    ("per cent", "%"),
+    ("%RH", "%"),
+    ("%rH", "%"),
+    ("1/min", "rpm"),
+    ("U/min", "rpm"),
+    ("r/min", "rpm"),
+    ("min⁻¹", "rpm"),
+    ("times per second", "Hz"),
+    ("times a second", "Hz"),
+    ("frames per second", "Hz"),
+    ("samples per second", "Hz"),
+];
 
 struct Table {
     symbols: FxHashMap<String, Unit>,
@@ -223,7 +255,10 @@ pub fn parse(text: &str) -> Option<(Unit, usize)> {
             let after = rest.strip_prefix(joint)?;
             let (factor, factor_length) = with_power(after)?;
             let written = &after[..factor_length];
-            let is_product = written.starts_with("met") || written.starts_with("hour") || written.contains(['⁻', '-']);
+            let is_product = written.starts_with("met")
+                || written.starts_with("hour")
+                || written.contains(['⁻', '-'])
+                || (written == "m" && unit.dimension == Dimension::FORCE);
             (!matches!(joint, "-" | " ") || is_product).then_some((factor, sign, joint.len() + factor_length))
         });
         let Some((factor, sign, more)) = next else { break };
@@ -247,16 +282,15 @@ fn with_power(text: &str) -> Option<(Unit, usize)> {
 }
 
 fn simple(text: &str) -> Option<(Unit, usize)> {
-    if text.starts_with("per cent") {
-        return Some((lookup("%")?, "per cent".len()));
+    if let Some((phrase, symbol)) = PHRASES.iter().find(|(phrase, _)| text.starts_with(phrase)) {
+        return Some((lookup(symbol)?, phrase.len()));
     }
     let first = leading_word(text);
     let unit = lookup(first)?;
-    if unit == Unit::new(Dimension::ANGLE, 1.0) {
+    if unit.dimension == Dimension::ANGLE && unit.factor == 1.0 {
         let rest = text[first.len()..].trim_start_matches([' ', '\u{a0}', '\n']);
         let scale = leading_word(rest);
-        let temperature =
-            lookup(if scale == "F" { "℉" } else { scale }).filter(|unit| unit.dimension == Dimension::TEMPERATURE);
+        let temperature = lookup(if scale == "F" { "℉" } else { scale }).filter(|unit| unit.is_temperature());
         if let Some(temperature) = temperature {
             return Some((temperature, text.len() - rest.len() + scale.len()));
         }

@@ -1,7 +1,7 @@
 //! The rules that follow from the values that a need states.
 
 use super::Classifier;
-use crate::impact::change::context::Relation;
+use crate::impact::change::context::{Context, Relation};
 use crate::impact::change::passage::passages;
 use crate::impact::change::property::{Fit, Mention, Property, mentions};
 use crate::impact::change::walk::Grade;
@@ -12,6 +12,7 @@ use crate::needs::{Need, NeedIndex};
 impl Classifier<'_, '_> {
     pub(super) fn stated_values(&mut self, change: &ValueChange, property: &Property) {
         let mut candidates = self.index.may_state(&change.old);
+        candidates.extend(change.old.aliases().iter().flat_map(|alias| self.index.may_state(alias)));
         let states_new = change.new.iter().flat_map(|new| self.index.may_state(new));
         candidates.extend(
             states_new.filter(|need| self.reach.relation(*need).is_some_and(|relation| relation <= Relation::Near)),
@@ -44,14 +45,19 @@ impl Classifier<'_, '_> {
         for need in self.refinements() {
             let states_new = self.verdicts.get(&need).is_some_and(|verdict| verdict.rule == Rule::NewValue);
             let share = passages(self.index.needs[need]).find_map(|passage| {
-                let is_share = |found: &Quantity| {
+                let quantities = passage.quantities();
+                let is_smaller = |found: &&Quantity| {
                     of_that_kind(found)
                         && found.magnitude() > 0.0
                         && found.magnitude() < old.magnitude()
                         && !found.equals(old)
                 };
-                let share = passage.quantities().into_iter().find(is_share)?;
-                Some((share.display(&passage.text), passage.quote(share.span)))
+                // A sensor's resolution is no part of the limit that it measures.
+                let adds_up = |found: &&Quantity| {
+                    property.is_precision() || !Context::around(&passage.text, &found.span, &quantities).is_precision
+                };
+                let share = quantities.iter().filter(is_smaller).find(adds_up)?;
+                Some((share.display(&passage.text), passage.quote(share.span.clone())))
             });
             if let Some((share, quote)) = share.filter(|_| !states_new) {
                 let limit = &change.old.text;
