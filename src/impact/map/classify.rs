@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Class, Confidence, Finding, Kind, Layer, coupling};
 use crate::code::outline::SymbolKind;
-use crate::code::paths;
 use crate::code::references::spelling::is_distinctive;
-use crate::code::references::{Binding, Change, Form, Link, Medium, Mention, Reference, Relation, Subject, Tie, Trace};
+use crate::code::references::{
+    Binding, Change, Fit, Form, Link, Medium, Mention, Reference, Relation, Subject, Tie, Trace,
+};
+use crate::code::{comments, paths};
 use crate::source::{Gap, text};
 
 /// Guesses about a common word are listed while they lie in at most this many files.
@@ -181,6 +183,17 @@ impl Classifier<'_> {
         // Text has no definition, so the places that spell it exactly are the change itself.
         let is_the_change =
             subject.form == Form::Literal && !is_made && confidence == Confidence::High && kind < Kind::Fixture;
+        let is_bare_name = mention.medium == Medium::Code
+            || comments::is_unparsed_program(&reference.quote.file) && !mention.before.contains(['"', '\'']);
+        if subject.form == Form::Literal
+            && kind == Kind::RawString
+            && is_bare_name
+            && mention.is_exact
+            && mention.fit != Fit::Part
+        {
+            let class = if is_the_change { Class::MustChange } else { Class::LikelyAffected };
+            return Some((Kind::Reference, class, confidence));
+        }
         let class = match () {
             () if coupling::is_chronicle(&reference.quote.file) => Class::OutOfScope,
             () if is_the_change && !reference.quote.file.contains("migrat") => Class::MustChange,

@@ -131,7 +131,10 @@ fn of_common(mention: &Mention, subject: &Subject, kind: Kind, is_prose: bool) -
     match mention.fit {
         _ if mention.medium == Medium::Comment => None,
         _ if mention.medium == Medium::Code => {
-            (is_near && kind == Kind::Configuration && mention.before.contains("env")).then_some(Confidence::Low)
+            // Typed text may be a name that no outline has, such as a parameter.
+            let is_typed = subject.file.is_none() && subject.label == subject.name && mention.is_exact;
+            let is_variable = is_near && kind == Kind::Configuration && mention.before.contains("env");
+            (is_typed && mention.fit != Fit::Part || is_variable).then_some(Confidence::Low)
         }
         Fit::Whole if is_own_spelling && is_near && mention.is_value => Some(Confidence::High),
         Fit::Whole if is_own_spelling && (is_near || mention.tie == Tie::File && mention.is_value) => {

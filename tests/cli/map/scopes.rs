@@ -214,3 +214,13 @@ fn a_value_has_the_type_that_its_maker_returns() {
 fn nothing_is_suggested_for_a_name_with_no_letters() {
     assert!(Workspace::new(&[("a.py", "x = 1\n")]).error("map ../y").contains("check the spelling"));
 }
+
+#[test]
+fn a_name_that_no_outline_has_is_still_a_reference() {
+    let workspace = Workspace::new(&[("a.py", "def f(tries, max_wait): pass\n"), ("A.kt", "fun netTotal() = 1\n")]);
+    for (name, class) in [("tries", "needs_verification"), ("max_wait", "likely_affected"), ("netTotal", "must_change")]
+    {
+        let finding = &workspace.json(&format!("map {name}"))["findings"][0];
+        assert_eq!([&finding["kind"], &finding["class"]], ["reference", class], "{name}");
+    }
+}

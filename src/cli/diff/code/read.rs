@@ -124,7 +124,7 @@ pub fn gaps(branch: &Branch, code: &CodeAnalysis, edits: &[Edit], requirements: 
     let unparsed: Vec<&str> = in_earnest.filter(|file| comments::is_unparsed_program(file)).collect();
     if !unparsed.is_empty() {
         let message = format!(
-            "imports are not read in the language of {}, so tests may be missing; look for them by hand",
+            "the language of {} is not parsed, so tests and breaking changes may be missing; look for them by hand",
             text::some_of(&unparsed, 5)
         );
         gaps.push(Gap::new("unsupported_language", message));

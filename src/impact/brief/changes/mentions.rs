@@ -113,6 +113,12 @@ fn is_symbol(used: &Use, change: &Change, uses: &Uses, is_ambiguous: bool) -> bo
         (None, false) => is_imported(&change.word),
         (Some((object, _)), true) if matches!(&*object, "self" | "this" | "Self") => !has_namesake(user),
         (Some((object, sign)), true) => sign != "::" && !is_ambiguous || object == change.top(),
+        // Where `::` leads into a module, a dot leads to a member.
+        (Some((_, "." | "->")), false)
+            if Language::of(&user.path).is_some_and(|language| language.separator == "::") =>
+        {
+            false
+        }
         (Some((object, _)), false) if has_word(&change.old_file, &object) && !object.is_empty() => true,
         (Some((object, sign)), false) => {
             let is_other_module =
