@@ -17,6 +17,7 @@ const EXAMPLES: &str = "Examples:
   knockon imports --format json        the same for scripts, with outside packages
   knockon imports --fail-on gaps       exit 1 if a local import does not resolve";
 
+/// Show the import graph as read, with the file and line of each import
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {

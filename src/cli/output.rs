@@ -33,6 +33,10 @@ impl Outputs {
                     "two formats would go to {place}; give each --format an --output of its own, and put the one for standard output last"
                 );
             }
+            // A branch could commit a link under the name that CI writes its report to.
+            if let Some(file) = file.filter(|file| file.is_symlink() && lies_in(root, file)) {
+                bail!("{}: is a symbolic link, and no report is written through one; delete it, or choose another --output", file.display());
+            }
             destinations.push((format, file.cloned()));
         }
         let prefix = git::top_above(root).and_then(|top| path::from_native(top, root)).unwrap_or_default();
@@ -112,6 +116,10 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()>
         }
         _ => Ok(()),
     }
+}
+
+fn lies_in(root: &Path, file: &Path) -> bool {
+    std::path::absolute(file).is_ok_and(|file| file.parent().and_then(|folder| folder.canonicalize().ok()).is_some_and(|folder| folder.starts_with(root)))
 }
 
 fn default_format(file: Option<&Path>) -> Format {

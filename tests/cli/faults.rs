@@ -67,5 +67,6 @@ fn a_link_out_of_the_workspace_is_followed_only_on_request() {
     std::os::unix::fs::symlink(".", workspace.path("loop")).unwrap();
     let markdown = workspace.stdout("change A");
     assert!(!markdown.contains("SECRET") && markdown.contains("linked.rst: lies outside the workspace"), "{markdown}");
+    assert!(workspace.error("change A --output linked.rst").contains("linked.rst: is a symbolic link"));
     assert!(workspace.stdout("change A --allow-outside").contains("| SECRET |"));
 }
