@@ -35,7 +35,10 @@ impl Outputs {
             }
             // A branch could commit a link under the name that CI writes its report to.
             if let Some(file) = file.filter(|file| file.is_symlink() && lies_in(root, file)) {
-                bail!("{}: is a symbolic link, and no report is written through one; delete it, or choose another --output", file.display());
+                bail!(
+                    "{}: is a symbolic link, and no report is written through one; delete it, or choose another --output",
+                    file.display()
+                );
             }
             destinations.push((format, file.cloned()));
         }
@@ -119,7 +122,9 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()>
 }
 
 fn lies_in(root: &Path, file: &Path) -> bool {
-    std::path::absolute(file).is_ok_and(|file| file.parent().and_then(|folder| folder.canonicalize().ok()).is_some_and(|folder| folder.starts_with(root)))
+    std::path::absolute(file).is_ok_and(|file| {
+        file.parent().and_then(|folder| folder.canonicalize().ok()).is_some_and(|folder| folder.starts_with(root))
+    })
 }
 
 fn default_format(file: Option<&Path>) -> Format {

@@ -161,6 +161,17 @@ impl Property {
         self.context.is_precision || self.context.is_plus_minus
     }
 
+    /// About a quarter of all needs hold the word, or more.
+    fn is_common(&self, concept: Term) -> bool {
+        self.rarity.get(&concept).is_some_and(|rarity| *rarity < 0.5)
+    }
+
+    /// Whether `need` has any of the target's words that is not common.
+    pub fn shares_a_word_with(&self, need: NeedIndex, corpus: &Corpus) -> bool {
+        let telling = self.context.weights.keys().filter(|concept| !self.is_common(**concept));
+        telling.flat_map(|concept| lexicon::spellings(*concept)).any(|term| corpus.holds(need, term))
+    }
+
     fn weight(&self, concept: Term) -> f32 {
         self.context.weights.get(&concept).map_or(0.0, |weight| weight * self.rarity[&concept])
     }
@@ -170,8 +181,11 @@ impl Property {
         let refers_back = |concept: Term| relation <= Relation::Depends && context.plain_measure == Some(concept);
         let discount =
             |concept: Term| if lexicon::is_measure(concept) && !refers_back(concept) { MEASURE } else { 1.0 };
-        let mut shared: f32 =
-            context.weights.iter().map(|(concept, weight)| weight * self.weight(*concept) * discount(*concept)).sum();
+        let shared_in = |common: bool| -> f32 {
+            let words = context.weights.iter().filter(|(concept, _)| self.is_common(**concept) == common);
+            words.map(|(concept, weight)| weight * self.weight(*concept) * discount(*concept)).sum()
+        };
+        let mut shared = shared_in(false);
         let is_tolerance = |context: &Context| context.role == Some(Role::Tolerance);
         let is_other_part = is_tolerance(context) != is_tolerance(&self.context)
             && !(context.is_plus_minus && self.context.is_plus_minus);
@@ -187,6 +201,8 @@ impl Property {
             |concept: Term| lexicon::is_measure(concept) || clash.is_none() && lexicon::role_cued_by(concept).is_some();
         let beside = context.weights.iter().filter(|(_, weight)| **weight >= weight::SAME_CLAUSE);
         let foreign = beside.filter(|(concept, _)| is_foreign(concept) && !is_generic(**concept)).count();
+        // Any two needs share the project's commonest words, so beside words of its own they prove little.
+        shared += if foreign == 0 { shared_in(true) } else { shared_in(true).min(MEASURE) };
         let mut needed = shared_needed(relation, foreign);
         if self.is_distinctive && relation <= Relation::Depends {
             needed -= DISTINCTIVE;
@@ -226,7 +242,7 @@ impl Property {
     /// The words that say what the property is, each with its weight.
     fn key_words(&self) -> impl Iterator<Item = (Term, f32)> {
         let is_key =
-            |(concept, weight): &(&Term, &f32)| **weight >= weight::SAME_SENTENCE && self.rarity[concept] >= 0.5;
+            |(concept, weight): &(&Term, &f32)| **weight >= weight::SAME_SENTENCE && !self.is_common(**concept);
         self.context.weights.iter().filter(is_key).map(|(concept, _)| (*concept, self.weight(*concept)))
     }
 

@@ -134,7 +134,7 @@ impl<'a> Classifier<'_, 'a> {
                 Rule::Unaffected,
                 "It depends on the target, but neither it nor a need that it links to states what changes.",
             ),
-            _ => (Rule::Unaffected, "It does not depend on the target, and does not state what changes."),
+            _ => (Rule::Unaffected, "It does not depend on the target, and does not speak of what changes."),
         };
         Verdict::new(rule, reason, Vec::new())
     }

@@ -9,6 +9,9 @@ use crate::impact::change::{Quote, Rule, ValueChange, Verdict};
 use crate::impact::value::{Quantity, Value};
 use crate::needs::{Need, NeedIndex};
 
+/// Where more needs than this state a value, a distant one is read only if it has a word of the target.
+const COMMON_VALUE: usize = 200;
+
 impl Classifier<'_, '_> {
     pub(super) fn stated_values(&mut self, change: &ValueChange, property: &Property) {
         let mut candidates = self.index.may_state(&change.old);
@@ -19,6 +22,10 @@ impl Classifier<'_, '_> {
         );
         candidates.sort_unstable();
         candidates.dedup();
+        if candidates.len() > COMMON_VALUE {
+            let is_far = |need: NeedIndex| self.reach.relation(need) == Some(Relation::Far);
+            candidates.retain(|need| !is_far(*need) || property.shares_a_word_with(*need, &self.index.corpus));
+        }
         for need in candidates.into_iter().filter(|need| *need < self.index.set.needs.len()) {
             if let Some(verdict) =
                 self.reach.relation(need).and_then(|relation| judge(self.index.needs[need], relation, change, property))
