@@ -6,7 +6,7 @@ use super::mentions::{self, call};
 use super::{Change, INDEXES, Usage, Verb};
 use crate::code::api::conventions::{Conventions, Scope, has_word, is_header, passes_names_on};
 use crate::code::api::uses::{Use, User, Uses};
-use crate::code::outline::Lines;
+use crate::code::outline::{Lines, Symbol, SymbolKind};
 use crate::code::{api, lexer};
 use crate::impact::brief::{Edit, Inputs, files};
 use crate::source::{Evidence, path};
@@ -18,6 +18,10 @@ pub fn left_behind(change: &Change, inputs: &Inputs) -> Vec<Evidence> {
     let can_see = |user: &User| {
         if !change.is_code() {
             return user.path != change.file && !files::is_named_as_migration(&user.path);
+        }
+        let defines = |symbol: &Symbol| symbol.name == change.word && symbol.kind != SymbolKind::Export;
+        if change.noun == "export" && user.symbols().iter().any(defines) {
+            return false;
         }
         let old_path = inputs.edit(&user.path).map_or(&user.path, |edit| &edit.file.old_path);
         let is_neighbour = match scope {

@@ -7,7 +7,7 @@ use super::signatures::{self, describe};
 use super::types::Types;
 use super::{Breach, Change, Usage, Verb};
 use crate::code::api::conventions::{Scope, is_header};
-use crate::code::api::{Pattern, compile};
+use crate::code::api::{Pattern, Version, compile};
 use crate::code::outline::{Symbol, SymbolKind};
 use crate::impact::brief::Edit;
 use crate::source::{FileChangeKind, path};
@@ -154,6 +154,10 @@ impl Module<'_> {
                 )
             }
             (None, None) => match self.successor(symbol) {
+                // Those who import a default export give it a name of their own.
+                Some(new) if is_default_export(&self.edit.old, symbol) && is_default_export(&self.edit.new, new) => {
+                    self.altered(old, self, &[new])
+                }
                 Some(new) => {
                     let breach = Breach::new(
                         "symbol_renamed",
@@ -244,6 +248,10 @@ impl Module<'_> {
             ..self.change(offers, Verb::Changed)
         })
     }
+}
+
+fn is_default_export(version: &Version, symbol: &Symbol) -> bool {
+    version.code.get(symbol.bytes.clone()).is_some_and(|code| code.starts_with("export default "))
 }
 
 fn noun(kind: SymbolKind) -> &'static str {
