@@ -179,6 +179,10 @@ impl Context {
         }
     }
 
+    pub fn is_period(&self) -> bool {
+        self.role == Some(Role::Period)
+    }
+
     pub fn merge(&mut self, other: Self) {
         other.weights.into_iter().for_each(|(concept, weight)| self.raise(concept, weight));
         self.role = self.role.or(other.role);

@@ -157,6 +157,10 @@ impl Property {
         self.context.is_lower_limit
     }
 
+    pub fn is_period(&self) -> bool {
+        self.context.is_period()
+    }
+
     pub fn is_precision(&self) -> bool {
         self.context.is_precision || self.context.is_plus_minus
     }

@@ -163,9 +163,9 @@ impl Edit<'_> {
         }
     }
 
-    /// Whether somebody worked on the need's substance, as opposed to moving it or setting its status.
+    /// Whether somebody worked on the need's substance, as opposed to moving it, renaming it or setting its status.
     pub fn updates_it(&self, config: &Config) -> bool {
-        self.is_significant
+        matches!(self.kind, EditKind::Added | EditKind::Removed)
             || self.fields.iter().any(|field| !config.diff.ignore_fields.iter().any(|ignored| *ignored == field.name))
     }
 }

@@ -10,8 +10,10 @@ use super::quantity::Quantity;
 use super::unit::{self, Unit};
 use crate::impact::wording::words;
 
-/// Functions that take a time and do not say so in their name.
-const TIMERS: [(&str, &str); 10] = [
+/// Functions that do not name the unit of their argument.
+const CALLS: [(&str, &str); 12] = [
+    ("math.radians", "deg"),
+    ("Math.toRadians", "deg"),
     ("usleep", "us"),
     ("msleep", "ms"),
     ("setTimeout", "ms"),
@@ -150,7 +152,7 @@ fn unit_near(
 
 /// The unit in `TIMEOUT_MS`, `from_millis`, `pdMS_TO_TICKS` or `MAX_DECEL_M_S2`.
 pub(super) fn unit_of(path: &str) -> Option<Unit> {
-    if let Some((_, unit)) = TIMERS.iter().find(|(timer, _)| path.ends_with(timer)) {
+    if let Some((_, unit)) = CALLS.iter().find(|(call, _)| path.ends_with(call)) {
         return unit::in_identifier(unit, true);
     }
     // The argument of `MINUTES.toMillis` is in minutes.

@@ -83,6 +83,11 @@ impl Value {
         }
     }
 
+    /// `100 ms` for `10 Hz`, and the other way round. It keeps the text of this value.
+    pub fn reciprocal(&self) -> Option<Self> {
+        Some(Self { text: self.text.clone(), form: Form::Quantity(self.as_quantity()?.reciprocal()?) })
+    }
+
     pub fn same_as(&self, other: &Self) -> bool {
         match (&self.form, &other.form) {
             (Form::Quantity(one), Form::Quantity(other)) => one.equals(other),

@@ -61,6 +61,17 @@ impl Quantity {
         Some(Self { unit, ..self.clone() }).filter(|other| other.equals(self))
     }
 
+    /// The period of a frequency, or the frequency of a period.
+    pub(super) fn reciprocal(&self) -> Option<Self> {
+        let symbol = match self.dimension() {
+            Dimension::TIME => "Hz",
+            Dimension::FREQUENCY => "s",
+            _ => return None,
+        };
+        let (unit, _) = super::unit::parse(symbol)?;
+        self.magnitude().is_normal().then(|| Self::new(self.span.clone(), self.magnitude().recip(), unit))
+    }
+
     /// The number alone, if it is odd enough to be known without its unit: `115200` for `115200 baud`.
     pub(super) fn without_unit(&self) -> Option<Self> {
         (self.has_unit() && self.is_distinctive() && self.number >= 1e3)

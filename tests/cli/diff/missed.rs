@@ -117,3 +117,10 @@ fn the_gate_counts_open_items_only() {
     }
     assert_eq!(codes(), [0, 0, 0], "{:?}", untouched(&workspace));
 }
+
+#[test]
+fn a_new_id_alone_is_no_update() {
+    let workspace = tightened();
+    workspace.edit("requirements.rst", ":id: REQ_002", ":id: REQ_020");
+    assert!(untouched(&workspace).contains(&"REQ_020 direct-link".to_owned()));
+}

@@ -33,6 +33,25 @@ impl Classifier<'_, '_> {
                 self.decide(need, verdict);
             }
         }
+        self.stated_reciprocals(&change.old, property);
+    }
+
+    /// A rate that is stated as a period, or the other way round, may be derived from the old value.
+    fn stated_reciprocals(&mut self, old: &Value, property: &Property) {
+        let Some(reciprocal) = old.reciprocal() else { return };
+        for need in self.index.may_state(&reciprocal).into_iter().filter(|need| *need < self.index.set.needs.len()) {
+            let Some(relation) = self.reach.relation(need).filter(|relation| *relation <= Relation::Near) else {
+                continue;
+            };
+            let stated = mentions(self.index.needs[need], &reciprocal, None).into_iter().find(|mention| {
+                (property.is_period() || mention.context.is_period())
+                    && property.fit(&mention.context, relation).is_same
+            });
+            if let Some(mention) = stated {
+                let reason = format!("It states the same rate as {}.", old.text);
+                self.decide(need, Verdict::new(Rule::SameProperty, reason, vec![mention.quote]));
+            }
+        }
     }
 
     pub(super) fn shares_of_limit(&mut self, change: &ValueChange, property: &Property) {

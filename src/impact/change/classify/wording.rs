@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Classifier;
 use crate::impact::change::context::Relation;
-use crate::impact::change::passage::{opening, passages};
+use crate::impact::change::passage::{Passage, opening, passages};
 use crate::impact::change::property::Property;
 use crate::impact::change::{Quote, Rule, Verdict};
 use crate::impact::wording::{Likeness, Term, TermCache, words};
@@ -103,7 +103,10 @@ impl Classifier<'_, '_> {
     fn distinctive_words_in(&self, need: NeedIndex, cache: &mut TermCache) -> Vec<(Term, String)> {
         let corpus = &self.index.corpus;
         let mut shared = Vec::new();
-        for passage in passages(self.subject.before) {
+        // A field such as `security: YES` is a choice from a list, not wording.
+        let is_prose =
+            |passage: &Passage| matches!(passage.name(), "title" | "content") || passage.body().contains(' ');
+        for passage in passages(self.subject.before).filter(is_prose) {
             let long_words =
                 words(passage.body()).filter(|(_, word)| word.len() > 2 && !word.starts_with(char::is_numeric));
             let terms = long_words.filter_map(|(_, word)| Some((cache.term(word)?, word.to_lowercase())));
