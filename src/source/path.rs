@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+/// In bytes. No path is longer, and the time to compile a glob can grow with the square of its length.
+pub const LONGEST_GLOB: usize = 4096;
+
 /// The folder that holds `path`.
 pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)

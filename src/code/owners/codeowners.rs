@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use regex::Regex;
 
-use crate::source::{Gap, Snapshot};
+use crate::source::{Gap, Snapshot, path};
 
 /// The first that exists counts, on both hosts.
 const PLACES: [&str; 4] = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"];
@@ -56,7 +56,7 @@ impl CodeOwners {
             }
             let (pattern, rest) = split_pattern(line);
             let (excludes, pattern) = pattern.strip_prefix('!').map_or((false, pattern), |rest| (true, rest));
-            if excludes && dialect == Dialect::GitHub {
+            if excludes && dialect == Dialect::GitHub || pattern.len() > path::LONGEST_GLOB {
                 continue;
             }
             let owners = Some(names(rest)).filter(|names| !names.is_empty()).unwrap_or_else(|| defaults.clone());
@@ -158,6 +158,12 @@ mod tests {
         ] {
             assert_eq!(owners("CODEOWNERS", text, file), expected, "{file}");
         }
+    }
+
+    #[test]
+    fn a_pattern_longer_than_any_path_is_skipped() {
+        let long = "/dir".repeat(50_000);
+        assert_eq!(owners("CODEOWNERS", &format!("* @all\n{long} @long"), &long[1..]), "@all");
     }
 
     proptest! {

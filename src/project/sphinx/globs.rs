@@ -12,7 +12,12 @@ impl Globs {
     pub fn anchored(patterns: &[String], origin: &str, gaps: &mut Vec<Gap>) -> Self {
         let globs = patterns.iter().filter_map(|pattern| {
             let bare = pattern.trim_start_matches("./").trim_matches('/');
-            let built = GlobBuilder::new(bare).literal_separator(true).build();
+            let built = match bare.len() {
+                ..=path::LONGEST_GLOB => {
+                    GlobBuilder::new(bare).literal_separator(true).build().map_err(|error| error.to_string())
+                }
+                _ => Err(format!("a glob is longer than {} bytes", path::LONGEST_GLOB)),
+            };
             let gap = |error| Gap::new("invalid_configuration", format!("{origin}: {error}; correct the pattern"));
             built.map_err(|error| gaps.push(gap(error))).ok()
         });
@@ -67,6 +72,14 @@ pub(super) fn ancestors(file: &str) -> impl Iterator<Item = &str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_pattern_longer_than_any_path_is_a_gap() {
+        let mut gaps = Vec::new();
+        let globs = Globs::floating(&["a".into(), "dir".repeat(50_000)], "conf.py", &mut gaps);
+        assert!(globs.covers("a/b.rst"));
+        assert_eq!(gaps[0].message, "conf.py: a glob is longer than 4096 bytes; correct the pattern");
+    }
 
     #[test]
     fn sphinx_patterns_start_at_the_source_root() {
