@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value};
 use tree_sitter::Node;
 
-use super::globs::ancestors;
 use super::python::{self, children, text_of};
 use crate::source::{Snapshot, path};
 
@@ -114,7 +113,8 @@ impl Run<'_> {
     fn import(&mut self, node: Node, text: &str, depth: usize) {
         let module = node.child_by_field_name("module_name").map_or("", |name| text_of(name, text));
         let relative = format!("{}.py", module.trim_start_matches('.').replace('.', "/"));
-        let source = ancestors(self.folder).find_map(|folder| self.snapshot.text(&path::join(folder, &relative)).ok());
+        let source =
+            path::ancestors(self.folder).find_map(|folder| self.snapshot.text(&path::join(folder, &relative)).ok());
         let outer = std::mem::take(&mut self.conf);
         self.modules += 1;
         let source = source.filter(|_| self.modules <= MOST_MODULES);

@@ -6,7 +6,6 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::conf_py::ConfPy;
-use super::globs::ancestors;
 use super::setup::Files;
 use super::{Globs, PageFile, Project, ubproject};
 use crate::project::settings::projects::Projects;
@@ -47,7 +46,7 @@ impl<'a> Finder<'a> {
                 .iter()
                 .any(|sign| text.contains(sign));
             let is_below_toml =
-                || ancestors(path::parent(file)).any(|folder| all_tomls.contains(&path::join(folder, TOML)));
+                || path::ancestors(path::parent(file)).any(|folder| all_tomls.contains(&path::join(folder, TOML)));
             if uses_needs || all_tomls.contains(&beside) || self.has_index(path::parent(file)) && is_below_toml() {
                 projects.extend(self.with_conf(file, &text, &all_tomls, &mut tomls));
             }
@@ -69,7 +68,7 @@ impl<'a> Finder<'a> {
     pub fn all(&mut self, may_hold_needs: &(dyn Fn(&str) -> bool + Sync)) -> (Vec<Project>, Vec<&'a str>) {
         let mut projects = self.configured();
         let conf_folders: BTreeSet<&str> = self.named("conf.py").into_iter().map(path::parent).collect();
-        let conf_folder = |file| ancestors(path::parent(file)).find(|folder| conf_folders.contains(folder));
+        let conf_folder = |file| path::ancestors(path::parent(file)).find(|folder| conf_folders.contains(folder));
         let is_stray = |file: &&'a String| {
             matches!(path::extension(file), "rst" | "md")
                 && projects.iter().all(|project| path::below(&project.source_folder, file).is_none())
@@ -83,7 +82,7 @@ impl<'a> Finder<'a> {
         if folders.is_empty() {
             let common = |folder: &&str| strays.iter().all(|file| path::below(folder, file).is_some());
             let above: Vec<&str> =
-                strays.iter().take(1).flat_map(|file| ancestors(path::parent(file))).filter(common).collect();
+                strays.iter().take(1).flat_map(|file| path::ancestors(path::parent(file))).filter(common).collect();
             folders.extend(above.iter().rev().find(|folder| self.has_index(folder)).or(above.last()));
         }
         for folder in folders {
@@ -182,7 +181,7 @@ impl<'a> Finder<'a> {
         // A file further up stands in where the types come from an extension that generates it.
         let reach = if conf.get("needs_types").is_null() { usize::MAX } else { 1 };
         let nearest =
-            ancestors(folder).take(reach).map(|above| path::join(above, TOML)).find(|file| tomls.contains(file));
+            path::ancestors(folder).take(reach).map(|above| path::join(above, TOML)).find(|file| tomls.contains(file));
         let (mut gaps, mut source) = (Vec::new(), folder.to_owned());
         let toml = named.clone().or(nearest).map(|toml_file| {
             let toml = ubproject::read(self.snapshot, &toml_file, &mut gaps);

@@ -60,13 +60,8 @@ impl Globs {
 
     /// Whether a pattern matches `file` or a folder above it.
     pub fn covers(&self, file: &str) -> bool {
-        !self.is_empty() && ancestors(file).any(|part| !part.is_empty() && self.0.is_match(part))
+        !self.is_empty() && path::ancestors(file).any(|part| !part.is_empty() && self.0.is_match(part))
     }
-}
-
-/// `file`, then each folder above it, ending with the root.
-pub(super) fn ancestors(file: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(file), |part| (!part.is_empty()).then(|| path::parent(part)))
 }
 
 #[cfg(test)]
