@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{EditKind, Edits};
 use crate::impact::change::Action;
 use crate::impact::safety;
-use crate::needs::{Field, Link, LinkGraph, Need, NeedSet};
+use crate::needs::{Field, Link, LinkGraph, Name, Need, NeedSet};
 use crate::project::Config;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,27 +39,33 @@ impl FaultKind {
 pub struct Fault<'a> {
     pub kind: FaultKind,
     pub need: &'a Need,
+    /// What a dead link names.
+    pub dead_target: Option<Name>,
     pub message: String,
 }
 
 /// Worst first. What the old side had already does not count.
 pub fn faults<'a>(edits: &Edits<'a>, old_graph: &LinkGraph, new_graph: &LinkGraph, config: &Config) -> Vec<Fault<'a>> {
     let (old, new, version_field) = (edits.old, edits.new, config.diff.version_field.as_str());
-    let mut faults = Vec::new();
-    let mut add = |kind, need: &'a Need, message: String| {
-        faults.push(Fault { kind, need, message: format!("{} {message}", need.id) })
+    let fault = |kind, need: &'a Need, message: String| Fault {
+        kind,
+        need,
+        dead_target: None,
+        message: format!("{} {message}", need.id),
     };
+    let mut faults = Vec::new();
 
     let was_dead: FxHashSet<_> =
         old_graph.dead_links.iter().map(|dead| (edits.positions[dead.from], dead.link.address())).collect();
     for dead in new_graph.dead_links.iter().filter(|dead| !was_dead.contains(&(dead.from, dead.link.address()))) {
-        add(
-            FaultKind::DeadLink,
-            &new[dead.from],
-            format!("links to {} ({}), which does not exist.", dead.link.address(), dead.link.kind),
-        );
+        let message = format!("links to {} ({}), which does not exist.", dead.link.address(), dead.link.kind);
+        faults.push(Fault {
+            dead_target: Some(dead.link.address().into()),
+            ..fault(FaultKind::DeadLink, &new[dead.from], message)
+        });
     }
 
+    let mut add = |kind, need, message| faults.push(fault(kind, need, message));
     let was_stale: FxHashSet<_> =
         stale_pins(old, version_field).map(|(from, link, _)| (edits.positions[from], &link.written)).collect();
     for (from, link, version) in

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::{Edits, Fault, FaultKind};
-use crate::impact::change::{Action, Advice, Assessment, CodeItem, Recommendation, Verdict};
+use crate::impact::change::{Action, Advice, Assessment, CodeItem, Recommendation, Rule, Verdict};
 use crate::impact::safety;
 use crate::needs::Need;
 use crate::project::Config;
@@ -87,6 +87,15 @@ impl<'s> Missed<'s> {
 
     pub fn open_with(&self, action: Action) -> impl Iterator<Item = &Outstanding<'s>> {
         self.open.iter().filter(move |item| item.verdict.action() == action)
+    }
+
+    /// Whether `fault` is a dead link that an open item already stands for.
+    pub fn covers(&self, fault: &Fault) -> bool {
+        let broken = self.open.iter().take_while(|item| item.verdict.action() == Action::MustUpdate);
+        let mut broken = broken.filter(|item| item.verdict.rule == Rule::LinksToRemoved && item.name == fault.need.id);
+        broken.any(|item| {
+            item.verdict.quotes.iter().any(|quote| Some(quote.highlight.as_str()) == fault.dead_target.as_deref())
+        })
     }
 
     /// The safety-relevant needs that changed or must still be updated.

@@ -121,7 +121,7 @@ impl<'a> DiffJson<'a> {
             targets: &item.targets,
             verdict: VerdictJson::of(item.verdict),
         };
-        let fault = |Fault { kind, need, message }: &'a Fault| FaultJson {
+        let fault = |Fault { kind, need, message, .. }: &'a Fault| FaultJson {
             rule: kind.id(),
             id: &need.id,
             file: &need.place.file,

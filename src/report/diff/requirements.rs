@@ -145,7 +145,7 @@ impl DiffReport<'_> {
             title: format!("{}: {}", fault.need.id, fault.kind.id()),
             message: fault.message.clone(),
         };
-        self.faults.iter().map(annotation).collect()
+        self.faults.iter().filter(|fault| !self.missed.covers(fault)).map(annotation).collect()
     }
 
     fn edit(&self, edit: &Edit) -> Item {

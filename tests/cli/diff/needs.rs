@@ -113,6 +113,8 @@ fn a_rename_breaks_only_what_keeps_the_old_id() {
     let workspace = on_branch("door-lock");
     workspace.edit("docs/index.rst", ":id: SPEC_MOTOR", ":id: SPEC_BOLT");
     assert_eq!(untouched(&workspace), ["SPEC_LAMP links-to-removed", "src/lock.c:pull_bolt code-marks-removed"]);
+    assert_eq!(column(&workspace.json("diff")["faults"], "rule"), ["dead-link"]);
+    assert!(!workspace.stdout("diff").contains("dead-link"), "the report says it once");
     workspace.edit("docs/index.rst", "SPEC_MOTOR", "SPEC_BOLT").edit("src/lock.c", "SPEC_MOTOR", "SPEC_BOLT");
     assert_eq!(untouched(&workspace), [""; 0]);
 }
