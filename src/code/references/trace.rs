@@ -20,7 +20,7 @@ use crate::code::paths;
 use crate::source::{Evidence, Gap};
 
 /// The bytes that are parsed in one step. A reference in a file beyond them lacks only its enclosing symbol.
-const PARSE_BUDGET: usize = 1536 << 10;
+const PARSE_BUDGET: usize = 1 << 20;
 /// In one file; only data has more.
 const MOST_HITS: usize = 5000;
 

@@ -170,8 +170,8 @@ impl<'a> Index<'a> {
 
 /// Appends the terms of a need's own text. Its ID counts too: people name related needs alike.
 pub fn wording_of(need: &Need, cache: &mut TermCache, terms: &mut Vec<Term>) {
-    terms.extend(cache.terms(&need.id));
+    cache.append_terms(&need.id, terms);
     for passage in passages(need) {
-        terms.extend(cache.terms(passage.body()));
+        cache.append_terms(passage.body(), terms);
     }
 }

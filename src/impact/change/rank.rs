@@ -47,7 +47,7 @@ impl Layout {
                 layout.folders.push(name.to_owned());
                 layout.folders.len() as u32 - 1
             });
-            ancestors(name).for_each(|above| *layout.sizes.entry(above.to_owned()).or_default() += needs.len());
+            path::ancestors(name).for_each(|above| *layout.sizes.entry(above.to_owned()).or_default() += needs.len());
             let length = |need: &Need| {
                 (need.own_content().map(|(_, text)| text.len()).sum::<usize>().min(10_000) as f32).ln_1p()
             };
@@ -62,10 +62,6 @@ impl Layout {
     }
 }
 
-fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| path::parent(folder)))
-}
-
 pub struct Ranker<'a> {
     layout: &'a Layout,
     target: NeedIndex,
@@ -75,10 +71,10 @@ pub struct Ranker<'a> {
 
 impl<'a> Ranker<'a> {
     pub fn new(layout: &'a Layout, target: NeedIndex) -> Self {
-        let own: Vec<&str> = ancestors(&layout.folders[layout.spots[target].folder as usize]).collect();
+        let own: Vec<&str> = path::ancestors(&layout.folders[layout.spots[target].folder as usize]).collect();
         let total = layout.spots.len().max(2) as f32;
         let nearness = |folder: &String| {
-            let shared = ancestors(folder).find(|above| own.contains(above)).unwrap_or_default();
+            let shared = path::ancestors(folder).find(|above| own.contains(above)).unwrap_or_default();
             (total / layout.sizes[shared] as f32).ln() / total.ln()
         };
         Self { layout, target, nearness: layout.folders.iter().map(nearness).collect() }

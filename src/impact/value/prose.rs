@@ -4,6 +4,7 @@ use super::literal::unit_of;
 use super::number::{self, Number};
 use super::quantity::Quantity;
 use super::unit::{self, Dimension, Unit};
+use crate::impact::wording;
 
 /// A number after one of these counts things off; it measures nothing.
 const LABELS: [&str; 12] =
@@ -28,7 +29,10 @@ pub fn quantities(text: &str) -> Vec<Quantity> {
     let bytes = text.as_bytes();
     let mut found: Vec<Candidate> = Vec::new();
     let mut at = 0;
-    while let Some(start) = (at..bytes.len()).find(|at| may_start_number(bytes, *at)) {
+    for start in word_starts(text).filter(|start| may_start_number(bytes, *start)) {
+        if start < at {
+            continue;
+        }
         if let Some(quantity) = idiom(text, start) {
             at = quantity.span.end;
             found.push(Candidate { quantity, number_end: at });
@@ -71,6 +75,21 @@ fn may_start_number(bytes: &[u8], at: usize) -> bool {
         [b't', b'w' | b'h' | b'e'] | [b'f', b'o' | b'i'] | [b's', b'i' | b'e'] | [b'e', b'i' | b'l' | b'v'] => true,
         _ => false,
     }
+}
+
+/// Where a word or number may start: at a run or the dot before it, or inside one after a sign such as `≤`.
+fn word_starts(text: &str) -> impl Iterator<Item = usize> {
+    let (bytes, is_ascii) = (text.as_bytes(), text.is_ascii());
+    let mut runs = wording::runs(text);
+    let mut pending = 0..0;
+    std::iter::from_fn(move || {
+        pending.next().or_else(|| {
+            let run = runs.next()?;
+            let has_dot = run.start > 0 && bytes[run.start - 1] == b'.';
+            pending = run.start - usize::from(has_dot)..if is_ascii { run.start + 1 } else { run.end };
+            pending.next()
+        })
+    })
 }
 
 fn idiom(text: &str, at: usize) -> Option<Quantity> {

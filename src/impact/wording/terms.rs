@@ -58,21 +58,51 @@ pub fn term(word: &str) -> Term {
 /// Stemming is slow and words repeat, so whoever reads much text keeps one of these.
 /// Like a [`Term`], a word is known by its hash alone.
 #[derive(Default)]
-pub struct TermCache(FxHashMap<u64, Option<Term>>);
+pub struct TermCache {
+    words: FxHashMap<u64, Option<Term>>,
+    /// By the bytes of a short run that is one word.
+    runs: FxHashMap<u128, Option<Term>>,
+}
 
 impl TermCache {
     /// `None` for a stop word.
     pub fn term(&mut self, word: &str) -> Option<Term> {
         *self
-            .0
+            .words
             .entry(FxBuildHasher.hash_one(word.as_bytes()))
             .or_insert_with(|| (!is_stop_word(word)).then(|| term(word)))
+    }
+
+    /// Appends [`Self::terms`], and is quicker on much text.
+    pub fn append_terms(&mut self, text: &str, terms: &mut Vec<Term>) {
+        for run in super::runs(text) {
+            let key = short_key(text, &run);
+            if let Some(known) = key.and_then(|key| self.runs.get(&key)) {
+                terms.extend(*known);
+                continue;
+            }
+            for (_, word) in words(&text[run.clone()]) {
+                // Numbers seldom repeat, and would only crowd the cache.
+                let is_number = word.starts_with(char::is_numeric);
+                let term = if is_number { Some(term(word)) } else { self.term(word) };
+                terms.extend(term);
+                self.runs.extend(key.filter(|_| word.len() == run.len() && !is_number).map(|key| (key, term)));
+            }
+        }
     }
 
     /// The terms of `text` in order, without stop words.
     pub fn terms(&mut self, text: &str) -> impl Iterator<Item = Term> {
         words(text).filter_map(|(_, word)| self.term(word))
     }
+}
+
+/// The bytes of a run of fewer than 16 as one number.
+fn short_key(text: &str, run: &std::ops::Range<usize>) -> Option<u128> {
+    let rest = &text.as_bytes()[run.start..];
+    let bytes =
+        rest.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)));
+    (run.len() < 16).then(|| u128::from_le_bytes(bytes) & ((1 << (8 * run.len())) - 1))
 }
 
 const STOP_WORDS: &str = "a about after all also an and any are as at be because been before being between both but by can \
@@ -100,6 +130,15 @@ mod tests {
             ["k", "Unlock", "Deadline", "Us", "HTTP", "Server", "IDs"]
         );
         assert_eq!(split("MAX_Größe: aes128, 100ms"), ["MAX", "Größe", "aes", "128", "100", "ms"]);
+    }
+
+    #[test]
+    fn the_quick_way_gives_the_same_terms() {
+        let text =
+            "The pump, the Pump and the pumps: maxRetryCount 100ms 95°C Größe–größe electromagnetically the pump";
+        let (mut cache, mut terms) = (TermCache::default(), Vec::new());
+        cache.append_terms(text, &mut terms);
+        assert!(cache.terms(text).eq(terms));
     }
 
     #[test]
