@@ -26,6 +26,7 @@ const checks = {
   "each label fits its box": [...document.querySelectorAll("svg .node")].every(
     (node) => node.querySelector("text").getBBox().width <= node.querySelector("rect").getBBox().width),
   "a filter keeps a row that matches": all === 0 || type(rows[0].textContent.slice(0, 12)) > 0,
+  "what must change stays": (onlyMust.checked = true) && (type("") > 0 || !document.querySelector("svg .danger")),
   "a filter hides the others": type("no such text anywhere") === 0,
   "printing shows every row": dispatchEvent(new Event("beforeprint")) && count() === all,
   "printing unfolds details": !document.querySelector("details:not([open])"),
