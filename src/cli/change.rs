@@ -75,7 +75,7 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Outcome> {
     settings.console.progress("following links and markers");
     let (index, code) = rayon::join(
         || Index::new(&set, &[], LinkGraph::of(&set), &settings.config, &settings.narrowing),
-        || MarkedCode::search(settings, &snapshot, &set, |id| set.with_id(id).next().is_some()),
+        || MarkedCode::search(settings, &snapshot, &set, |id| set.has_id(id)),
     );
     let code = code?;
     let mut assessments = assess::assess(&index, subjects, settings);
@@ -91,7 +91,8 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Outcome> {
     gaps.extend(owners.gaps.iter().cloned());
     let gaps = assess::distinct(gaps);
 
-    for assessment in assessments.iter().filter(|assessment| assessment.summary(&settings.config).is_large) {
+    let summaries: Vec<_> = assessments.iter().map(|assessment| assessment.summary(&settings.config)).collect();
+    for (assessment, _) in assessments.iter().zip(&summaries).filter(|(_, summary)| summary.is_large) {
         settings.console.warn(&format!(
             "large scope: the walk from {} reaches {} needs",
             assessment.subject.need.id,
@@ -110,7 +111,7 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Outcome> {
         date: &date,
     };
     settings.outputs.write(&ChangeReport { documents, owners: &owners, gaps: &gaps })?;
-    let gravest = assessments.iter().map(|assessment| assessment.summary(&settings.config).advice.recommendation).max();
+    let gravest = summaries.iter().map(|summary| summary.advice.recommendation).max();
     let open = assessments.iter().flat_map(|assessment| assessment.verdicts()).filter(|verdict| verdict.is_open());
     let worst = open.map(|verdict| verdict.action()).min();
     Ok(settings.outcome(|what| assess::trips(what, worst, gravest, &gaps)))

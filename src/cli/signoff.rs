@@ -89,7 +89,7 @@ fn workspace_file(typed: &str, snapshot: &Snapshot, settings: &Settings) -> Opti
 }
 
 fn marked_code(file: &str, selector: &str, snapshot: &Snapshot, set: &NeedSet, settings: &Settings) -> Result<Signed> {
-    let code = MarkedCode::search(settings, snapshot, set, |id| set.with_id(id).next().is_some())?;
+    let code = MarkedCode::search(settings, snapshot, set, |id| set.has_id(id))?;
     let markers: Vec<&Marker> = code.markers.in_file(file).iter().collect();
     let mut places: Vec<(&Marker, Covered)> =
         markers.iter().copied().zip(markers::scopes(snapshot, &markers)).collect();

@@ -187,6 +187,10 @@ impl NeedSet {
         self.first_with_id.get(id).into_iter().chain(others).copied()
     }
 
+    pub fn has_id(&self, id: &str) -> bool {
+        self.first_with_id.contains_key(id)
+    }
+
     /// The need that `id` means in `project`: its own if it has one.
     pub fn resolve(&self, id: &str, project: usize) -> Option<NeedIndex> {
         let Some(&first) = self.first_with_id.get(id) else {

@@ -58,7 +58,7 @@ impl Signed {
 /// The first 128 bits of SHA-256 over the parts, each ended by a zero byte.
 fn hash<'a>(parts: impl Iterator<Item = &'a str>) -> String {
     let digest = parts.fold(Sha256::new(), |digest, part| digest.chain_update(part).chain_update([0])).finalize();
-    digest[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+    text::short_hex(&digest)
 }
 
 impl Entry {

@@ -14,7 +14,7 @@ use crate::report::change::CodeSearch;
 use crate::source::{Comparison, Gap};
 
 pub fn marked_code(sides: &Sides, has_targets: bool, settings: &Settings) -> Result<MarkedCode> {
-    let is_known = |id: &str| sides.new_needs.with_id(id).chain(sides.old_needs.with_id(id)).next().is_some();
+    let is_known = |id: &str| sides.new_needs.has_id(id) || sides.old_needs.has_id(id);
     if has_targets {
         MarkedCode::search(settings, sides.head(), &sides.new_needs, is_known)
     } else {
@@ -35,7 +35,9 @@ pub fn assess<'a>(
     marked.add_to(&mut assessments, sides.head());
     assess::quote_broken_links(&mut assessments, sides.head());
     edits.mark_updated(&mut assessments, &settings.config);
-    if let Some(comparison) = sides.comparison() {
+    // Building a scanner compiles its patterns, which a change with no marked code can do without.
+    let has_code = assessments.iter().any(|assessment| !assessment.code.is_empty());
+    if let Some(comparison) = sides.comparison().filter(|_| has_code) {
         mark_updated_code(
             &mut assessments,
             comparison,

@@ -117,7 +117,7 @@ impl Survey<'_> {
         let extents = |path: &&str| {
             let text = self.snapshot.text(path).ok()?;
             let mut markers = Markers { list: scanner.text(path, &text), gaps: Vec::new() };
-            markers.reconcile(|id| self.needs.with_id(id).next().is_some());
+            markers.reconcile(|id| self.needs.has_id(id));
             let file = markers.list.first().map(|_| MarkedFile::new(path, &text))?;
             let extents = markers.list.iter().map(|marker| (file.covered_by(marker).lines, marker.id.to_string()));
             Some((path.to_string(), extents.collect()))

@@ -62,7 +62,7 @@ impl<'a> Side<'a> {
     fn new(links: impl IntoIterator<Item = &'a TestLink>, results: &'a Results<'a>, needs: &NeedSet) -> Self {
         let mut side = Self { results, marked: BTreeMap::new(), reported: BTreeMap::new() };
         links.into_iter().for_each(|link| side.marked.entry(&link.marker.id).or_default().push(link));
-        let is_known = |id: &&str| needs.with_id(id).next().is_some();
+        let is_known = |id: &&str| needs.has_id(id);
         let is_id = |word: &&str| match needs.needs.is_empty() {
             true => ids::is_id_like(word) && (word.starts_with(char::is_uppercase) || word.contains("__")),
             false => is_known(word),

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use super::printable;
 use crate::report::Annotation;
 use crate::report::document::Tone;
-use crate::source::path;
+use crate::source::{path, text};
 
 /// GitHub shows this many of each level per step, and drops the rest without a word.
 const MOST_PER_LEVEL: usize = 10;
@@ -52,7 +52,7 @@ pub fn gitlab(annotations: &[Annotation], prefix: &str) -> Value {
         json!({
             "description": printable(&format!("{}. {}", annotation.title, annotation.message)),
             "check_name": annotation.rule,
-            "fingerprint": digest[..16].iter().map(|byte| format!("{byte:02x}")).collect::<String>(),
+            "fingerprint": text::short_hex(&digest),
             "severity": match annotation.tone {
                 Tone::Danger => "major",
                 Tone::Warning => "minor",

@@ -13,7 +13,7 @@ use crate::code::language::Language;
 use crate::code::markers::{self, Marker, Markers, Origin, Role, Scanner};
 use crate::code::{comments, imports, paths};
 use crate::impact::reverse::Requirement;
-use crate::needs::{Need, NeedSet};
+use crate::needs::Need;
 use crate::source::{self, FileChange, FileChangeKind, Gap, ReadError, text};
 
 pub fn scanner(branch: &Branch) -> Result<Scanner> {
@@ -38,14 +38,10 @@ pub fn reports(branch: &Branch, files: &[PathBuf], gaps: &mut Vec<Gap>) -> Resul
     Ok((!files.is_empty()).then_some(cases))
 }
 
-fn has_id(needs: &NeedSet, id: &str) -> bool {
-    needs.with_id(id).next().is_some()
-}
-
 /// The markers of the new side. A need that is written in a source file is one too, whatever its style.
 pub fn markers(branch: &Branch, scanner: &Scanner) -> Markers {
     let mut markers = scanner.snapshot(&branch.comparison.new);
-    markers.reconcile(|id| has_id(branch.new_needs, id));
+    markers.reconcile(|id| branch.new_needs.has_id(id));
     let is_unmarked = |need: &&Need| {
         scanner.reads_markers
             && paths::is_source_code(&need.place.file)
@@ -97,7 +93,7 @@ pub fn edits(
             list: if was_searched { scanner.text(&change.old_path, &old) } else { Vec::new() },
             gaps: Vec::new(),
         };
-        before.reconcile(|id| has_id(branch.old_needs, id));
+        before.reconcile(|id| branch.old_needs.has_id(id));
         Ok(Edit::new(change, (&old, &before.list), (&new, markers.in_file(&change.path))))
     };
     let edits: Vec<Result<Edit, ReadError>> = changes.par_iter().map(edit).collect();
@@ -136,7 +132,7 @@ pub fn gaps(branch: &Branch, code: &CodeAnalysis, edits: &[Edit], requirements: 
             .list
             .iter()
             .filter(|marker| changed.contains(&*marker.file) || listed.contains(marker.id.as_str()));
-        gaps.extend(markers::unknown_ids(relevant.filter(|marker| !has_id(branch.new_needs, &marker.id))));
+        gaps.extend(markers::unknown_ids(relevant.filter(|marker| !branch.new_needs.has_id(&marker.id))));
     }
     if branch.settings.pharaoh.codelinks == Some(false) && !languages.is_empty() {
         let message = "markers were not read, so requirements may be missing; set `enabled = true` under [pharaoh.codelinks] in pharaoh.toml";
