@@ -16,6 +16,9 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    // A run is short, so memory that is handed back to the system would only have to be fetched again.
+    // SAFETY: it sets a number in the allocator, and no other thread runs yet.
+    unsafe { mimalloc::sys::mi_option_set(mimalloc::sys::mi_option_purge_delay, -1) };
     match cli::run() {
         Ok(cli::Outcome::Passed) => ExitCode::SUCCESS,
         Ok(cli::Outcome::Tripped) => ExitCode::from(1),

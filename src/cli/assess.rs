@@ -10,17 +10,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Settings;
 use super::options::FailOn;
 use crate::code::markers::{self, Covered, Marker, Markers};
-use crate::impact::change::{Action, Assessment, Index, Quote, Recommendation, Rule, Subject};
+use crate::impact::change::{Action, Assessment, Index, Listing, Quote, Recommendation, Rule, Subject};
 use crate::needs::{Name, NeedSet};
 use crate::record::{self, session};
-use crate::report::change::CodeSearch;
+use crate::report::change::{CodeSearch, MOST_ROWS};
 use crate::source::{Evidence, Gap, Snapshot, text};
 
 /// Every document reaches most of the project, so a thousand of them would list millions of needs that need
 /// no change. They share this many; `--all` lifts the limit.
 const MOST_UNAFFECTED: usize = 100_000;
-/// As many as a table shows before it folds them.
-const FEWEST_UNAFFECTED: usize = 20;
 
 pub fn assess<'a>(index: &'a Index, subjects: Vec<Subject<'a>>, settings: &Settings) -> Vec<Assessment<'a>> {
     let types: BTreeSet<&str> = index
@@ -36,13 +34,13 @@ pub fn assess<'a>(index: &'a Index, subjects: Vec<Subject<'a>>, settings: &Setti
         &index.graph.link_types.iter().map(Name::as_str).collect::<Vec<_>>(),
         settings,
     );
-    let most_unaffected = match subjects.len() {
-        _ if !settings.outputs.lists_everything() => FEWEST_UNAFFECTED,
-        many if many > 1 && !settings.outputs.all => (MOST_UNAFFECTED / many).max(FEWEST_UNAFFECTED),
-        _ => usize::MAX,
+    let listing = match subjects.len() {
+        _ if !settings.outputs.lists_everything() => Listing::AllOrNone(MOST_ROWS),
+        many if many > 1 && !settings.outputs.all => Listing::Best((MOST_UNAFFECTED / many).max(MOST_ROWS)),
+        _ => Listing::Best(usize::MAX),
     };
     index.prepare_for(&subjects);
-    subjects.into_par_iter().map(|subject| index.assess(subject, most_unaffected)).collect()
+    subjects.into_par_iter().map(|subject| index.assess(subject, listing)).collect()
 }
 
 fn warn_of_unknown(flag: &str, given: &[Name], known: &[&str], settings: &Settings) {
@@ -67,7 +65,7 @@ impl MarkedCode {
         settings: &Settings,
         snapshot: &Snapshot,
         set: &NeedSet,
-        is_known: impl Fn(&str) -> bool,
+        is_known: impl Fn(&str) -> bool + Sync,
     ) -> Result<Self> {
         if settings.pharaoh.codelinks == Some(false) {
             return Ok(Self::none(CodeSearch::SwitchedOff));

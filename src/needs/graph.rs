@@ -1,7 +1,7 @@
 //! The links between needs, as a graph.
 
-use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::{EdgeFiltered, EdgeRef, IntoEdges};
+use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
+use petgraph::visit::EdgeRef;
 use rayon::prelude::*;
 
 use super::{Link, Name, NeedIndex, NeedSet};
@@ -75,13 +75,28 @@ impl LinkGraph {
 
     /// The groups of needs in which each can reach every other, and itself, along links that `counts`.
     pub fn tangles(&self, counts: impl Fn(usize) -> bool) -> Vec<Vec<NeedIndex>> {
-        let counted = EdgeFiltered::from_fn(&self.graph, |link| counts(*link.weight() as usize));
-        let links_to_itself = |need: NodeIndex| counted.edges(need).any(|link| link.target() == need);
+        let is_counted = |link: EdgeReference<u32>| counts(*link.weight() as usize);
+        // Needs that nothing links to lie on no cycle. Peeling them off is quick, and seldom leaves many.
+        let mut linkers = vec![0_u32; self.size()];
+        let links = self.graph.edge_references().filter(|link| is_counted(*link));
+        links.for_each(|link| linkers[link.target().index()] += 1);
+        let mut loose: Vec<NeedIndex> = (0..self.size()).filter(|need| linkers[*need] == 0).collect();
+        while let Some(need) = loose.pop() {
+            for link in self.graph.edges(NodeIndex::new(need)).filter(|link| is_counted(*link)) {
+                let target = link.target().index();
+                linkers[target] -= 1;
+                loose.extend((linkers[target] == 0).then_some(target));
+            }
+        }
+        let rest = self.graph.filter_map(
+            |need, ()| (linkers[need.index()] > 0).then_some(need.index()),
+            |_, link_type| counts(*link_type as usize).then_some(()),
+        );
         // Kosaraju's algorithm, because Tarjan's recurses once per link of a chain.
-        let groups = petgraph::algo::kosaraju_scc(&counted)
+        let groups = petgraph::algo::kosaraju_scc(&rest)
             .into_iter()
-            .filter(|group| group.len() > 1 || links_to_itself(group[0]));
-        groups.map(|group| group.into_iter().map(NodeIndex::index).collect()).collect()
+            .filter(|group| group.len() > 1 || rest.contains_edge(group[0], group[0]));
+        groups.map(|group| group.into_iter().map(|need| rest[need]).collect()).collect()
     }
 
     pub fn add(&mut self, from: NeedIndex, to: NeedIndex, kind: &Name) {
@@ -90,6 +105,17 @@ impl LinkGraph {
             self.link_types.len() - 1
         });
         self.graph.add_edge(NodeIndex::new(from), NodeIndex::new(to), link_type as u32);
+    }
+
+    /// Every link twice, with the need that it is seen from. Those of one need come in the order of [`Self::edges`].
+    pub fn all_edges(&self) -> impl Iterator<Item = (NeedIndex, Edge)> {
+        [Direction::In, Direction::Out].into_iter().flat_map(|direction| {
+            self.graph.raw_edges().iter().rev().map(move |link| {
+                let (from, to) = (link.source().index(), link.target().index());
+                let (need, other) = if direction == Direction::In { (to, from) } else { (from, to) };
+                (need, Edge { other, direction, link_type: link.weight as usize })
+            })
+        })
     }
 
     /// Every link that starts or ends at `need`: incoming ones first.

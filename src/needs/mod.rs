@@ -1,6 +1,7 @@
 //! The needs of a workspace and the links between them. Knows nothing of changes or verdicts.
 
 mod graph;
+mod ids;
 mod model;
 pub mod read;
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
+use super::ids::IdTable;
 use crate::source::{Evidence, Gap};
 
 /// An ID, or the name of a type, field or link type. Short ones need no allocation.
@@ -164,17 +165,16 @@ pub struct NeedSet {
     pub citations: Vec<Citation>,
     pub duplicates: Vec<Duplicate>,
     pub gaps: Vec<Gap>,
-    first_with_id: FxHashMap<Name, NeedIndex>,
+    first_with_id: IdTable,
     /// For the rare ID that several projects define: the needs after the first.
     others_with_id: FxHashMap<Name, Vec<NeedIndex>>,
 }
 
 impl NeedSet {
     pub fn new(projects: Vec<ProjectSummary>, needs: Vec<Need>) -> Self {
-        let mut set = Self { projects, ..Self::default() };
-        set.first_with_id.reserve(needs.len());
+        let mut set = Self { projects, first_with_id: IdTable::with_capacity(needs.len()), ..Self::default() };
         for (index, need) in needs.iter().enumerate() {
-            if *set.first_with_id.entry(need.id.clone()).or_insert(index) != index {
+            if set.first_with_id.add(&need.id, index, |known| &needs[known].id) != index {
                 set.others_with_id.entry(need.id.clone()).or_default().push(index);
             }
         }
@@ -184,16 +184,20 @@ impl NeedSet {
     /// The needs with exactly this ID: one per project at most.
     pub fn with_id(&self, id: &str) -> impl Iterator<Item = NeedIndex> {
         let others = self.others_with_id.get(id).map_or(&[][..], Vec::as_slice);
-        self.first_with_id.get(id).into_iter().chain(others).copied()
+        self.first(id).into_iter().chain(others.iter().copied())
+    }
+
+    fn first(&self, id: &str) -> Option<NeedIndex> {
+        self.first_with_id.find(id, |known| &self.needs[known].id)
     }
 
     pub fn has_id(&self, id: &str) -> bool {
-        self.first_with_id.contains_key(id)
+        self.first(id).is_some()
     }
 
     /// The need that `id` means in `project`: its own if it has one.
     pub fn resolve(&self, id: &str, project: usize) -> Option<NeedIndex> {
-        let Some(&first) = self.first_with_id.get(id) else {
+        let Some(first) = self.first(id) else {
             let mut originals = self.projects.get(project)?.original_ids(id).flat_map(|id| self.with_id(id));
             return originals.find(|index| self.needs[*index].project != project);
         };

@@ -14,15 +14,15 @@ pub enum Place {
 }
 
 pub struct Form {
-    /// A regular expression that starts with a literal, so that the search stays fast.
-    pub opener: &'static str,
+    /// Regular expressions that start with a literal, so that the search stays fast.
+    pub openers: &'static [&'static str],
     pub place: Place,
     /// Takes the opener as written and the text after it.
     pub read: for<'a> fn(&str, &'a str) -> Reading<'a>,
 }
 
 pub const REFERENCE: Form = Form {
-    opener: "codelink:|@need-ids:|req-Id:|req-traceability:",
+    openers: &["codelink:", "@need-ids:", "req-Id:", "req-traceability:"],
     place: Place::Comment,
     read: |_, rest| (ids::leading(rest, true), None),
 };
@@ -30,36 +30,41 @@ pub const REFERENCE: Form = Form {
 pub static FORMS: [Form; 8] = [
     REFERENCE,
     Form {
-        opener: r"[@\\](?:implements|satisfies)[ \t:]",
+        openers: &[r"@(?:implements|satisfies)[ \t:]", r"\\(?:implements|satisfies)[ \t:]"],
         place: Place::Comment,
         read: |_, rest| (ids::leading(rest, false), Some(Role::Implements)),
     },
     Form {
-        opener: r"[@\\](?:tests|verifies)[ \t:]|@confirms[ \t:]|(?:Fully|Partially)Verifies[ \t:]|Verifies:",
+        openers: &[
+            r"@(?:tests|verifies|confirms)[ \t:]",
+            r"\\(?:tests|verifies)[ \t:]",
+            r"(?:Fully|Partially)Verifies[ \t:]",
+            "Verifies:",
+        ],
         place: Place::Comment,
         read: |_, rest| (ids::leading(rest, false), Some(Role::Verifies)),
     },
     Form {
-        opener: r"\.\. +[a-zA-Z_-]+ ?::|@need(?:\[[a-z]+\])? +[a-zA-Z_-]+:",
+        openers: &[r"\.\. +[a-zA-Z_-]+ ?::", r"@need(?:\[[a-z]+\])? +[a-zA-Z_-]+:"],
         place: Place::Comment,
         read: need_block,
     },
     Form {
-        opener: r"@(?:[a-z_]+\.)*[cC]onfirms *\(|ROBOTICKS_CONFIRMS *\(",
+        openers: &[r"@(?:[a-z_]+\.)*[cC]onfirms *\(", r"ROBOTICKS_CONFIRMS *\("],
         place: Place::Code,
         read: |_, rest| verified(strings(rest)),
     },
     Form {
-        opener: r"(?:fully|partially)_verifies *= *[\[(]",
+        openers: &[r"(?:fully|partially)_verifies *= *[\[(]"],
         place: Place::Code,
         read: |_, rest| verified(strings(rest)),
     },
-    Form { opener: r"RecordProperty *\(|record_property *\(", place: Place::Code, read: property },
+    Form { openers: &[r"RecordProperty *\(", r"record_property *\("], place: Place::Code, read: property },
     ONE_LINE_NEED,
 ];
 
 /// Last, because its opener also starts the other forms.
-const ONE_LINE_NEED: Form = Form { opener: "@", place: Place::Comment, read: one_line_need };
+const ONE_LINE_NEED: Form = Form { openers: &["@"], place: Place::Comment, read: one_line_need };
 
 /// How far the arguments of a call, or the options of a need, are followed.
 const LONGEST_MARKER: usize = 16 * 1024;

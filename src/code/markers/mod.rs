@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use compact_str::CompactString;
+use rayon::prelude::*;
 pub use scan::{Scanner, scan};
 pub use scope::{Covered, Extent, Line, MarkedFile, Scope, scopes};
 pub use test_link::{TestLink, test_links};
@@ -59,19 +60,21 @@ pub struct Markers {
 impl Markers {
     /// Holds the markers against the needs: a marker for `ID.part` becomes one for `ID`, and a
     /// tentative one that names no need is dropped. Returns the gap for the others that name none.
-    pub fn reconcile(&mut self, is_known: impl Fn(&str) -> bool) -> Option<Gap> {
-        self.list.retain_mut(|marker| {
-            if is_known(&marker.id) {
-                return true;
+    pub fn reconcile(&mut self, is_known: impl Fn(&str) -> bool + Sync) -> Option<Gap> {
+        let unknown: Vec<usize> =
+            (0..self.list.len()).into_par_iter().filter(|at| !is_known(&self.list[*at].id)).collect();
+        let mut strays = Vec::new();
+        for at in unknown {
+            let marker = &mut self.list[at];
+            match marker.id.split_once('.').filter(|(need, _)| is_known(need)) {
+                Some((need, _)) => marker.id = need.into(),
+                None if marker.is_tentative => marker.id.clear(),
+                None => strays.push(marker.clone()),
             }
-            if let Some((need, _)) = marker.id.split_once('.').filter(|(need, _)| is_known(need)) {
-                marker.id = need.into();
-                return true;
-            }
-            !marker.is_tentative
-        });
+        }
+        self.list.retain(|marker| !marker.id.is_empty());
         self.list.dedup();
-        unknown_ids(self.list.iter().filter(|marker| !is_known(&marker.id)))
+        unknown_ids(strays.iter())
     }
 
     pub fn in_file(&self, file: &str) -> &[Marker] {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 use globset::GlobSet;
-use grep_matcher::Matcher;
+use grep_matcher::{Match, Matcher};
 use grep_regex::RegexMatcher;
 use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
@@ -32,9 +32,9 @@ pub fn scan(snapshot: &Snapshot, settings: &Code, reference_markers: &[String]) 
 }
 
 pub struct Scanner {
-    /// Finds the opener of any form.
-    openers: RegexMatcher,
-    /// Each form with its opener, anchored.
+    /// Find the openers that start with `@`, and the others. A lone `@` among those would slow their search down.
+    openers: [RegexMatcher; 2],
+    /// Each form with its openers, anchored.
     forms: Vec<(Regex, &'static Form)>,
     patterns: Vec<(Regex, Option<Role>)>,
     declarations: Vec<Declaration>,
@@ -45,18 +45,23 @@ pub struct Scanner {
 impl Scanner {
     /// Fails on a pattern or glob of knockon.toml that is not valid.
     pub fn new(settings: &Code, reference_markers: &[String]) -> Result<Self> {
-        let own = reference_markers
+        let own = reference_markers.iter().filter(|marker| !marker.trim().is_empty());
+        let own = own.map(|marker| (vec![regex::escape(marker)], &REFERENCE));
+        let built_in = FORMS.iter().map(|form| (form.openers.iter().map(|opener| opener.to_string()).collect(), form));
+        let forms: Vec<(Vec<String>, &Form)> = own.chain(built_in).collect();
+        let (with_at, others): (Vec<&str>, Vec<&str>) = forms
             .iter()
-            .filter(|marker| !marker.trim().is_empty())
-            .map(|marker| (regex::escape(marker), &REFERENCE));
-        let forms: Vec<(String, &Form)> = own.chain(FORMS.iter().map(|form| (form.opener.to_owned(), form))).collect();
-        let openers: Vec<&str> = forms.iter().map(|(opener, _)| opener.as_str()).collect();
-        let anchored = |(opener, form): &(String, &'static Form)| Ok((Regex::new(&format!("^(?:{opener})"))?, *form));
+            .flat_map(|(openers, _)| openers)
+            .map(String::as_str)
+            .partition(|opener| opener.starts_with('@'));
+        let anchored = |(openers, form): &(Vec<String>, &'static Form)| {
+            Ok((Regex::new(&format!("^(?:{})", openers.join("|")))?, *form))
+        };
         let neutral = settings.markers.iter().map(|pattern| Ok((compile("markers", pattern)?, None)));
         let verifying =
             settings.test_markers.iter().map(|pattern| Ok((compile("test_markers", pattern)?, Some(Role::Verifies))));
         Ok(Self {
-            openers: RegexMatcher::new(&openers.join("|"))?,
+            openers: [RegexMatcher::new(&with_at.join("|"))?, RegexMatcher::new(&others.join("|"))?],
             forms: forms.iter().map(anchored).collect::<Result<_>>()?,
             patterns: neutral.chain(verifying).collect::<Result<_>>()?,
             declarations: Declaration::all(settings)?,
@@ -136,8 +141,7 @@ impl Scanner {
     fn built_in<'a>(&self, file: &str, text: &'a str) -> Vec<(Found<'a>, Option<Role>)> {
         let mut surroundings = Surroundings { text, language: Language::of(file), regions: None };
         let mut found = Vec::new();
-        // This matcher has no errors.
-        let _ = self.openers.find_iter(text.as_bytes(), |opener| {
+        let mut read = |opener: Match| {
             let (written, rest) = (&text[opener.start()..opener.end()], &text[opener.end()..]);
             let before = &text.as_bytes()[..opener.start()];
             let joins_word = before.last().is_some_and(|last| lexer::is_word(*last))
@@ -151,7 +155,11 @@ impl Scanner {
                 }
             }
             true
-        });
+        };
+        for matcher in &self.openers {
+            // These matchers have no errors.
+            let _ = matcher.find_iter(text.as_bytes(), &mut read);
+        }
         found
     }
 }

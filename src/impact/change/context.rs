@@ -226,7 +226,7 @@ fn outward<'t>(
             // The other end of a range is no rival: no word stands between the two.
             Some(other)
                 if (has_words || clauses_away > 0)
-                    && own.is_some_and(|own| own.dimension() == other.dimension() && !own.equals(other))
+                    && own.is_some_and(|own| own.dimension() == other.dimension() && !own.states(other))
                     && !other.is_tolerance =>
             {
                 rival_clause = Some(clauses_away);

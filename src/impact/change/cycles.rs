@@ -18,7 +18,7 @@ pub fn in_scope(index: &Index, target: NeedIndex, walk: &Walk) -> Vec<Vec<NeedIn
         return Vec::new();
     }
     let mut tried = FxHashSet::default();
-    let starts = [target].into_iter().chain(walk.reached.iter().copied());
+    let starts = [target].into_iter().chain(walk.reached());
     let starts = starts.filter(|need| tangles.get(need).is_some_and(|tangle| tried.insert(*tangle)));
     let in_tangle = |start| move |need| tangles.get(&need) == tangles.get(&start) && walk.distance(need).is_some();
     starts.filter_map(|start| shortest_cycle(index, start, in_tangle(start))).take(MOST_CYCLES).collect()

@@ -11,7 +11,7 @@ use super::rank::Layout;
 use super::walk::{Narrowing, Ways};
 use super::{Assessment, Subject};
 use crate::impact::value::{Dimension, Form, Value};
-use crate::impact::wording::{self, Corpus, Term, TermCache};
+use crate::impact::wording::{self, Corpus};
 use crate::needs::{LinkGraph, Need, NeedIndex, NeedSet};
 use crate::project::Config;
 use crate::source::{Gap, text};
@@ -42,17 +42,12 @@ impl<'a> Index<'a> {
         narrowing: &'a Narrowing,
     ) -> Self {
         let needs: Vec<&Need> = set.needs.iter().chain(removed.iter().copied()).collect();
-        let ((corpus, layout), (grading, ways)) = rayon::join(
-            || {
-                (
-                    Corpus::new(needs.len(), |need, cache, terms| wording_of(needs[need], cache, terms)),
-                    Layout::of(&needs),
-                )
-            },
+        let (corpus, (layout, grading, ways)) = rayon::join(
+            || Corpus::new(needs.len(), |need, tally| wording_of(needs[need], |text| tally.add(text))),
             || {
                 let grading = Grading::new(&needs, &graph, &config.links, narrowing);
                 let ways = Ways::of(&graph, |edge| grading.of(edge));
-                (grading, ways)
+                (Layout::of(&needs), grading, ways)
             },
         );
         Self {
@@ -89,9 +84,10 @@ impl<'a> Index<'a> {
     /// The needs that may state `value`, in order: a quick filter that lets through too many.
     pub fn may_state(&self, value: &Value) -> Vec<NeedIndex> {
         let mut needs: Vec<NeedIndex> = match &value.form {
-            Form::Quantity(wanted) => {
-                wanted.readings().flat_map(|reading| self.stating(wanted.dimension(), reading)).collect()
-            }
+            Form::Quantity(wanted) => wanted
+                .readings()
+                .flat_map(|reading| self.stating(wanted.dimension(), reading, wanted.leeway()))
+                .collect(),
             // Written in one word or in several, a name starts with one of these.
             Form::Name(pattern) => match pattern.words().next().filter(|first| !wording::is_stop_word(first)) {
                 Some(first) => [first, &pattern.words().collect::<String>()]
@@ -106,9 +102,9 @@ impl<'a> Index<'a> {
         needs
     }
 
-    fn stating(&self, dimension: Dimension, magnitude: f64) -> impl Iterator<Item = NeedIndex> {
+    fn stating(&self, dimension: Dimension, magnitude: f64, margin: f64) -> impl Iterator<Item = NeedIndex> {
         let all = self.quantities();
-        let margin = magnitude.abs() * 1e-6;
+
         let first = all.partition_point(|entry| (entry.0, entry.1) < (dimension, magnitude - margin));
         all[first..]
             .iter()
@@ -154,24 +150,21 @@ impl<'a> Index<'a> {
 
     fn quantities(&self) -> &[(Dimension, f64, NeedIndex)] {
         self.quantities.get_or_init(|| {
-            let of_need = |(position, need): (NeedIndex, &&Need)| {
-                let mut entries = Vec::new();
+            let add_need = |mut entries: Vec<_>, (position, need): (NeedIndex, &&Need)| {
                 for quantity in passages(need).flat_map(|passage| passage.quantities()) {
                     entries.extend(quantity.readings().map(|reading| (quantity.dimension(), reading, position)));
                 }
                 entries
             };
-            let mut all: Vec<_> = self.needs.par_iter().enumerate().flat_map_iter(of_need).collect();
+            let mut all: Vec<_> = self.needs.par_iter().enumerate().fold(Vec::new, add_need).flatten_iter().collect();
             all.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
             all
         })
     }
 }
 
-/// Appends the terms of a need's own text. Its ID counts too: people name related needs alike.
-pub fn wording_of(need: &Need, cache: &mut TermCache, terms: &mut Vec<Term>) {
-    cache.append_terms(&need.id, terms);
-    for passage in passages(need) {
-        cache.append_terms(passage.body(), terms);
-    }
+/// The parts of a need's own text. Its ID counts too: people name related needs alike.
+pub fn wording_of(need: &Need, mut add: impl FnMut(&str)) {
+    add(&need.id);
+    passages(need).for_each(|passage| add(passage.body()));
 }

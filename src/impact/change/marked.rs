@@ -134,7 +134,7 @@ fn matches(line: &str, literals: &[Quantity], change: &ValueChange) -> Vec<(Rang
                 .collect()
         }
         Form::Quantity(old) => {
-            let is_certain = |literal: &Quantity| literal.equals(old) && (old.has_unit() || old.is_distinctive());
+            let is_certain = |literal: &Quantity| literal.states(old) && (old.has_unit() || old.is_distinctive());
             let could_be = |literal: &&Quantity| {
                 // The `1` of `count - 1` is arithmetic, not a limit.
                 let before = &line[..literal.span.start];

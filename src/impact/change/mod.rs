@@ -20,7 +20,7 @@ mod walk;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-pub use classify::Subject;
+pub use classify::{Listing, Subject};
 pub use index::{Index, PARENT_LINK};
 pub use recommend::{Advice, Overlap, Recommendation, Summary, overlap};
 pub use request::{Change, Kind, ValueChange};
@@ -137,7 +137,7 @@ pub struct Assessment<'a> {
     pub subject: Subject<'a>,
     /// Highest score first.
     pub needs: Vec<Item<'a>>,
-    /// Reached needs that need no change and are counted only (see [`Index::assess`]).
+    /// Reached needs that need no change and are counted only (see [`Listing`]).
     pub unlisted: usize,
     pub max_depth: u32,
     /// Linked needs that the user left out of the walk.

@@ -139,7 +139,7 @@ impl Property {
         context.weights.extend(named.iter().map(|concept| (*concept, weight::BESIDE)));
         let common = (20 + corpus.size() / 20) as f32;
         let rarity = |concept: &Term| {
-            (common / lexicon::spellings(*concept).map(|term| corpus.holders(term).len() as f32).sum::<f32>())
+            (common / lexicon::spellings(*concept).map(|term| corpus.holder_count(term) as f32).sum::<f32>())
                 .sqrt()
                 .min(1.0)
         };

@@ -8,23 +8,25 @@ use crate::needs::{Edge, NeedIndex};
 /// Up to this many links away, a need is likely to be about the same part of the product.
 const NEAR: u32 = 3;
 
-pub struct Reach {
+pub struct Reach<'a> {
     /// Every link that the user did not leave out.
-    pub all: Walk,
+    pub all: Walk<'a>,
     /// The same without people, teams and releases; `None` where the project has none.
-    technical: Option<Walk>,
+    technical: Option<Walk<'a>>,
     /// Only links that carry impact away from the target.
-    dependents: Walk,
+    dependents: Walk<'a>,
     /// With nothing left out; `None` if nothing was.
-    unnarrowed: Option<Walk>,
+    unnarrowed: Option<Walk<'a>>,
 }
 
-impl Reach {
-    pub fn new(index: &Index, target: NeedIndex) -> Self {
+impl<'a> Reach<'a> {
+    pub fn new(index: &'a Index, target: NeedIndex) -> Self {
         let walk = |grade| Walk::new(&index.ways, target, index.narrowing.depth, grade);
+        let (all, technical) =
+            rayon::join(|| walk(Grade::Followed), || index.ways.has(Grade::Followed).then(|| walk(Grade::Technical)));
         Self {
-            all: walk(Grade::Followed),
-            technical: index.ways.has(Grade::Followed).then(|| walk(Grade::Technical)),
+            all,
+            technical,
             dependents: walk(Grade::CarriesImpact),
             unnarrowed: (!index.narrowing.is_none()).then(|| Walk::new(&index.ways, target, None, Grade::Linked)),
         }
@@ -61,6 +63,6 @@ impl Reach {
 
     /// How many linked needs the user left out.
     pub fn left_out(&self) -> usize {
-        self.unnarrowed.as_ref().map_or(0, |walk| walk.reached.len() - self.all.reached.len())
+        self.unnarrowed.as_ref().map_or(0, |walk| walk.reached().len() - self.all.reached().len())
     }
 }

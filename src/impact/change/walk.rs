@@ -1,6 +1,6 @@
 //! Breadth-first walks over the link graph.
 
-use rayon::prelude::*;
+use std::cell::OnceCell;
 
 use crate::needs::{Direction, Edge, LinkGraph, Name, NeedIndex};
 
@@ -47,96 +47,113 @@ struct Way {
 pub struct Ways {
     starts: Vec<u32>,
     ways: Vec<Way>,
+    /// By grade, whether some link has it.
+    has: [bool; 4],
 }
 
 impl Ways {
-    pub fn of(graph: &LinkGraph, grade: impl Fn(Edge) -> Grade + Sync) -> Self {
-        let way = |edge: Edge| Way {
-            other: edge.other as u32,
-            link_type: edge.link_type as u16,
-            direction: edge.direction,
-            grade: grade(edge),
-        };
-        let owned: Vec<(u32, Way)> = (0..graph.size())
-            .into_par_iter()
-            .flat_map_iter(|need| graph.edges(need).map(move |edge| (need as u32, edge)))
-            .map(|(need, edge)| (need, way(edge)))
-            .collect();
+    pub fn of(graph: &LinkGraph, grade: impl Fn(Edge) -> Grade) -> Self {
         let mut starts = vec![0; graph.size() + 1];
-        owned.iter().for_each(|(need, _)| starts[*need as usize + 1] += 1);
+        graph.all_edges().for_each(|(need, _)| starts[need + 1] += 1);
         (1..starts.len()).for_each(|need| starts[need] += starts[need - 1]);
-        Self { starts, ways: owned.into_iter().map(|(_, way)| way).collect() }
+        let blank = Way { other: 0, link_type: 0, direction: Direction::In, grade: Grade::Linked };
+        let (mut free, mut ways, mut has) = (starts.clone(), vec![blank; starts[graph.size()] as usize], [false; 4]);
+        for (need, edge @ Edge { other, direction, link_type }) in graph.all_edges() {
+            let way = Way { other: other as u32, link_type: link_type as u16, direction, grade: grade(edge) };
+            ways[free[need] as usize] = way;
+            free[need] += 1;
+            has[way.grade as usize] = true;
+        }
+        Self { starts, ways, has }
     }
 
     pub fn has(&self, grade: Grade) -> bool {
-        self.ways.iter().any(|way| way.grade == grade)
+        self.has[grade as usize]
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Visit {
+    need: u32,
+    /// The position in [`Ways`] of the link that led here.
+    way: u32,
+    /// The position of the visit that it led from.
     previous: u32,
-    /// The need at which the head of the path ends.
-    head: u32,
-    link_type: u16,
-    direction: Direction,
+    distance: u32,
 }
 
 /// The shortest path from one need to each that it reaches.
-pub struct Walk {
-    /// Apart from `visits`, because every link looks here: it should fit the processor's cache.
-    distances: Vec<u32>,
+pub struct Walk<'a> {
+    ways: &'a Ways,
+    /// The start, then the others, nearest first.
     visits: Vec<Visit>,
-    /// Nearest first, without the start.
-    pub reached: Vec<NeedIndex>,
+    /// By need, its position in `visits`.
+    positions: Vec<u32>,
+    /// By visit, the one at which the head of its path ends. Worked out when a long path is first asked for.
+    heads: OnceCell<Vec<u32>>,
 }
 
-impl Walk {
+impl<'a> Walk<'a> {
     // @implements SPEC_WALK
     /// Follows the links of at least this `grade`.
-    pub fn new(ways: &Ways, start: NeedIndex, depth: Option<u32>, grade: Grade) -> Self {
-        let unvisited = Visit { previous: 0, head: 0, link_type: 0, direction: Direction::In };
-        let size = ways.starts.len() - 1;
-        let mut walk = Self { distances: vec![UNREACHED; size], visits: vec![unvisited; size], reached: Vec::new() };
-        walk.distances[start] = 0;
-        let (mut current, mut done) = (Some(start), 0);
-        while let Some(from) = current.filter(|from| depth.is_none_or(|depth| walk.distances[*from] < depth)) {
-            let distance = walk.distances[from];
-            let head = if distance < PATH_END { None } else { Some(walk.visits[from].head) };
-            for way in &ways.ways[ways.starts[from] as usize..ways.starts[from + 1] as usize] {
-                let other = way.other as usize;
-                if way.grade >= grade && walk.distances[other] == UNREACHED {
-                    walk.distances[other] = distance + 1;
-                    walk.visits[other] = Visit {
-                        previous: from as u32,
-                        head: head.unwrap_or(way.other),
-                        link_type: way.link_type,
-                        direction: way.direction,
-                    };
-                    walk.reached.push(other);
+    pub fn new(ways: &'a Ways, start: NeedIndex, depth: Option<u32>, grade: Grade) -> Self {
+        let mut positions = vec![UNREACHED; ways.starts.len() - 1];
+        let mut visits = Vec::with_capacity(positions.len());
+        visits.push(Visit { need: start as u32, ..Visit::default() });
+        positions[start] = 0;
+        let mut previous = 0;
+        while let Some(&Visit { need, distance, .. }) = visits.get(previous as usize)
+            && depth.is_none_or(|depth| distance < depth)
+        {
+            let links = ways.starts[need as usize]..ways.starts[need as usize + 1];
+            for (way, link) in links.clone().zip(&ways.ways[links.start as usize..links.end as usize]) {
+                if link.grade >= grade && positions[link.other as usize] == UNREACHED {
+                    positions[link.other as usize] = visits.len() as u32;
+                    visits.push(Visit { need: link.other, way, previous, distance: distance + 1 });
                 }
             }
-            (current, done) = (walk.reached.get(done).copied(), done + 1);
+            previous += 1;
         }
-        walk
+        Self { ways, visits, positions, heads: OnceCell::new() }
+    }
+
+    /// Nearest first, without the start.
+    pub fn reached(&self) -> impl ExactSizeIterator<Item = NeedIndex> + Clone {
+        self.visits[1..].iter().map(|visit| visit.need as usize)
+    }
+
+    /// The distance of the furthest need.
+    pub fn depth(&self) -> u32 {
+        self.visits.last().map_or(0, |visit| visit.distance)
     }
 
     pub fn distance(&self, need: NeedIndex) -> Option<u32> {
-        Some(self.distances[need]).filter(|distance| *distance != UNREACHED)
+        Some(self.visits.get(self.positions[need] as usize)?.distance)
     }
 
     /// The links that lead to a reached need; of a long path, only those at its two ends.
     pub fn path(&self, need: NeedIndex) -> Vec<Edge> {
         let mut path = Vec::new();
-        let mut at = need;
-        while self.distances[at] > 0 {
+        let mut at = self.positions[need] as usize;
+        while at > 0 {
             let visit = self.visits[at];
-            path.push(Edge { other: at, direction: visit.direction, link_type: visit.link_type.into() });
-            let skips = path.len() == PATH_END as usize && self.distances[at] > PATH_END;
-            at = if skips { visit.head } else { visit.previous } as usize;
+            let Way { other, direction, link_type, .. } = self.ways.ways[visit.way as usize];
+            path.push(Edge { other: other as usize, direction, link_type: link_type.into() });
+            let skips = path.len() == PATH_END as usize && visit.distance > PATH_END + 1;
+            at = if skips { self.heads()[at] } else { visit.previous } as usize;
         }
         path.reverse();
         path
+    }
+
+    fn heads(&self) -> &[u32] {
+        self.heads.get_or_init(|| {
+            let mut heads = Vec::with_capacity(self.visits.len());
+            for (position, visit) in (0..).zip(&self.visits) {
+                heads.push(if visit.distance <= PATH_END { position } else { heads[visit.previous as usize] });
+            }
+            heads
+        })
     }
 }
 

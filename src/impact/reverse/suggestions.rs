@@ -84,13 +84,13 @@ pub fn candidates<'a>(
 ) -> Vec<Candidate<'a>> {
     let Some(first) = patches.first() else { return Vec::new() };
     // The title counts twice, as the symbol's name does in a query.
-    let corpus = Corpus::new(needs.needs.len(), |index, cache, terms| {
+    let corpus = Corpus::new(needs.needs.len(), |index, tally| {
         let need = &needs[index];
         [&need.title, &need.title]
             .into_iter()
             .map(String::as_str)
             .chain(need.own_content().map(|(_, text)| text))
-            .for_each(|text| terms.extend(cache.terms(text)));
+            .for_each(|text| tally.add(text));
     });
     let in_scope = |need: &Need| match &config.infer.scope {
         _ if known.contains(need.id.as_str())
@@ -146,14 +146,14 @@ fn likest<'a>(
     let mut cache = TermCache::default();
     let mut terms: Vec<(Term, &str)> = words
         .filter_map(|word| Some((cache.term(word)?, word)))
-        .filter(|(term, _)| corpus.holders(*term).len() > 0)
+        .filter(|(term, _)| corpus.holder_count(*term) > 0)
         .collect();
-    let likeness = corpus.compare(terms.iter().map(|(term, _)| *term).collect());
+    let likeness = corpus.query(terms.iter().map(|(term, _)| *term).collect()).likenesses();
     let mut seen = FxHashSet::default();
     terms.retain(|(term, _)| seen.insert(*term));
-    terms.sort_by_key(|(term, _)| corpus.holders(*term).len());
+    terms.sort_by_key(|(term, _)| corpus.holder_count(*term));
     let mut ranked: Vec<(usize, f64)> =
-        likeness.iter().map(|like| f64::from(like.cosine)).enumerate().filter(|(_, cosine)| *cosine > 0.0).collect();
+        likeness.into_iter().map(f64::from).enumerate().filter(|(_, cosine)| *cosine > 0.0).collect();
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
     let judged = |(index, cosine): (usize, f64)| {
         let shared: Vec<&str> =

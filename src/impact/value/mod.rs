@@ -2,9 +2,11 @@
 
 mod literal;
 mod name;
+mod notation;
 mod number;
 mod prose;
 mod quantity;
+mod starts;
 mod unit;
 
 use std::ops::Range;
@@ -109,11 +111,12 @@ impl Value {
         match &self.form {
             Form::Quantity(wanted) => {
                 let bare = wanted.without_unit();
-                let counts_things =
-                    |found: &Quantity| text[found.span.end..].trim_start().starts_with(char::is_lowercase);
+                let counts_things = |found: &Quantity| {
+                    found.number.fract() == 0.0 && text[found.span.end..].trim_start().starts_with(char::is_lowercase)
+                };
                 let omits_unit =
                     |found: &Quantity| bare.as_ref().is_some_and(|bare| found.equals(bare) && !counts_things(found));
-                let stating = quantities.iter().filter(|found| found.equals(wanted) || omits_unit(found));
+                let stating = quantities.iter().filter(|found| found.states(wanted) || omits_unit(found));
                 stating.map(|found| found.span.clone()).collect()
             }
             Form::Name(pattern) => pattern.find_in_prose(text),

@@ -88,23 +88,45 @@ fn exponent(text: &str) -> Option<(f64, usize)> {
     Some((10_f64.powi(signed[..length].parse::<i8>().ok()?.into()), text.len() - signed.len() + length))
 }
 
-pub fn word_value(word: &str) -> Option<f64> {
-    #[rustfmt::skip]
+#[rustfmt::skip]
     const SMALL: [&str; 20] = [
         "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen",
         "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
     ];
-    const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
-    const OTHERS: [(&str, f64); 6] =
-        [("hundred", 1e2), ("thousand", 1e3), ("million", 1e6), ("half", 0.5), ("twice", 2.0), ("thrice", 3.0)];
+const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
+const OTHERS: [(&str, f64); 6] =
+    [("hundred", 1e2), ("thousand", 1e3), ("million", 1e6), ("half", 0.5), ("twice", 2.0), ("thrice", 3.0)];
+
+/// Every word that a number in words can start with.
+pub fn first_words() -> impl Iterator<Item = &'static str> {
+    SMALL.into_iter().chain(TENS).chain(OTHERS.map(|other| other.0)).chain(["a ", "an ", "every"])
+}
+
+fn word_value(word: &str) -> Option<f64> {
     let is = |name: &&str| name.eq_ignore_ascii_case(word);
     let small = || SMALL.iter().position(is).map(|at| at as f64);
     let tens = || TENS.iter().position(is).map(|at| (at + 2) as f64 * 10.0);
     small().or_else(tens).or_else(|| OTHERS.iter().find(|other| is(&other.0)).map(|other| other.1))
 }
 
+/// The number in words at `at`, where `a` and `every` count before a time.
+pub fn spelled(text: &str, at: usize) -> Option<Number> {
+    let length = text[at..].bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+    let word = &text[at..at + length];
+    if matches!(word, "a" | "an" | "every") {
+        let is_time = ["second", "minute", "hour", "day", "week"]
+            .iter()
+            .any(|unit| text[at + length..].trim_start_matches(' ').starts_with(unit));
+        // `a second sensor` is no time, but `within a second` is.
+        let measures =
+            word == "every" || ["within ", "than ", "once ", "under "].iter().any(|cue| text[..at].ends_with(cue));
+        return (is_time && measures).then_some(Number { value: 1.0, other_reading: None, length });
+    }
+    word_value(word).and_then(|_| in_words(&text[at..]))
+}
+
 /// The number in English words that `text` starts with.
-pub fn in_words(text: &str) -> Option<Number> {
+fn in_words(text: &str) -> Option<Number> {
     let mut number = whole_in_words(text)?;
     if let Some(rest) = text[number.length..].strip_prefix(" and a half") {
         (number.value, number.length) = (number.value + 0.5, text.len() - rest.len());

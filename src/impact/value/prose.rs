@@ -4,7 +4,7 @@ use super::literal::unit_of;
 use super::number::{self, Number};
 use super::quantity::Quantity;
 use super::unit::{self, Dimension, Unit};
-use crate::impact::wording;
+use super::{notation, starts::starts};
 
 /// A number after one of these counts things off; it measures nothing.
 const LABELS: [&str; 12] =
@@ -14,32 +14,22 @@ const JOINTS: [&str; 15] = ["-", "–", "—", "--", "..", "...", "…", "to", "
 /// What may stand between a number and its unit, besides spaces.
 const MARKUP: [&str; 10] = ["*", "`", "~", "$", "\\,", "\\text{", "\\mathrm{", "\\", "|nbsp|", "&nbsp;"];
 
-/// Times that are written with no number, or with a fraction in words.
-const IDIOMS: [(&str, f64, &str); 6] = [
-    ("hourly", 1.0, "h"),
-    ("daily", 1.0, "day"),
-    ("weekly", 1.0, "week"),
-    ("a quarter of a second", 0.25, "s"),
-    ("a quarter of an hour", 0.25, "h"),
-    ("a tenth of a second", 0.1, "s"),
-];
-
 /// Every number in `text`, in order, but for those in names, dates and numbered lists.
 pub fn quantities(text: &str) -> Vec<Quantity> {
     let bytes = text.as_bytes();
     let mut found: Vec<Candidate> = Vec::new();
     let mut at = 0;
-    for start in word_starts(text).filter(|start| may_start_number(bytes, *start)) {
+    for start in starts(text) {
         if start < at {
             continue;
         }
-        if let Some(quantity) = idiom(text, start) {
+        if let Some(quantity) = notation::at(text, start) {
             at = quantity.span.end;
             found.push(Candidate { quantity, number_end: at });
             continue;
         }
         let number = if bytes[start].is_ascii_alphabetic() {
-            spelled(text, start).ok_or(1)
+            number::spelled(text, start).ok_or(1)
         } else {
             number::in_digits(&text[start..])
         };
@@ -59,59 +49,6 @@ pub fn quantities(text: &str) -> Vec<Quantity> {
         before[next - 1].share_unit(text, &after[0]);
     }
     found.into_iter().filter(|candidate| candidate.is_value(text)).map(|candidate| candidate.quantity).collect()
-}
-
-/// A quick test that rules out nearly every byte: words that are numbers start with few pairs of letters.
-fn may_start_number(bytes: &[u8], at: usize) -> bool {
-    let previous = if at == 0 { b' ' } else { bytes[at - 1] };
-    if previous.is_ascii_alphanumeric() || previous == b'_' {
-        return false;
-    }
-    match [bytes[at].to_ascii_lowercase(), bytes.get(at + 1).copied().unwrap_or(b' ')] {
-        [b'0'..=b'9', _] => true,
-        [b'.', b'0'..=b'9'] => b" \n(<=>".contains(&previous),
-        [b'd', b'a'] | [b'h', b'o'] | [b'w', b'e'] => matches!(bytes.get(at + 2), Some(b'i' | b'u' | b'e')),
-        [b'o', b'n'] | [b'z', b'e'] | [b'n', b'i'] | [b'a', b' ' | b'n'] | [b'h', b'u' | b'a'] => true,
-        [b't', b'w' | b'h' | b'e'] | [b'f', b'o' | b'i'] | [b's', b'i' | b'e'] | [b'e', b'i' | b'l' | b'v'] => true,
-        _ => false,
-    }
-}
-
-/// Where a word or number may start: at a run or the dot before it, or inside one after a sign such as `≤`.
-fn word_starts(text: &str) -> impl Iterator<Item = usize> {
-    let (bytes, is_ascii) = (text.as_bytes(), text.is_ascii());
-    let mut runs = wording::runs(text);
-    let mut pending = 0..0;
-    std::iter::from_fn(move || {
-        pending.next().or_else(|| {
-            let run = runs.next()?;
-            let has_dot = run.start > 0 && bytes[run.start - 1] == b'.';
-            pending = run.start - usize::from(has_dot)..if is_ascii { run.start + 1 } else { run.end };
-            pending.next()
-        })
-    })
-}
-
-fn idiom(text: &str, at: usize) -> Option<Quantity> {
-    let first = text.as_bytes()[at].to_ascii_lowercase();
-    let (idiom, number, symbol) =
-        IDIOMS.iter().find(|(idiom, ..)| idiom.as_bytes()[0] == first && text[at + 1..].starts_with(&idiom[1..]))?;
-    Some(Quantity::new(at..at + idiom.len(), *number, unit::parse(symbol)?.0))
-}
-
-fn spelled(text: &str, at: usize) -> Option<Number> {
-    let length = text[at..].bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
-    let word = &text[at..at + length];
-    if matches!(word, "a" | "an" | "every") {
-        let is_time = ["second", "minute", "hour", "day", "week"]
-            .iter()
-            .any(|unit| text[at + length..].trim_start_matches(' ').starts_with(unit));
-        // `a second sensor` is no time, but `within a second` is.
-        let measures =
-            word == "every" || ["within ", "than ", "once ", "under "].iter().any(|cue| text[..at].ends_with(cue));
-        return (is_time && measures).then_some(Number { value: 1.0, other_reading: None, length });
-    }
-    number::word_value(word).and_then(|_| number::in_words(&text[at..]))
 }
 
 struct Candidate {
@@ -196,6 +133,10 @@ fn unit_after(text: &str) -> Option<(Unit, usize)> {
             let (unit, length) = unit::parse(inside)?;
             inside[length..].starts_with(']').then_some((unit, gap + length + 2))
         }
+        // `20 G` is an acceleration, and `4G` a name.
+        None if gap > 0 && rest.strip_prefix('G').is_some_and(|rest| !rest.starts_with(char::is_alphanumeric)) => {
+            Some((Unit::GRAM, gap + 1))
+        }
         None => unit::parse(rest).map(|(unit, length)| (unit, gap + length)),
     }
 }
@@ -239,12 +180,21 @@ mod tests {
 
     fn states(text: &str, value: &str) -> bool {
         let wanted = &quantities(value)[0];
-        quantities(text).iter().any(|found| found.equals(wanted))
+        quantities(text).iter().any(|found| found.states(wanted))
     }
 
     #[test]
     fn spellings_of_one_value_are_equal() {
-        let groups: [&[&str]; 26] = [
+        let groups: &[&[&str]] = &[
+            &["90 s", "1m30s", "1min30s", "1m 30s", "PT1M30S", "PT90S", "PT1.5M"],
+            &["150 min", "2h30", "2h30m", "2h 30min", "PT2H30M"],
+            &["30 days", "P30D", "PT720H", "one month"],
+            &["3.3 V", "3V3", "the 3V3 rail"],
+            &["6 bar", "87 psi", "87.02 psi"],
+            &["100 km/h", "62 mph", "27.8 m/s"],
+            &["95 °C", "368 K"],
+            &["0.8 g", "0.8 G", "7.85 m/s²"],
+            &["7.85 m/s²", "0.8 g"],
             &[
                 "100ms",
                 "0.1 s",
@@ -302,7 +252,7 @@ mod tests {
             &["1000000", "1,000,000", "1.000.000", "1'000'000", "one million"],
         ];
         for group in groups {
-            for spelling in group {
+            for spelling in *group {
                 assert!(states(spelling, group[0]), "{spelling:?} should state {}", group[0]);
             }
         }
@@ -310,7 +260,12 @@ mod tests {
 
     #[test]
     fn lookalikes_differ() {
-        let groups: [&[&str]; 5] = [
+        let groups: &[&[&str]] = &[
+            &["6 bar", "86 psi", "88 psi", "87.3 psi", "6.02 bar", "602 kPa"],
+            &["100 km/h", "60 mph", "63 mph", "100.4 km/h"],
+            &["2 h", "119 min", "PT2HX", "PT2M", "2h30"],
+            &["90 s", "1m30", "1s30m", "1m30sx", "OPT90S"],
+            &["4 g", "4G", "4 GB", "4 m/s²"],
             &[
                 "100ms",
                 "1100ms",

@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::unit::{Dimension, Unit};
 use crate::source::text;
 
+/// A rounded conversion is off by this share at most.
+const ROUNDING: f64 = 0.01;
+
 #[derive(Clone, Debug)]
 pub struct Quantity {
     pub span: Range<usize>,
@@ -54,11 +57,38 @@ impl Quantity {
             || other.readings().any(|reading| close(reading, self.magnitude()))
     }
 
-    /// The quantity of another dimension that may equal this one: `95 degrees` for `95 °C`, and the other way round.
+    /// Whether it equals `other`, or one of the two is the other converted and rounded: `87 psi` for `6 bar`.
+    pub fn states(&self, other: &Self) -> bool {
+        let as_gravity = |quantity: &Self, beside: &Self| match (quantity.unit, beside.dimension()) {
+            (Unit::GRAM, Dimension::ACCELERATION) => Unit::GRAVITY,
+            (unit, _) => unit,
+        };
+        let (one, two) = ((self.number, as_gravity(self, other)), (other.number, as_gravity(other, self)));
+        self.equals(other) || one.1.converts_unevenly(two.1) && (is_rounded(one, two) || is_rounded(two, one))
+    }
+
+    /// How far from a reading the magnitude of a quantity that [states](Self::states) this one can lie.
+    pub fn leeway(&self) -> f64 {
+        match self.dimension() {
+            Dimension::NONE | Dimension::TIME => self.magnitude().abs() * 1e-6,
+            _ if self.unit.is_temperature() => 1.0,
+            _ => self.magnitude().abs() * 2.0 * ROUNDING,
+        }
+    }
+
+    /// The quantity of another dimension that may state this one: `95 degrees` for `95 °C`, `1 g` for `9.81 m/s²`,
+    /// and the other way round.
     pub(super) fn in_other_dimension(&self) -> Option<Self> {
-        let symbol = if self.unit.is_temperature() { "degrees" } else { "°C" };
-        let (unit, _) = super::unit::parse(symbol)?;
-        Some(Self { unit, ..self.clone() }).filter(|other| other.equals(self))
+        let (number, unit) = match self.unit {
+            Unit::GRAM => (self.number, Unit::GRAVITY),
+            unit if unit.dimension == Dimension::ACCELERATION => {
+                (Unit::GRAVITY.of_base_unit(self.magnitude()), Unit::GRAM)
+            }
+            unit if unit.is_temperature() => (self.number, super::unit::parse("degrees")?.0),
+            unit if unit.may_be_temperature => (self.number, super::unit::parse("°C")?.0),
+            _ => return None,
+        };
+        Some(Self { number, unit, ..self.clone() })
     }
 
     /// The period of a frequency, or the frequency of a period.
@@ -72,10 +102,12 @@ impl Quantity {
         self.magnitude().is_normal().then(|| Self::new(self.span.clone(), self.magnitude().recip(), unit))
     }
 
-    /// The number alone, if it is odd enough to be known without its unit: `115200` for `115200 baud`.
+    /// The number alone, if it is odd enough to be known without its unit: `115200` for `115200 baud`, `0.999` for `99.9%`.
     pub(super) fn without_unit(&self) -> Option<Self> {
-        (self.has_unit() && self.is_distinctive() && self.number >= 1e3)
-            .then(|| Self { unit: Unit::NONE, ..self.clone() })
+        let is_share = self.dimension() == Dimension::SHARE;
+        let number = if is_share { self.magnitude() } else { self.number };
+        (self.has_unit() && (is_share || self.number >= 1e3) && self.is_distinctive())
+            .then(|| Self::new(self.span.clone(), number, Unit::NONE))
     }
 
     /// Whether `literal` may be this, in code that leaves the unit unsaid.
@@ -110,7 +142,14 @@ impl Quantity {
     }
 }
 
-/// Equal but for rounding in unit conversion.
+/// Whether the first number is the second in its unit, cut to the two or more digits that it has.
+fn is_rounded((written, unit): (f64, Unit), (number, other_unit): (f64, Unit)) -> bool {
+    let error = (unit.of_base_unit(other_unit.in_base_unit(number)) - written).abs();
+    let last_digit = || 0.1_f64.powi(written.to_string().split_once('.').map_or(0, |(_, digits)| digits.len()) as i32);
+    error <= ROUNDING * written.abs() && error <= 0.5 * last_digit() && written.abs() >= 10.0 * last_digit()
+}
+
+/// Equal but for the errors of floating point.
 fn close(a: f64, b: f64) -> bool {
     (a - b).abs() <= 1e-9 * a.abs().max(b.abs())
 }

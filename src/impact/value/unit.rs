@@ -22,11 +22,12 @@ impl Dimension {
     pub const NONE: Self = si(0, 0, 0, 0);
     pub const TIME: Self = si(0, 0, 1, 0);
     pub const FREQUENCY: Self = si(0, 0, -1, 0);
+    pub const SHARE: Self = other(1);
     const LENGTH: Self = si(1, 0, 0, 0);
     const VOLUME: Self = si(3, 0, 0, 0);
     const MASS: Self = si(0, 1, 0, 0);
     const SPEED: Self = si(1, 0, -1, 0);
-    const ACCELERATION: Self = si(1, 0, -2, 0);
+    pub const ACCELERATION: Self = si(1, 0, -2, 0);
     const FORCE: Self = si(1, 1, -2, 0);
     const PRESSURE: Self = si(-1, 1, -2, 0);
     const ENERGY: Self = si(2, 1, -2, 0);
@@ -48,7 +49,7 @@ pub struct Unit {
     pub dimension: Dimension,
     factor: f64,
     offset: f64,
-    /// The factor in a second reading: a kilobyte may be 1,024 bytes.
+    /// The factor in a second reading: a kilobyte may be 1,024 bytes, and a month 30 days.
     other_factor: Option<f64>,
     /// It is `degrees`, with no scale.
     pub may_be_temperature: bool,
@@ -56,6 +57,9 @@ pub struct Unit {
 
 impl Unit {
     pub const NONE: Self = Self::new(Dimension::NONE, 1.0);
+    pub const GRAM: Self = Self::new(Dimension::MASS, 1e-3);
+    /// The other meaning of `g`.
+    pub const GRAVITY: Self = Self::new(Dimension::ACCELERATION, 9.806_65);
 
     const fn new(dimension: Dimension, factor: f64) -> Self {
         Self { dimension, factor, offset: 0.0, other_factor: None, may_be_temperature: false }
@@ -67,6 +71,19 @@ impl Unit {
 
     pub fn in_base_unit(self, number: f64) -> f64 {
         number * self.factor + self.offset
+    }
+
+    pub fn of_base_unit(self, magnitude: f64) -> f64 {
+        (magnitude - self.offset) / self.factor
+    }
+
+    /// Whether people round when they convert between the two: psi and bar, but not bar and kPa.
+    pub fn converts_unevenly(self, other: Self) -> bool {
+        let ratio = self.factor.max(other.factor) / self.factor.min(other.factor);
+        let is_counted = [Dimension::TIME, Dimension::DATA, Dimension::DATA_RATE].contains(&self.dimension);
+        self.dimension == other.dimension
+            && !is_counted
+            && (self.offset != other.offset || (ratio / ratio.round() - 1.0).abs() > 1e-9)
     }
 
     pub fn in_other_reading(self, number: f64) -> Option<f64> {
@@ -110,8 +127,8 @@ const UNITS: &[(&str, &str, &str, Unit)] = &[
     ("", "h", "hour hr stunde stunden heure", Unit::new(Dimension::TIME, 3600.0)),
     ("", "d", "day tage tagen jour", Unit::new(Dimension::TIME, 86_400.0)),
     ("", "", "week", Unit::new(Dimension::TIME, 604_800.0)),
-    ("", "", "month", Unit::new(Dimension::TIME, 2_629_800.0)),
-    ("", "", "year yr", Unit::new(Dimension::TIME, 31_557_600.0)),
+    ("", "", "month", Unit { other_factor: Some(30.0 * 86_400.0), ..Unit::new(Dimension::TIME, 2_629_800.0) }),
+    ("", "", "year yr", Unit { other_factor: Some(365.0 * 86_400.0), ..Unit::new(Dimension::TIME, 31_557_600.0) }),
     ("mkMG", "Hz hz HZ SPS sps", "hertz fps", Unit::new(Dimension::FREQUENCY, 1.0)),
     ("", "", "bpm", Unit::new(Dimension::FREQUENCY, 1.0 / 60.0)),
     ("nuµμmck", "m", "metre meter", Unit::new(Dimension::LENGTH, 1.0)),
@@ -124,7 +141,7 @@ const UNITS: &[(&str, &str, &str, Unit)] = &[
     ("", "", "kph kmh kmph", Unit::new(Dimension::SPEED, 1.0 / 3.6)),
     ("", "", "mph", Unit::new(Dimension::SPEED, 0.44704)),
     ("", "kn kt", "knot", Unit::new(Dimension::SPEED, 1852.0 / 3600.0)),
-    ("uµμmk", "g", "gram gramme", Unit::new(Dimension::MASS, 1e-3)),
+    ("uµμmk", "g", "gram gramme", Unit::GRAM),
     ("", "t", "tonne ton", Unit::new(Dimension::MASS, 1e3)),
     ("", "", "lb pound", Unit::new(Dimension::MASS, 0.453_592_37)),
     ("mkM", "N", "newton", Unit::new(Dimension::FORCE, 1.0)),
@@ -161,10 +178,10 @@ const UNITS: &[(&str, &str, &str, Unit)] = &[
     ("", "", "tib tebibyte", Unit::new(Dimension::DATA, 8.0 * 1_099_511_627_776.0)),
     ("kMGT", "bps Bd baud Baud", "baud", Unit::new(Dimension::DATA_RATE, 1.0)),
     ("kMG", "Bps", "", Unit::new(Dimension::DATA_RATE, 8.0)),
-    ("", "%", "percent pct prozent", Unit::new(other(1), 1e-2)),
-    ("", "‰", "permille", Unit::new(other(1), 1e-3)),
-    ("", "", "ppm", Unit::new(other(1), 1e-6)),
-    ("", "", "ppb", Unit::new(other(1), 1e-9)),
+    ("", "%", "percent pct prozent", Unit::new(Dimension::SHARE, 1e-2)),
+    ("", "‰", "permille", Unit::new(Dimension::SHARE, 1e-3)),
+    ("", "", "ppm", Unit::new(Dimension::SHARE, 1e-6)),
+    ("", "", "ppb", Unit::new(Dimension::SHARE, 1e-9)),
     ("uµμm", "Sv Gy", "sievert", Unit::new(si(2, 0, -2, 0), 1.0)),
     ("", "dB dBA", "decibel", Unit::new(other(10), 1.0)),
     ("", "dBm", "", Unit::new(other(20), 1.0)),

@@ -1,69 +1,95 @@
 //! TF-IDF over a set of texts. A term weighs (1 + ln tf) * ln((N + 1) / df).
 
-use std::collections::hash_map::Entry;
+use std::ops::Range;
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Term, TermCache};
+use super::Term;
+use super::tally::{Counted, Tally};
 
-/// Texts are indexed in this many parts, whatever the number of threads, so that sums keep their order.
+/// Texts are indexed in this many parts side by side, whatever the number of threads.
 const STRETCHES: usize = 4;
+/// Texts are counted this many at a time: one list for all would be copied each time that it grows.
+const BATCH: usize = 256;
 
-/// The texts that hold one term, in order, each with 1 + ln tf.
-type Postings = Vec<(u32, f32)>;
+/// 1 + ln tf. No text counts a term more than 255 times.
+static DAMPED: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|count| 1.0 + (count as f32).ln()));
 
 pub struct Corpus {
-    postings: FxHashMap<Term, Postings>,
+    stretches: Vec<Stretch>,
+    /// By text.
     lengths: Vec<f32>,
 }
 
-/// How much one text has in common with a query.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Likeness {
-    /// From 0 to 1.
-    pub cosine: f32,
-    /// The part of `cosine` that comes from terms that few texts hold.
-    pub distinctive: f32,
+/// The index of some texts that follow each other.
+struct Stretch {
+    texts: Range<usize>,
+    numbers: FxHashMap<Term, u32>,
+    /// By the number of a term, where its entries start in `holders` and `counts`.
+    starts: Vec<usize>,
+    holders: Vec<u32>,
+    counts: Vec<u8>,
+}
+
+impl Stretch {
+    fn new(texts: Range<usize>, read: impl Fn(usize, &mut Tally)) -> Self {
+        let mut tally = Tally::new();
+        let count = |start: usize| {
+            let mut batch = Counted::default();
+            for text in start..texts.end.min(start + BATCH) {
+                read(text, &mut tally);
+                tally.finish(&mut batch);
+            }
+            batch
+        };
+        let batches: Vec<Counted> = texts.clone().step_by(BATCH).map(count).collect();
+        let mut starts = vec![0; tally.size() + 1];
+        batches.iter().flat_map(|batch| &batch.numbers).for_each(|number| starts[*number as usize + 1] += 1);
+        (1..starts.len()).for_each(|number| starts[number] += starts[number - 1]);
+        let (mut free, size) = (starts.clone(), starts[tally.size()]);
+        let mut stretch = Self { texts, numbers: tally.numbers, starts, holders: vec![0; size], counts: vec![0; size] };
+        for (text, (numbers, counts)) in stretch.texts.clone().zip(batches.iter().flat_map(Counted::texts)) {
+            for (number, count) in numbers.iter().zip(counts) {
+                let at = &mut free[*number as usize];
+                (stretch.holders[*at], stretch.counts[*at]) = (text as u32, *count);
+                *at += 1;
+            }
+        }
+        stretch
+    }
+
+    fn entries(&self, term: Term) -> Range<usize> {
+        self.numbers.get(&term).map_or(0..0, |number| self.starts[*number as usize]..self.starts[*number as usize + 1])
+    }
+
+    /// The texts that hold `term`, in order, each with 1 + ln tf.
+    fn postings(&self, term: Term) -> impl Iterator<Item = (usize, f32)> {
+        let (entries, damped) = (self.entries(term), &*DAMPED);
+        let counted = self.holders[entries.clone()].iter().zip(&self.counts[entries]);
+        counted.map(|(text, count)| (*text as usize, damped[usize::from(*count)]))
+    }
 }
 
 impl Corpus {
-    /// Indexes `size` texts; `terms_of` appends the terms of the one at a position.
-    pub fn new(size: usize, terms_of: impl Fn(usize, &mut TermCache, &mut Vec<Term>) + Sync) -> Self {
-        let stretch = size.div_ceil(STRETCHES).max(1);
-        let index = |start: usize| {
-            let (mut postings, mut cache, mut terms) =
-                (FxHashMap::<Term, Postings>::default(), TermCache::default(), Vec::new());
-            for text in start..size.min(start + stretch) {
-                terms_of(text, &mut cache, &mut terms);
-                for term in terms.drain(..) {
-                    match postings.entry(term).or_default() {
-                        known if known.last().is_none_or(|last| last.0 != text as u32) => {
-                            known.push((text as u32, 1.0))
-                        }
-                        known => known.last_mut().into_iter().for_each(|last| last.1 += 1.0),
-                    }
+    /// Indexes `size` texts; `read` adds the parts of the one at a position.
+    pub fn new(size: usize, read: impl Fn(usize, &mut Tally) + Sync) -> Self {
+        let length = size.div_ceil(STRETCHES).max(1);
+        let stretch = |start: usize| Stretch::new(start..size.min(start + length), &read);
+        let stretches = (0..size).into_par_iter().step_by(length).map(stretch).collect();
+        let corpus = Self { stretches, lengths: vec![0.0; size] };
+        let lengths = corpus.stretches.par_iter().flat_map_iter(|stretch| {
+            let mut squares = vec![0.0; stretch.texts.len()];
+            for term in stretch.numbers.keys() {
+                let rarity = corpus.rarity(*term);
+                for (text, weight) in stretch.postings(*term) {
+                    squares[text - stretch.texts.start] += (weight * rarity).powi(2);
                 }
             }
-            postings.values_mut().flatten().for_each(|(_, count)| *count = damped(*count));
-            postings
-        };
-        let stretches: Vec<_> = (0..size).into_par_iter().step_by(stretch).map(index).collect();
-        let mut corpus = Self { postings: FxHashMap::default(), lengths: vec![0.0; size] };
-        for (term, postings) in stretches.into_iter().flatten() {
-            match corpus.postings.entry(term) {
-                Entry::Occupied(known) => known.into_mut().extend(postings),
-                Entry::Vacant(free) => drop(free.insert(postings)),
-            }
-        }
-        for postings in corpus.postings.values() {
-            let rarity = inverse_frequency(size, postings.len());
-            for (text, weight) in postings {
-                corpus.lengths[*text as usize] += (weight * rarity).powi(2);
-            }
-        }
-        corpus.lengths.iter_mut().for_each(|length| *length = length.sqrt());
-        corpus
+            squares.into_iter().map(f32::sqrt)
+        });
+        Self { lengths: lengths.collect(), ..corpus }
     }
 
     pub fn size(&self) -> usize {
@@ -71,71 +97,102 @@ impl Corpus {
     }
 
     /// The positions of the texts that hold `term`, in order.
-    pub fn holders(&self, term: Term) -> impl ExactSizeIterator<Item = usize> {
-        self.postings_of(term).iter().map(|(text, _)| *text as usize)
+    pub fn holders(&self, term: Term) -> impl Iterator<Item = usize> {
+        self.postings(term).map(|(text, _)| text)
+    }
+
+    pub fn holder_count(&self, term: Term) -> usize {
+        self.stretches.iter().map(|stretch| stretch.entries(term).len()).sum()
     }
 
     pub fn holds(&self, text: usize, term: Term) -> bool {
-        self.postings_of(term).binary_search_by_key(&(text as u32), |(holder, _)| *holder).is_ok()
+        self.weight(text, term).is_some()
     }
 
     /// Whether at most one text in twenty holds `term`, or at most three.
     pub fn is_distinctive(&self, term: Term) -> bool {
-        self.postings_of(term).len() <= (self.size() / 20).max(3)
+        self.holder_count(term) <= (self.size() / 20).max(3)
     }
 
-    /// The likeness of every text to `query`, by position.
-    pub fn compare(&self, mut query: Vec<Term>) -> Vec<Likeness> {
-        let mut likeness = vec![Likeness::default(); self.size()];
-        let mut query_length = 0.0;
-        for (term, frequency) in frequencies(&mut query) {
-            let postings = self.postings_of(term);
-            let rarity = inverse_frequency(self.size(), postings.len());
-            let distinctive = f32::from(self.is_distinctive(term));
-            query_length += (frequency * rarity).powi(2);
-            for (text, weight) in postings {
-                let product = frequency * weight * rarity * rarity;
-                likeness[*text as usize].cosine += product;
-                likeness[*text as usize].distinctive += product * distinctive;
-            }
+    pub fn query(&self, mut terms: Vec<Term>) -> Query<'_> {
+        terms.sort_unstable();
+        let counted = terms.chunk_by(|a, b| a == b).map(|run| (run[0], DAMPED[run.len().min(u8::MAX.into())]));
+        let weights: Vec<(Term, f32)> = counted.map(|(term, weight)| (term, weight * self.rarity(term))).collect();
+        let length = weights.iter().map(|(_, weight)| weight.powi(2)).sum::<f32>().sqrt();
+        let factors = weights.into_iter().map(|(term, weight)| (term, weight * self.rarity(term) / length));
+        Query { corpus: self, factors: factors.collect() }
+    }
+
+    fn postings(&self, term: Term) -> impl Iterator<Item = (usize, f32)> {
+        self.stretches.iter().flat_map(move |stretch| stretch.postings(term))
+    }
+
+    /// 1 + ln tf, if the text holds `term`.
+    fn weight(&self, text: usize, term: Term) -> Option<f32> {
+        let stretch = self.stretches.iter().find(|stretch| text < stretch.texts.end)?;
+        let entries = stretch.entries(term);
+        let at = stretch.holders[entries.clone()].binary_search(&(text as u32)).ok()?;
+        Some(DAMPED[usize::from(stretch.counts[entries.start + at])])
+    }
+
+    fn rarity(&self, term: Term) -> f32 {
+        ((self.size() + 1) as f32 / self.holder_count(term).max(1) as f32).ln()
+    }
+}
+
+/// Terms that texts are compared with. A likeness is a cosine, from 0 to 1.
+pub struct Query<'c> {
+    corpus: &'c Corpus,
+    /// What a text's weight for each term is multiplied by.
+    factors: Vec<(Term, f32)>,
+}
+
+impl Query<'_> {
+    pub fn likeness(&self, text: usize) -> f32 {
+        let products = self.factors.iter().filter_map(|(term, factor)| Some(self.corpus.weight(text, *term)? * factor));
+        self.scaled(text, products.fold(0.0, |sum, product| sum + product))
+    }
+
+    /// The same for every text, by position.
+    pub fn likenesses(&self) -> Vec<f32> {
+        let mut sums = vec![0.0; self.corpus.size()];
+        for (term, factor) in &self.factors {
+            self.corpus.postings(*term).for_each(|(text, weight)| sums[text] += weight * factor);
         }
-        for (like, length) in likeness.iter_mut().zip(&self.lengths).filter(|(like, _)| like.cosine > 0.0) {
-            let scale = length * query_length.sqrt();
-            *like = Likeness { cosine: like.cosine / scale, distinctive: like.distinctive / scale };
+        sums.into_iter().enumerate().map(|(text, sum)| self.scaled(text, sum)).collect()
+    }
+
+    /// The texts that share a distinctive term, in order, each with the part of its likeness that comes from those.
+    pub fn distinctive_parts(&self) -> Vec<(usize, f32)> {
+        let mut sums: FxHashMap<usize, f32> = FxHashMap::default();
+        for (term, factor) in self.factors.iter().filter(|(term, _)| self.corpus.is_distinctive(*term)) {
+            self.corpus.postings(*term).for_each(|(text, weight)| *sums.entry(text).or_default() += weight * factor);
         }
-        likeness
+        let mut parts: Vec<_> = sums.into_iter().map(|(text, sum)| (text, self.scaled(text, sum))).collect();
+        parts.sort_unstable_by_key(|(text, _)| *text);
+        parts
     }
 
-    fn postings_of(&self, term: Term) -> &[(u32, f32)] {
-        self.postings.get(&term).map_or(&[], Vec::as_slice)
+    fn scaled(&self, text: usize, sum: f32) -> f32 {
+        if sum > 0.0 { sum / self.corpus.lengths[text] } else { 0.0 }
     }
-}
-
-fn inverse_frequency(size: usize, holders: usize) -> f32 {
-    ((size + 1) as f32 / holders.max(1) as f32).ln()
-}
-
-fn damped(count: f32) -> f32 {
-    if count == 1.0 { 1.0 } else { 1.0 + count.ln() }
-}
-
-/// Each term once, with 1 + ln tf.
-fn frequencies(terms: &mut [Term]) -> impl Iterator<Item = (Term, f32)> {
-    terms.sort_unstable();
-    terms.chunk_by(|a, b| a == b).map(|run| (run[0], damped(run.len() as f32)))
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::TermCache;
     use super::*;
 
     #[test]
     fn shared_rare_words_make_texts_alike() {
-        let texts = ["The pump primes the boiler", "The pump is grey", "The lamp is red"];
-        let corpus = Corpus::new(texts.len(), |text, cache, terms| terms.extend(cache.terms(texts[text])));
-        let likeness = corpus.compare(TermCache::default().terms("priming boilers with pumps").collect());
-        assert!((likeness[0].cosine - 1.0).abs() < 1e-5);
-        assert!(likeness[1].cosine > 0.0 && likeness[1].cosine < 0.3);
-        assert_eq!(likeness[2].cosine, 0.0);
+        let texts = ["The pump primes the boiler", "The pump is grey", "The lamp is red", "", "pump", "pump pump"];
+        let corpus = Corpus::new(texts.len(), |text, tally| tally.add(texts[text]));
+        let query = corpus.query(TermCache::default().terms("priming boilers with pumps").collect());
+        let likenesses = query.likenesses();
+        assert!((likenesses[0] - 1.0).abs() < 1e-5);
+        assert!(likenesses[1] > 0.0 && likenesses[1] < 0.3);
+        assert_eq!(likenesses[2..4], [0.0, 0.0]);
+        assert!((0..texts.len()).map(|text| query.likeness(text)).eq(likenesses));
+        assert!(matches!(query.distinctive_parts()[..], [(0, part)] if part > 0.9 && part < 1.0));
     }
 }

@@ -2,8 +2,10 @@
 
 mod corpus;
 mod runs;
+mod tally;
 mod terms;
 
-pub use corpus::{Corpus, Likeness};
+pub use corpus::{Corpus, Query};
 pub use runs::runs;
+pub use tally::Tally;
 pub use terms::{Term, TermCache, is_stop_word, term, words};

@@ -13,7 +13,7 @@ pub struct Term(u64);
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let bytes = text.as_bytes();
     let mut end = 0;
-    // All text of a project passes through here, so ASCII is skipped by the byte and only the rest is decoded.
+    // ASCII is skipped by the byte, and only the rest is decoded.
     std::iter::from_fn(move || {
         let (start, mut last) = loop {
             end += bytes[end..].iter().take_while(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()).count();
@@ -60,8 +60,6 @@ pub fn term(word: &str) -> Term {
 #[derive(Default)]
 pub struct TermCache {
     words: FxHashMap<u64, Option<Term>>,
-    /// By the bytes of a short run that is one word.
-    runs: FxHashMap<u128, Option<Term>>,
 }
 
 impl TermCache {
@@ -73,36 +71,10 @@ impl TermCache {
             .or_insert_with(|| (!is_stop_word(word)).then(|| term(word)))
     }
 
-    /// Appends [`Self::terms`], and is quicker on much text.
-    pub fn append_terms(&mut self, text: &str, terms: &mut Vec<Term>) {
-        for run in super::runs(text) {
-            let key = short_key(text, &run);
-            if let Some(known) = key.and_then(|key| self.runs.get(&key)) {
-                terms.extend(*known);
-                continue;
-            }
-            for (_, word) in words(&text[run.clone()]) {
-                // Numbers seldom repeat, and would only crowd the cache.
-                let is_number = word.starts_with(char::is_numeric);
-                let term = if is_number { Some(term(word)) } else { self.term(word) };
-                terms.extend(term);
-                self.runs.extend(key.filter(|_| word.len() == run.len() && !is_number).map(|key| (key, term)));
-            }
-        }
-    }
-
     /// The terms of `text` in order, without stop words.
     pub fn terms(&mut self, text: &str) -> impl Iterator<Item = Term> {
         words(text).filter_map(|(_, word)| self.term(word))
     }
-}
-
-/// The bytes of a run of fewer than 16 as one number.
-fn short_key(text: &str, run: &std::ops::Range<usize>) -> Option<u128> {
-    let rest = &text.as_bytes()[run.start..];
-    let bytes =
-        rest.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)));
-    (run.len() < 16).then(|| u128::from_le_bytes(bytes) & ((1 << (8 * run.len())) - 1))
 }
 
 const STOP_WORDS: &str = "a about after all also an and any are as at be because been before being between both but by can \
@@ -130,15 +102,6 @@ mod tests {
             ["k", "Unlock", "Deadline", "Us", "HTTP", "Server", "IDs"]
         );
         assert_eq!(split("MAX_Größe: aes128, 100ms"), ["MAX", "Größe", "aes", "128", "100", "ms"]);
-    }
-
-    #[test]
-    fn the_quick_way_gives_the_same_terms() {
-        let text =
-            "The pump, the Pump and the pumps: maxRetryCount 100ms 95°C Größe–größe electromagnetically the pump";
-        let (mut cache, mut terms) = (TermCache::default(), Vec::new());
-        cache.append_terms(text, &mut terms);
-        assert!(cache.terms(text).eq(terms));
     }
 
     #[test]

@@ -10,7 +10,7 @@ use super::draft::Draft;
 use super::filter::Evaluator;
 use super::problem::Problem;
 use super::setting::{self, Piece, Setting};
-use crate::needs::{Name, Place};
+use crate::needs::{Link, Name, Place};
 use crate::project::sphinx::Project;
 use crate::project::sphinx::schema::{Rule, Rules};
 use crate::source::Snapshot;
@@ -87,7 +87,14 @@ impl<'a> Reader<'a> {
             match (option.name, rules.get(option.name)) {
                 ("id" | "title" | "delete" | "jinja_content" | "title_from_content", _) => {}
                 (_, Some(rule)) if is_local && !rule.derive.is_null() => {}
-                (_, Some(rule)) => draft.insert(rule, convert(rule, option)?, option.line),
+                (_, Some(rule)) => match option.value {
+                    // Most options are plain links, which need no conversion.
+                    Raw::Text(text) if rule.is_link && !text.bytes().any(|byte| matches!(byte, b'[' | b'<')) => {
+                        let link = |written: &str| Link { kind: rule.name.clone(), written: written.into() };
+                        draft.need.links.extend(setting::split(text).map(link));
+                    }
+                    _ => draft.insert(rule, convert(rule, option)?, option.line),
+                },
                 (name, None) if self.project.infers_options => {
                     let value = match option.value {
                         // So that a condition such as `version == 1` holds.

@@ -7,7 +7,7 @@ use crate::report::document::{Block, Document, Text};
 use crate::source::text::count;
 
 /// A longer table folds its "No change needed" rows into a count.
-const MOST_ROWS: usize = 20;
+pub const MOST_ROWS: usize = 20;
 
 impl Documents<'_> {
     /// A need's ID, with its project where the workspace has several.

@@ -46,7 +46,7 @@ impl Documents<'_> {
         for (number, assessment) in drawn.iter().enumerate() {
             let room = MOST_NODES * (number + 1) / drawn.len();
             let target = builder.node(&assessment.subject.need.id, Tone::Neutral);
-            let is_small = assessment.needs.len() * self.assessments.len() <= SMALL_SCOPE;
+            let is_small = (assessment.needs.len() + assessment.unlisted) * self.assessments.len() <= SMALL_SCOPE;
             let mut items: Vec<_> = assessment
                 .needs
                 .iter()

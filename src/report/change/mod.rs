@@ -8,6 +8,7 @@ pub mod words;
 
 use std::io::{self, Write};
 
+pub use document::MOST_ROWS;
 pub use rows::{annotation, finding_row};
 
 use super::document::{Block, Document, Graph, Table, Text};

@@ -72,7 +72,7 @@ impl Classifier<'_, '_> {
             return;
         }
         let reason = format!("It depends on {}, and no old value narrows the change down.", self.subject.need.id);
-        for need in self.reach.all.reached.clone() {
+        for need in self.reach.all.reached().collect::<Vec<_>>() {
             if self.reach.relation(need) == Some(Relation::Depends) {
                 self.flag(need, Rule::DependsOnTarget, reason.clone());
             }

@@ -64,7 +64,7 @@ impl Classifier<'_, '_> {
         let mut in_target = passages(self.subject.before).flat_map(|passage| passage.quantities()).filter(of_that_kind);
         if !is_tightened
             || !old.dimension().is_budget()
-            || in_target.any(|stated| !stated.equals(old) && !stated.equals(new))
+            || in_target.any(|stated| !stated.states(old) && !stated.states(new))
         {
             return;
         }
@@ -76,7 +76,7 @@ impl Classifier<'_, '_> {
                     of_that_kind(found)
                         && found.magnitude() > 0.0
                         && found.magnitude() < old.magnitude()
-                        && !found.equals(old)
+                        && !found.states(old)
                 };
                 // A sensor's resolution is no part of the limit that it measures.
                 let adds_up = |found: &&Quantity| {

@@ -7,7 +7,7 @@ use crate::impact::change::context::Relation;
 use crate::impact::change::passage::{Passage, opening, passages};
 use crate::impact::change::property::Property;
 use crate::impact::change::{Quote, Rule, Verdict};
-use crate::impact::wording::{Likeness, Term, TermCache, words};
+use crate::impact::wording::{Term, TermCache, words};
 use crate::needs::{Need, NeedIndex};
 use crate::source::text;
 
@@ -71,20 +71,21 @@ impl Classifier<'_, '_> {
     }
 
     pub(super) fn shared_wording(&mut self) {
-        let is_alike = |need: &NeedIndex| {
-            let Likeness { cosine, distinctive } = self.likeness[*need];
-            distinctive >= DISTINCTIVE_UNLINKED
+        let is_alike = |(need, distinctive): &(NeedIndex, f32)| {
+            *distinctive >= DISTINCTIVE_UNLINKED
+                && *need < self.index.set.needs.len()
+                && self.is_undecided(*need, Rule::SharedWording)
                 && match self.reach.relation(*need) {
                     None | Some(Relation::Organisational) => false,
-                    Some(Relation::Unlinked) => cosine >= ALIKE_UNLINKED,
-                    Some(_) => distinctive >= DISTINCTIVE_LINKED,
+                    Some(Relation::Unlinked) => self.query.likeness(*need) >= ALIKE_UNLINKED,
+                    Some(_) => *distinctive >= DISTINCTIVE_LINKED,
                 }
         };
-        let mut alike: Vec<NeedIndex> = (0..self.index.set.needs.len()).filter(is_alike).collect();
-        alike.retain(|need| self.is_undecided(*need, Rule::SharedWording));
-        alike.sort_by(|a, b| self.likeness[*b].cosine.total_cmp(&self.likeness[*a].cosine));
+        let alike = self.query.distinctive_parts().into_iter().filter(is_alike);
+        let mut alike: Vec<(NeedIndex, f32)> = alike.map(|(need, _)| (need, self.query.likeness(need))).collect();
+        alike.sort_by(|a, b| b.1.total_cmp(&a.1));
         let (unlinked, linked): (Vec<_>, Vec<_>) =
-            alike.into_iter().partition(|need| self.reach.all.distance(*need).is_none());
+            alike.into_iter().map(|(need, _)| need).partition(|need| self.reach.all.distance(*need).is_none());
         let mut cache = TermCache::default();
         for need in unlinked.into_iter().take(MOST_ALIKE).chain(linked.into_iter().take(MOST_ALIKE)) {
             let shared = self.distinctive_words_in(need, &mut cache);
@@ -112,7 +113,7 @@ impl Classifier<'_, '_> {
             let terms = long_words.filter_map(|(_, word)| Some((cache.term(word)?, word.to_lowercase())));
             shared.extend(terms.filter(|(term, _)| corpus.is_distinctive(*term) && corpus.holds(need, *term)));
         }
-        shared.sort_by_key(|(term, _)| (corpus.holders(*term).len(), *term));
+        shared.sort_by_key(|(term, _)| (corpus.holder_count(*term), *term));
         shared.dedup_by_key(|(term, _)| *term);
         shared
     }
@@ -120,7 +121,7 @@ impl Classifier<'_, '_> {
     /// The needs in scope, but for the target, that hold each of `terms` somewhere.
     fn holders_of_all(&self, terms: &[Term]) -> Vec<NeedIndex> {
         let corpus = &self.index.corpus;
-        let Some(rarest) = terms.iter().min_by_key(|term| corpus.holders(**term).len()) else { return Vec::new() };
+        let Some(rarest) = terms.iter().min_by_key(|term| corpus.holder_count(**term)) else { return Vec::new() };
         let holders = corpus
             .holders(*rarest)
             .filter(|need| *need < self.index.set.needs.len() && self.reach.relation(*need).is_some());

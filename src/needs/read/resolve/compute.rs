@@ -186,8 +186,7 @@ impl Step<'_> {
 
     /// The need that an ID, or the address of a part, names.
     pub fn find(&self, address: &str) -> Option<usize> {
-        let positions = &self.resolver.positions;
-        positions.get(address).or_else(|| positions.get(address.split_once('.')?.0)).copied()
+        self.resolver.position(address).or_else(|| self.resolver.position(address.split_once('.')?.0))
     }
 
     /// The needs that the option `name` of the need at `position` links to.

@@ -54,7 +54,7 @@ impl Resolver<'_> {
         };
         if is_id {
             let message = "this needextend names no known need; correct the ID, or put a filter in double quotes";
-            let position = self.positions.get(text).copied();
+            let position = self.position(text);
             return (
                 position.into_iter().collect(),
                 position.is_none().then(|| Problem::at(&extend.place, "ignored_extend", message)),

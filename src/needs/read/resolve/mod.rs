@@ -9,7 +9,6 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::create::Reader;
 use super::draft::{self, Draft};
@@ -17,6 +16,7 @@ use super::page::Page;
 use super::problem::{self, Problem};
 use super::setting::Setting;
 use super::{ProjectNeeds, infer};
+use crate::needs::ids::IdTable;
 use crate::needs::{Duplicate, Link, Name, Need, ProjectSummary};
 use crate::project::sphinx::Project;
 use crate::project::sphinx::schema::Rule;
@@ -25,40 +25,45 @@ use crate::source::{Gap, Snapshot};
 /// The needs of a project that Sphinx keeps, in document order.
 struct Resolver<'a> {
     reader: &'a Reader<'a>,
-    drafts: Vec<Draft>,
-    positions: FxHashMap<Name, usize>,
+    /// They stay in their pages: a draft is large, and moving each would be most of the work.
+    drafts: Vec<&'a mut Draft>,
+    positions: IdTable,
     duplicates: Vec<Duplicate>,
     problems: Vec<Problem>,
     /// The link types that no configuration declares.
     inferred: Vec<Name>,
 }
 
-pub fn project(reader: &Reader, pages: Vec<Page>, data_source: String) -> ProjectNeeds {
+pub fn project(reader: &Reader, mut pages: Vec<Page>, data_source: String) -> ProjectNeeds {
     let count = pages.iter().map(|page| page.drafts.len()).sum();
     let mut resolver = Resolver {
         reader,
         drafts: Vec::with_capacity(count),
-        positions: FxHashMap::with_capacity_and_hasher(count, Default::default()),
+        positions: IdTable::with_capacity(count),
         duplicates: Vec::new(),
         problems: Vec::new(),
         inferred: Vec::new(),
     };
     let (mut extends, mut citations, mut gaps) = (Vec::new(), Vec::new(), reader.project.gaps.clone());
-    for page in pages {
-        let kept = resolver.admit(page.drafts);
+    for page in &mut pages {
+        let kept = resolver.admit(&mut page.drafts);
         extends
-            .extend(page.extends.into_iter().filter(|extend| extend.parent.is_none_or(|parent| kept[parent as usize])));
-        citations.extend(page.citations);
-        resolver.problems.extend(page.problems);
-        gaps.extend(page.gaps);
+            .extend(page.extends.drain(..).filter(|extend| extend.parent.is_none_or(|parent| kept[parent as usize])));
+        citations.append(&mut page.citations);
+        resolver.problems.append(&mut page.problems);
+        gaps.append(&mut page.gaps);
     }
     resolver.infer_links();
     resolver.extend(extends);
     resolver.report_bare_variants();
     resolver.compute();
     let Resolver { drafts, duplicates, problems, inferred, .. } = resolver;
-    let mut needs: Vec<Need> = drafts.into_iter().map(|draft| draft.need).collect();
-    needs.par_iter_mut().for_each(draft::tidy);
+    let finish = |draft: &mut Draft| {
+        draft::tidy(&mut draft.need);
+        std::mem::take(&mut draft.need)
+    };
+    let needs: Vec<Need> = drafts.into_par_iter().map(finish).collect();
+    pages.into_par_iter().for_each(drop);
     gaps.extend(problem::gaps(&problems));
     let mut summary = ProjectSummary { data_source, ..summary(reader.snapshot, reader.project) };
     summary.link_types.extend(inferred);
@@ -104,10 +109,12 @@ pub fn kinds(needs: &[Need]) -> Vec<Name> {
 
 impl<'a> Resolver<'a> {
     /// Takes the drafts of one page, and tells which were kept.
-    fn admit(&mut self, drafts: Vec<Draft>) -> Vec<bool> {
-        let ids: Vec<Name> = drafts.iter().map(|draft| draft.need.id.clone()).collect();
+    fn admit(&mut self, drafts: &'a mut [Draft]) -> Vec<bool> {
+        let is_nested = |draft: &Draft| draft.parent.or(draft.hidden_after).is_some();
+        let holders = if drafts.iter().any(is_nested) { &*drafts } else { &[] };
+        let ids: Vec<Name> = holders.iter().map(|draft| draft.need.id.clone()).collect();
         let (mut kept, mut parents) = (Vec::<bool>::new(), Vec::<Option<u32>>::new());
-        for mut draft in drafts {
+        for draft in drafts {
             // The items of a list are not in each other's content: one whose parent is dropped moves up.
             let mut parent = draft.parent;
             for _ in 0..draft.list_depth {
@@ -123,8 +130,8 @@ impl<'a> Resolver<'a> {
         kept
     }
 
-    fn admit_one(&mut self, draft: Draft) -> bool {
-        let position = *self.positions.entry(draft.need.id.clone()).or_insert(self.drafts.len());
+    fn admit_one(&mut self, draft: &'a mut Draft) -> bool {
+        let position = self.positions.add(&draft.need.id, self.drafts.len(), |known| &self.drafts[known].need.id);
         let Some(first) = self.drafts.get_mut(position) else {
             self.drafts.push(draft);
             return true;
@@ -141,12 +148,16 @@ impl<'a> Resolver<'a> {
                 "Sphinx drops this need, as an earlier one has its ID; rename one (`knockon needs` shows both)";
             self.problems.push(Problem::of(&draft.need, "duplicate_id", message));
             self.duplicates.push(Duplicate {
-                id: draft.need.id,
+                id: draft.need.id.clone(),
                 kept: first.need.place.clone(),
-                dropped: draft.need.place,
+                dropped: draft.need.place.clone(),
             });
         }
         false
+    }
+
+    fn position(&self, id: &str) -> Option<usize> {
+        self.positions.find(id, |known| &self.drafts[known].need.id)
     }
 
     fn infer_links(&mut self) {
