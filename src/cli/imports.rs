@@ -51,5 +51,5 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Outcome> {
         unresolved,
     };
     settings.outputs.write(&report)?;
-    Ok(if settings.fail_on.is_empty() || report.gaps.is_empty() { Outcome::Passed } else { Outcome::Tripped })
+    Ok(settings.outcome(|_| !report.gaps.is_empty()))
 }

@@ -27,6 +27,5 @@ pub const ACCEPTS: Accepts = Accepts {
 pub fn run(_arguments: &Arguments, settings: &Settings) -> Result<Outcome> {
     let set = load::required_needs(settings, &Snapshot::working_tree(settings.disk.clone()))?;
     settings.outputs.write(&NeedsReport { set: &set, dead_links: &LinkGraph::of(&set).dead_links })?;
-    let tripped = settings.fail_on.contains(&FailOn::Gaps) && !set.gaps.is_empty();
-    Ok(if tripped { Outcome::Tripped } else { Outcome::Passed })
+    Ok(settings.outcome(|_| !set.gaps.is_empty()))
 }

@@ -34,10 +34,10 @@ impl Outputs {
                 );
             }
             // A branch could commit a link under the name that CI writes its report to.
-            if let Some(file) = file.filter(|file| file.is_symlink() && lies_in(root, file)) {
+            if let Some(link) = file.and_then(|file| link_on_the_way(root, file)) {
                 bail!(
                     "{}: is a symbolic link, and no report is written through one; delete it, or choose another --output",
-                    file.display()
+                    link.display()
                 );
             }
             destinations.push((format, file.cloned()));
@@ -102,7 +102,7 @@ impl Outputs {
             Format::Html => html::render(&document(), &report.verdict(), &report.graph()),
             Format::Github => annotations::github(&report.annotations(), &self.prefix),
             Format::Gitlab => format!("{:#}\n", annotations::gitlab(&report.annotations(), &self.prefix)),
-            Format::Pr => markdown::render(&report.pull_request()),
+            Format::Pr => markdown::render(&report.pull_request(self.all)),
             Format::Mermaid => mermaid::render(&report.graph()),
             Format::Tests => report.test_files().iter().map(|file| format!("{}\n", printable(file))).collect(),
         };
@@ -121,10 +121,10 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()>
     }
 }
 
-fn lies_in(root: &Path, file: &Path) -> bool {
-    std::path::absolute(file).is_ok_and(|file| {
-        file.parent().and_then(|folder| folder.canonicalize().ok()).is_some_and(|folder| folder.starts_with(root))
-    })
+/// `file`, or a folder above it, if that is a symbolic link in the workspace.
+fn link_on_the_way<'f>(root: &Path, file: &'f Path) -> Option<&'f Path> {
+    let folder_of = |link: &Path| std::path::absolute(link).ok()?.parent()?.canonicalize().ok();
+    file.ancestors().find(|link| link.is_symlink() && folder_of(link).is_some_and(|folder| folder.starts_with(root)))
 }
 
 fn default_format(file: Option<&Path>) -> Format {

@@ -2,6 +2,7 @@
 
 use super::language::Language;
 use crate::source::path;
+use crate::source::search::lists;
 
 /// A comment sign with the extensions of its programming languages, then those of its other formats.
 const SIGNS: [(&str, &str, &str); 4] = [
@@ -11,10 +12,6 @@ const SIGNS: [(&str, &str, &str); 4] = [
     (";", "", "ini asm"),
 ];
 
-fn lists(extensions: &str, file: &str) -> bool {
-    extensions.split_whitespace().any(|extension| extension == path::extension(file))
-}
-
 /// What opens a comment to the end of the line, in any file for which we know.
 pub fn sign(file: &str) -> Option<&'static str> {
     if let Some(language) = Language::of(file) {
@@ -23,14 +20,14 @@ pub fn sign(file: &str) -> Option<&'static str> {
     let by_name = ["CMakeLists.txt", "Makefile", "Dockerfile", "BUILD"].contains(&path::file_name(file)).then_some("#");
     SIGNS
         .iter()
-        .find(|(_, programs, others)| lists(programs, file) || lists(others, file))
+        .find(|(_, programs, others)| lists(programs, path::extension(file)) || lists(others, path::extension(file)))
         .map(|(sign, ..)| *sign)
         .or(by_name)
 }
 
 /// Source code whose imports we do not read.
 pub fn is_unparsed_program(file: &str) -> bool {
-    SIGNS.iter().any(|(_, programs, _)| lists(programs, file))
+    SIGNS.iter().any(|(_, programs, _)| lists(programs, path::extension(file)))
 }
 
 /// `line` without its comment, and without its indentation where that has no meaning.

@@ -5,17 +5,17 @@ use crate::project::settings::impact::Safety;
 
 /// What makes `need` safety-relevant, such as `tag safety` or `asil: D`.
 pub fn relevance(need: &Need, settings: &Safety) -> Option<String> {
-    let field = need.fields.iter().filter(|field| lists(&settings.fields, &field.name)).find_map(|field| {
+    let field = need.fields.iter().filter(|field| names(&settings.fields, &field.name)).find_map(|field| {
         let value = field.text();
         (rank(&value, settings) != Some(0)).then(|| format!("{}: {value}", field.name))
     });
-    field.or_else(|| need.tags.iter().find(|tag| lists(&settings.tags, tag)).map(|tag| format!("tag {tag}")))
+    field.or_else(|| need.tags.iter().find(|tag| names(&settings.tags, tag)).map(|tag| format!("tag {tag}")))
 }
 
 /// Each way in which `new` claims less safety than `old`, such as `safety from ASIL_B to QM`.
 pub fn lowerings(old: &Need, new: &Need, settings: &Safety) -> Vec<String> {
     let mut lowered = Vec::new();
-    for field in old.fields.iter().filter(|field| lists(&settings.fields, &field.name)) {
+    for field in old.fields.iter().filter(|field| names(&settings.fields, &field.name)) {
         let (before, after) = (field.text(), new.field(&field.name).map(|field| field.text()).unwrap_or_default());
         // Design assurance levels run from A, the highest, to E.
         let downward = field.name.to_lowercase().contains("dal") || before.to_lowercase().starts_with("dal");
@@ -47,12 +47,12 @@ fn rank(value: &str, settings: &Safety) -> Option<u32> {
     let scale = ["ASIL", "SIL", "DAL", "CAL", "CLASS"].into_iter().find_map(|scale| level.strip_prefix(scale));
     let level = scale.map_or(level.as_str(), |rest| rest.trim_start_matches(['_', '-', ' ']));
     match level.as_bytes() {
-        _ if level.is_empty() || lists(&settings.harmless_values, level) => Some(0),
+        _ if level.is_empty() || names(&settings.harmless_values, level) => Some(0),
         [letter @ b'A'..=b'E'] => Some(u32::from(letter - b'A') + 1),
         _ => level.parse().ok(),
     }
 }
 
-fn lists(words: &[String], word: &str) -> bool {
+fn names(words: &[String], word: &str) -> bool {
     words.iter().any(|listed| listed.eq_ignore_ascii_case(word))
 }

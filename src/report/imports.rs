@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::document::{Block, Document, Table, Text};
 use super::{Report, json};
 use crate::code::imports::{Edge, EdgeKind, ImportGraph, Outside};
+use crate::report::fold::Fold;
 use crate::source::Gap;
 
 const MOST_ROWS: usize = 200;
@@ -85,14 +86,11 @@ impl Report for ImportsReport<'_> {
             ("Imports from outside", self.external.len()),
         ];
         document.push(Block::Facts(facts.map(|(label, number)| (label, number.to_string().into())).to_vec()));
-        let shown = if all { self.edges.len() } else { self.edges.len().min(MOST_ROWS) };
-        let rows = self.edges[..shown]
-            .iter()
-            .map(|edge| vec![start_of(edge), Text::code(&*edge.to), kind_name(edge.kind).into()]);
+        let rows =
+            self.edges.iter().map(|edge| vec![start_of(edge), Text::code(&*edge.to), kind_name(edge.kind).into()]);
+        let (rows, more) = Fold::new(MOST_ROWS, "import", all).split(rows);
         document.push(Block::table(&["File", "Depends on", "Kind"], rows));
-        if shown < self.edges.len() {
-            document.paragraph(format!("{} more are not shown; name a path, or pass --all.", self.edges.len() - shown));
-        }
+        document.push(more);
         super::gaps_section(&mut document, &self.gaps);
         document
     }

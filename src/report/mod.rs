@@ -4,6 +4,7 @@ pub mod brief;
 pub mod change;
 pub mod diff;
 pub mod document;
+mod fold;
 pub mod imports;
 pub mod json;
 pub mod map;
@@ -58,7 +59,7 @@ pub trait Report {
     }
 
     /// For `--format pr`.
-    fn pull_request(&self) -> Document {
+    fn pull_request(&self, _all: bool) -> Document {
         Document::default()
     }
 

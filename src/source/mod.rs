@@ -6,6 +6,7 @@ mod evidence;
 pub mod git;
 pub mod history;
 pub mod path;
+pub mod search;
 mod snapshot;
 pub mod text;
 

@@ -68,5 +68,8 @@ fn a_link_out_of_the_workspace_is_followed_only_on_request() {
     let markdown = workspace.stdout("change A");
     assert!(!markdown.contains("SECRET") && markdown.contains("linked.rst: lies outside the workspace"), "{markdown}");
     assert!(workspace.error("change A --output linked.rst").contains("linked.rst: is a symbolic link"));
+    std::os::unix::fs::symlink("..", workspace.path("reports")).unwrap();
+    assert!(workspace.error("change A --output reports/impact.md").contains("reports: is a symbolic link"));
+    assert!(!workspace.path("../impact.md").exists());
     assert!(workspace.stdout("change A --allow-outside").contains("| SECRET |"));
 }

@@ -12,7 +12,7 @@ use crate::code::api::conventions::Conventions;
 use crate::code::api::incidents::{self, Mention};
 use crate::code::api::osv::{self, Advisory};
 use crate::code::api::uses::Uses;
-use crate::code::api::{Pattern, Version, compile, dependencies};
+use crate::code::api::{Version, dependencies};
 use crate::code::imports::ImportGraph;
 use crate::code::packages::Packages;
 use crate::impact::brief::across::{self, Consumer, Provider};
@@ -20,6 +20,7 @@ use crate::impact::brief::changes::{self, Change};
 use crate::impact::brief::{self, Brief, Edit, Inputs, Places, signals};
 use crate::impact::map::{Couplings, Level};
 use crate::impact::reverse::{State, Via};
+use crate::source::search::{Pattern, compile};
 use crate::source::{Comparison, Disk, FileChange, FileChangeKind, Gap, Snapshot, path, read_named_file};
 
 #[derive(clap::Args)]

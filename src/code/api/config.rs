@@ -1,8 +1,9 @@
 //! The keys of the files that configure a program when it runs.
 
 use super::data::{self, Node, Value};
-use super::{Element, Kind, Pattern, compile};
+use super::{Element, Kind};
 use crate::source::path;
+use crate::source::search::{Pattern, compile};
 
 /// Files of build tools and editors are left out: only their own tool reads them.
 pub fn is_configuration(file: &str) -> bool {

@@ -1,7 +1,7 @@
 //! What a language lets other code depend on.
 
-use super::Pattern;
 use crate::code::language::Language;
+use crate::source::search::Pattern;
 use crate::source::{Snapshot, path};
 
 /// The stems of the files that stand for their folder.
@@ -41,13 +41,6 @@ pub fn texts_above<'a>(snapshot: &'a Snapshot, file: &'a str, name: &'a str) -> 
         .map(|folder| path::join(folder, name))
         .filter(|file| snapshot.contains(file))
         .filter_map(|file| snapshot.text(&file).ok())
-}
-
-pub fn has_word(text: &str, word: &str) -> bool {
-    let is_word = |byte: Option<&u8>| byte.is_some_and(|byte| crate::code::lexer::is_word(*byte));
-    let bytes = text.as_bytes();
-    memchr::memmem::find_iter(bytes, word)
-        .any(|at| !is_word(bytes[..at].last()) && !is_word(bytes.get(at + word.len())))
 }
 
 pub fn is_header(file: &str) -> bool {

@@ -2,8 +2,9 @@
 
 use tree_sitter::Node;
 
-use super::{DEEPEST, Pattern, compile};
+use super::DEEPEST;
 use crate::code::outline::{Outline, Symbol, SymbolKind, line_of};
+use crate::source::search::{Pattern, compile};
 use crate::source::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

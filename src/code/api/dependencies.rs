@@ -1,8 +1,9 @@
 //! The third-party packages that a manifest asks for or a lock file pins.
 
 use super::data::{self, Node};
-use super::{Pattern, compile, group, matches};
+use super::{group, matches};
 use crate::source::path;
+use crate::source::search::{Pattern, compile};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Dependency {

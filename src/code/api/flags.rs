@@ -1,6 +1,7 @@
 //! The environment variables, feature flags and command-line flags that source code reads.
 
-use super::{Element, Kind, Pattern, compile, matches};
+use super::{Element, Kind, matches};
+use crate::source::search::{Pattern, compile};
 
 static VARIABLE: Pattern = Pattern::new(|| {
     compile(

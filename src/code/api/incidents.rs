@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 
-use super::{Pattern, compile};
+use crate::source::search::{Pattern, compile};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mention {

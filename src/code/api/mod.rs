@@ -15,12 +15,11 @@ pub mod sql;
 pub mod uses;
 mod version;
 
-use std::sync::LazyLock;
-
 use regex::{Captures, Regex};
 
 use super::lexer::LineCounter;
 use crate::source::path;
+use crate::source::search::{Pattern, compile};
 pub use config::is_configuration;
 pub use costs::{Cost, CostKind};
 pub use routes::{path_pattern, route_key};
@@ -106,13 +105,6 @@ impl Contract {
         };
         Ok(Some(Self { format, elements }))
     }
-}
-
-/// A pattern that is compiled when first used.
-pub type Pattern = LazyLock<Regex>;
-
-pub fn compile(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("a built-in pattern is valid")
 }
 
 /// The text of a named group, or `""`.

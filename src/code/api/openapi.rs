@@ -1,8 +1,9 @@
 //! OpenAPI 2 and 3 descriptions, and the JSON Schemas in them or in files of their own.
 
 use super::data::Node;
-use super::{Element, Kind, Pattern, compile};
+use super::{Element, Kind};
 use crate::source::path;
+use crate::source::search::{Pattern, compile};
 
 const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
 

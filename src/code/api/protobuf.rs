@@ -1,6 +1,7 @@
 //! The messages, enumerations and services of a `.proto` file.
 
-use super::{DEEPEST, Element, Kind, Pattern, SLASH_COMMENTS, compile, group, matches, without_comments};
+use super::{DEEPEST, Element, Kind, SLASH_COMMENTS, group, matches, without_comments};
+use crate::source::search::{Pattern, compile};
 use crate::source::text;
 
 static STATEMENT: Pattern = Pattern::new(|| {

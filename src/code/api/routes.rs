@@ -3,8 +3,9 @@
 use regex::Captures;
 use rustc_hash::FxHashMap;
 
-use super::{Element, Kind, Pattern, compile, group, matches};
+use super::{Element, Kind, group, matches};
 use crate::source::path;
+use crate::source::search::{Pattern, compile};
 
 const ANY: &str = "ANY";
 

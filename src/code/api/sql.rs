@@ -1,6 +1,7 @@
 //! The tables that SQL creates, and the statements of a migration that lose data or break its readers.
 
-use super::{Element, Kind, Pattern, compile, group, matches, without_comments};
+use super::{Element, Kind, group, matches, without_comments};
+use crate::source::search::{Pattern, compile};
 use crate::source::text;
 
 pub(super) static COMMENTS: Pattern = Pattern::new(|| compile(r"'[^'\n]*'|(?<comment>--.*|/\*(?s:.*?)\*/)"));

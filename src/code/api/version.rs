@@ -6,12 +6,12 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxBuildHasher;
 
-use super::conventions::has_word;
 use super::dependencies::{self, Dependency};
-use super::{Contract, Cost, Pattern, compile, costs, without_comments};
+use super::{Contract, Cost, costs, without_comments};
 use crate::code::language::Language;
 use crate::code::lexer;
 use crate::code::outline::{Outline, Symbol, SymbolKind};
+use crate::source::search::{Pattern, compile, has_word};
 use crate::source::{Gap, path};
 
 const LONGEST_LINE: usize = 1000;

@@ -2,17 +2,18 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use oxc_resolver::{
     FileMetadata, FileSystem, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery, TsconfigOptions,
     TsconfigReferences,
 };
-use regex::{Captures, Regex};
+use regex::Captures;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Files;
 use crate::source::path;
+use crate::source::search::{Pattern, compile};
 
 /// Where the resolver believes the workspace to be, so that it sees nothing of this machine.
 const ROOT: &str = "/workspace";
@@ -181,12 +182,11 @@ fn options(tsconfig: Option<&str>) -> ResolveOptions {
     }
 }
 
-static STRING: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""([^"]*)"(\s*:)?"#).expect("the pattern is valid"));
+static STRING: Pattern = Pattern::new(|| compile(r#""([^"]*)"(\s*:)?"#));
 
 /// A tsconfig less the bases that the workspace does not have. With one of those, the resolver would give up.
 fn with_known_bases(files: &Files, file: &str, text: &str) -> String {
-    static EXTENDS: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#""extends"\s*:\s*("[^"]*"|\[[^\]]*\])"#).expect("the pattern is valid"));
+    static EXTENDS: Pattern = Pattern::new(|| compile(r#""extends"\s*:\s*("[^"]*"|\[[^\]]*\])"#));
     let is_known = |base: &Captures| {
         let exists = |suffix| files.at(path::parent(file), &format!("{}{suffix}", &base[1])).is_some_and(is_tsconfig);
         base[1].starts_with('.') && (exists("") || exists(".json"))

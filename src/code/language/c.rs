@@ -1,20 +1,17 @@
 //! C and C++.
 
-use std::sync::LazyLock;
-
 use memchr::memmem;
-use regex::Regex;
 use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
 use super::{Language, NodeKinds, is_upper_case};
 use crate::code::api::conventions::{Conventions, Scope, is_header};
-use crate::code::api::{Pattern, compile};
 use crate::code::imports::compile_commands::IncludePaths;
 use crate::code::imports::{self, EdgeKind, Files, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
 use crate::code::outline::{Outline, Parameter, ParameterKind, Site, Symbol, SymbolKind, children, named_children};
 use crate::code::paths;
+use crate::source::search::{Pattern, compile, lists};
 use crate::source::{Snapshot, path, text};
 
 pub static C: Language = Language {
@@ -80,7 +77,7 @@ fn region_at(text: &[u8], at: usize) -> Option<Region> {
 /// Blanks the macros that derail the grammar: `class DOOR_API Door`, and a marker between two tests.
 fn prepare(text: &str) -> Option<String> {
     const MACROS: &str = r"(?-u)(?:class|struct) +([A-Z0-9_]*(?:API|EXPORT|PUBLIC)_?) +[A-Za-z_]|(ROBOTICKS_CONFIRMS *\([\x00-\x28\x2a-\x7f]*\);?)";
-    static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new(MACROS).expect("the pattern is valid"));
+    static PATTERN: Pattern = Pattern::new(|| compile(MACROS));
     let mut prepared: Option<Vec<u8>> = None;
     for found in PATTERN.captures_iter(text).filter_map(|groups| groups.get(1).or(groups.get(2))) {
         lexer::blank(&mut prepared.get_or_insert_with(|| text.into())[found.range()]);
@@ -302,9 +299,7 @@ impl<'a> Includes<'a> {
         let beside = is_quoted.then(|| path::parent(file));
         let mut folders = beside.into_iter().chain(self.paths.of(file).iter().map(String::as_str));
         let searched = folders.find_map(|folder| self.files.at(folder, name).filter(|header| *header != file));
-        let is_system = name
-            .strip_suffix(".h")
-            .map_or(!name.contains(['.', '/']), |stem| SYSTEM_HEADERS.split(' ').any(|known| known == stem));
+        let is_system = name.strip_suffix(".h").map_or(!name.contains(['.', '/']), |stem| lists(SYSTEM_HEADERS, stem));
         let mut candidates = self.files.ending_with(path::join("", name).trim_start_matches("../"));
         candidates.retain(|header| *header != file && (is_quoted || !is_system));
         let is_in_our_folder =

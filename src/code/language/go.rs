@@ -6,10 +6,10 @@ use tree_sitter::Node;
 
 use super::{Language, NodeKinds};
 use crate::code::api::conventions::{Conventions, Scope};
-use crate::code::api::{Pattern, compile};
 use crate::code::imports::{EdgeKind, Files, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
 use crate::code::outline::{Parameter, ParameterKind, Site, Symbol, SymbolKind, named_children};
+use crate::source::search::{Pattern, compile};
 use crate::source::{Snapshot, path};
 
 pub static GO: Language = Language {

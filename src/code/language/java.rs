@@ -5,11 +5,11 @@ use tree_sitter::Node;
 
 use super::{Language, NodeKinds};
 use crate::code::api::conventions::{Conventions, Scope};
-use crate::code::api::{Pattern, compile};
 use crate::code::imports::{self, EdgeKind, Files, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
 use crate::code::outline::{Parameter, ParameterKind, Site, Symbol, SymbolKind, children, named_children};
 use crate::code::paths;
+use crate::source::search::{Pattern, compile};
 use crate::source::{path, text};
 
 pub static JAVA: Language = Language {

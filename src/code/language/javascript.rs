@@ -5,8 +5,7 @@ use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
 use super::{Language, NodeKinds};
-use crate::code::api::conventions::{Conventions, Scope, has_word, texts_above};
-use crate::code::api::{Pattern, compile};
+use crate::code::api::conventions::{Conventions, Scope, texts_above};
 use crate::code::imports::node::{self, Modules};
 use crate::code::imports::{EdgeKind, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
@@ -14,6 +13,7 @@ use crate::code::outline::{
     Outline, Parameter, ParameterKind, Signature, Site, Symbol, SymbolKind, children, named_children,
 };
 use crate::code::paths;
+use crate::source::search::{Pattern, compile, has_word};
 use crate::source::{Snapshot, path};
 
 pub static JAVASCRIPT: Language = Language {

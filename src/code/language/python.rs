@@ -5,12 +5,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
 use super::{Language, NodeKinds, is_upper_case};
-use crate::code::api::conventions::{Conventions, Scope, has_word, texts_above};
-use crate::code::api::{Pattern, compile};
+use crate::code::api::conventions::{Conventions, Scope, texts_above};
 use crate::code::imports::{self, EdgeKind, Files, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
 use crate::code::outline::{Outline, Parameter, ParameterKind, Signature, Site, Symbol, SymbolKind, named_children};
 use crate::code::paths;
+use crate::source::search::{Pattern, compile, has_word};
 use crate::source::{Snapshot, path};
 
 pub static PYTHON: Language = Language {

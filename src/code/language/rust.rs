@@ -4,12 +4,12 @@ use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
 use super::{Language, NodeKinds};
-use crate::code::api::conventions::{Conventions, Scope, has_word};
-use crate::code::api::{Pattern, compile};
+use crate::code::api::conventions::{Conventions, Scope};
 use crate::code::imports::cargo::{self, Crate};
 use crate::code::imports::{EdgeKind, Files, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
 use crate::code::outline::{Parameter, ParameterKind, Signature, Site, Symbol, SymbolKind, children};
+use crate::source::search::{Pattern, compile, has_word};
 use crate::source::{Snapshot, path};
 
 pub static RUST: Language = Language {

@@ -1,18 +1,17 @@
 //! The CODEOWNERS file, as GitHub and as GitLab read it.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-use regex::Regex;
 
+use crate::source::search::{Pattern, compile};
 use crate::source::{Gap, Snapshot, path};
 
 /// The first that exists counts, on both hosts.
 const PLACES: [&str; 4] = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"];
 
 /// `[Name]`, `^[Optional]` or `[Name][2]`, then the default owners.
-static SECTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\^?\[([^\]]+)\](?:\[[0-9]+\])?([ \t].*)?$").unwrap());
+static SECTION: Pattern = Pattern::new(|| compile(r"^\^?\[([^\]]+)\](?:\[[0-9]+\])?([ \t].*)?$"));
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Dialect {

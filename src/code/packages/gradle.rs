@@ -1,15 +1,12 @@
 //! `build.gradle` and `build.gradle.kts`, read as text. A package goes by the name of its folder.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::{Manifest, Source};
 use crate::source::path;
+use crate::source::search::{Pattern, compile};
 
 /// `project(":libs:core")`, `project(path: ':core')` or the accessor `projects.libs.core`.
-static PROJECT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"project *\( *(?:path *[:=] *)?["'](?:[^"']*:)?([^"':]+)["']|projects(?:\.([A-Za-z0-9_]+))+"#).unwrap()
+static PROJECT: Pattern = Pattern::new(|| {
+    compile(r#"project *\( *(?:path *[:=] *)?["'](?:[^"']*:)?([^"':]+)["']|projects(?:\.([A-Za-z0-9_]+))+"#)
 });
 
 pub(super) fn read(source: &Source) -> anyhow::Result<Manifest> {

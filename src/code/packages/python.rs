@@ -1,11 +1,9 @@
 //! `pyproject.toml` (PEP 621, Poetry, uv workspaces), and `setup.cfg` and `setup.py` read as text.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use serde_json::Value;
 
 use super::{Manifest, Source, entries, members, strings};
+use crate::source::search::{Pattern, compile};
 
 /// PyPI refuses a package with a classifier that starts like this.
 const PRIVATE: &str = "Private ::";
@@ -28,11 +26,10 @@ pub(super) fn read(source: &Source) -> anyhow::Result<Manifest> {
     })
 }
 
-static NAME: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(?m)(?:^|[ (,])name *= *["']?([A-Za-z0-9._-]+)(?:["']| *$)"#).unwrap());
+static NAME: Pattern = Pattern::new(|| compile(r#"(?m)(?:^|[ (,])name *= *["']?([A-Za-z0-9._-]+)(?:["']| *$)"#));
 /// A list in brackets, or the indented lines that follow.
-static REQUIRES: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"install_requires *= *(\[(?:[^\[\]]|\[[^\]]*\])*\]|.*(?:\n[ \t]+.*)*)").unwrap());
+static REQUIRES: Pattern =
+    Pattern::new(|| compile(r"install_requires *= *(\[(?:[^\[\]]|\[[^\]]*\])*\]|.*(?:\n[ \t]+.*)*)"));
 
 pub(super) fn read_setup(source: &Source) -> anyhow::Result<Manifest> {
     let text = source.text;

@@ -1,6 +1,6 @@
 //! How a name in code stands to a subject.
 
-use super::corpus::is_word;
+use crate::source::search::is_word;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Binding {

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::binding::{Binding, Relation};
-use super::corpus::{Corpus, File, find_word, is_word};
+use super::corpus::{Corpus, File};
 use super::place::Place;
 use super::request::looks_declared;
 use super::scope::Scope;
 use super::subject::{Change, Definition, Subject, is_named};
 use crate::code::language::Language;
 use crate::code::lexer::{self, LineCounter};
+use crate::source::search::{find_word, is_word};
 
 const PARSE_BUDGET: usize = 400 << 10;
 /// For one definition.

@@ -13,7 +13,8 @@ use super::statements::{self, Statement};
 use crate::code::imports::ImportGraph;
 use crate::code::language::Language;
 use crate::code::outline::{Outline, Symbol};
-use crate::code::{lexer, paths};
+use crate::code::paths;
+use crate::source::search::is_word;
 use crate::source::{Gap, ReadError, Snapshot, path};
 
 /// Beyond this many bytes, a file is read again for each search instead of kept.
@@ -136,20 +137,6 @@ impl<'a> Corpus<'a> {
             .collect();
         crate::source::text::nearest(typed, words.iter().map(String::as_str)).into_iter().map(str::to_owned).collect()
     }
-}
-
-pub(super) fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || c.is_ascii() && lexer::is_word(c as u8)
-}
-
-/// The offsets at which `word` stands in `text` as a whole word.
-pub(super) fn find_word<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {
-    let is_whole = move |at: &usize| !text[..*at].ends_with(is_word) && !text[at + word.len()..].starts_with(is_word);
-    memchr::memmem::find_iter(text.as_bytes(), word).filter(move |_| !word.is_empty()).filter(is_whole)
-}
-
-pub(super) fn has_word(text: &str, word: &str) -> bool {
-    find_word(text, word).next().is_some()
 }
 
 /// What an import calls `file`: its stem, or its folder's name if it stands for the folder.

@@ -1,15 +1,14 @@
 //! Whether a name in code means a method, field or enum member, with no type checker to ask.
 
 use super::binding::Binding;
-use super::corpus::has_word;
 use super::place::Place;
 use super::scope::Scope;
 use super::spelling::{is_distinctive, words};
 use super::subject::{Definition, header, holder, owner_of};
-use crate::code::api::{Pattern, compile};
 use crate::code::outline::SymbolKind;
 use crate::code::paths;
 use crate::source::path;
+use crate::source::search::{Pattern, compile, has_word};
 
 const SELVES: [&str; 5] = ["self", "this", "cls", "Self", "super"];
 /// How a variable `{v}` is given the type `{t}`.

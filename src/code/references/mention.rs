@@ -1,10 +1,11 @@
 //! A spelling of a subject that no compiler ties to it, and what its surroundings say.
 
-use super::corpus::{has_word, is_word, module_name};
+use super::corpus::module_name;
 use super::place::{Medium, Place};
 use super::spelling::is_distinctive;
 use super::subject::{Definition, Form, Subject, Term};
 use crate::source::path;
+use crate::source::search::{has_word, is_word};
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 

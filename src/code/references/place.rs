@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::corpus::is_word;
 use crate::code::language::Language;
 use crate::code::lexer::{self, Region};
+use crate::source::search::is_word;
 
 /// How far to either side a line is read, so that a minified file costs no more than another.
 const REACH: usize = 200;

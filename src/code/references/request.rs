@@ -4,12 +4,13 @@ use std::cmp::Reverse;
 
 use anyhow::{Result, bail};
 
-use super::corpus::{Corpus, File, find_word, has_word};
+use super::corpus::{Corpus, File};
 use super::subject::{Change, Definition, Subject, is_named, is_same_thing, segments, values_of};
 use crate::code::language::Language;
 use crate::code::lexer::{self, LineCounter};
 use crate::code::outline::{Lines, Symbol, SymbolKind};
 use crate::code::paths;
+use crate::source::search::{find_word, has_word};
 use crate::source::{Evidence, Gap, path, text};
 
 /// The bytes that are parsed in each of the two attempts to find a definition.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::binding::{Binding, Relation, is_comparison};
-use super::corpus::{Corpus, File, find_word, has_word, module_name};
+use super::corpus::{Corpus, File, module_name};
 use super::place::Place;
 use super::spelling::is_distinctive;
 use super::statements::Statement;
@@ -11,6 +11,7 @@ use super::subject::{Definition, Subject, holder, is_named, is_same_thing, owner
 use crate::code::language::Language;
 use crate::code::outline::Symbol;
 use crate::source::path;
+use crate::source::search::{find_word, has_word};
 
 /// One subject as one source file of its language sees it.
 pub(super) struct Scope<'s, 'a> {
@@ -106,10 +107,12 @@ impl<'s, 'a> Scope<'s, 'a> {
         let (name, is_member) = (place.matched(), self.subject.owner().is_some());
         if let Some(statement) = self.statements.iter().find(|statement| statement.bytes.contains(&place.bytes.start)) {
             let is_item = statement.binds(name) || statement.text.contains(&format!("{name}::"));
-            let binding = match () {
-                () if !is_item || !has_word(&statement.text, self.anchor) => Binding::Unrelated,
-                () if self.subject.is_defined_in(self.file.path) => self.sight,
-                () => self.leads_home(&[statement]),
+            let binding = if !is_item || !has_word(&statement.text, self.anchor) {
+                Binding::Unrelated
+            } else if self.subject.is_defined_in(self.file.path) {
+                self.sight
+            } else {
+                self.leads_home(&[statement])
             };
             return (Relation::Imports, binding);
         }

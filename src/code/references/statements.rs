@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::corpus::{find_word, has_word, is_word, module_name};
+use super::corpus::module_name;
 use crate::code::imports::ImportGraph;
 use crate::code::language::Language;
 use crate::code::lexer::{self, LineCounter};
+use crate::source::search::{find_word, has_word, is_word};
 
 pub(super) struct Statement<'a> {
     pub bytes: Range<usize>,

@@ -9,6 +9,7 @@ use super::spelling::{is_distinctive, is_key, variants, words};
 use crate::code::language::Language;
 use crate::code::outline::{Symbol, SymbolKind};
 use crate::code::{api, lexer};
+use crate::source::search::compile;
 use crate::source::{Evidence, path};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -272,7 +273,7 @@ pub(super) fn values_of(symbol: &Symbol) -> Vec<String> {
             ) + r#"|(?:json|yaml|db|env|toml|xml):"([\w.-]+)"#,
             string.to_owned(),
         ]
-        .map(|pattern| Regex::new(&pattern).unwrap())
+        .map(|pattern| compile(&pattern))
     });
     let found = |pattern: &Regex, text: &str| -> Vec<String> {
         let groups = pattern.captures_iter(text).filter_map(|found| found.iter().skip(1).flatten().next());

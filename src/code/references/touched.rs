@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
-use super::corpus::is_word;
 use super::spelling::{is_distinctive, is_key};
 use super::statements::{self, Statement};
 use super::subject::{Change, Definition, Subject, is_named, values_of};
@@ -12,6 +11,7 @@ use crate::code::imports::ImportGraph;
 use crate::code::language::Language;
 use crate::code::outline::{Outline, Symbol, SymbolKind, Token};
 use crate::code::{api, paths};
+use crate::source::search::is_word;
 use crate::source::{Comparison, FileChange, FileChangeKind, Gap, path};
 
 const MOST_SUBJECTS: usize = 200;

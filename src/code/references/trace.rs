@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use super::binding::{Binding, Relation};
-use super::corpus::{Corpus, File, Hit, find_word, has_word, is_word};
+use super::corpus::{Corpus, File, Hit};
 use super::mention::Mention;
 use super::place::{Medium, Place};
 use super::request::looks_declared;
@@ -17,6 +17,7 @@ use crate::code::language::Language;
 use crate::code::lexer::{self, LineCounter};
 use crate::code::outline::{Symbol, SymbolKind};
 use crate::code::paths;
+use crate::source::search::{find_word, has_word, is_word};
 use crate::source::{Evidence, Gap};
 
 /// The bytes that are parsed in one step. A reference in a file beyond them lacks only its enclosing symbol.

@@ -5,8 +5,9 @@ use similar::{Algorithm, DiffTag};
 
 use super::places::Place;
 use crate::code::api::conventions::Conventions;
-use crate::code::api::{self, Pattern, Version, compile};
+use crate::code::api::{self, Version};
 use crate::code::outline::{Lines, Symbol, SymbolKind};
+use crate::source::search::{Pattern, compile};
 use crate::source::{FileChange, FileChangeKind};
 
 /// Finding the shortest edit is quadratic; beyond this many lines, a line is new if the old side has it nowhere.

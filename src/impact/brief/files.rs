@@ -5,10 +5,11 @@ use rustc_hash::FxHashSet;
 use super::changes::Verb;
 use super::signals::Area;
 use super::{Brief, Edit, Effect, Inputs, sorted};
-use crate::code::api::{Format, Pattern, compile};
+use crate::code::api::Format;
 use crate::code::imports::ImportGraph;
 use crate::code::language::Language;
 use crate::code::paths;
+use crate::source::search::{Pattern, compile};
 use crate::source::{FileChange, FileChangeKind};
 
 /// A helper that fewer files import is no more risky than other code.

@@ -4,13 +4,14 @@ use anyhow::{Result, anyhow};
 use globset::{GlobBuilder, GlobSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::code::api::{self, Pattern, compile};
+use crate::code::api;
 use crate::code::language::Language;
 use crate::code::packages::Packages;
 use crate::code::paths;
 use crate::impact::map::Layer;
 use crate::project::settings::brief::Review;
 use crate::source::path;
+use crate::source::search::{Pattern, compile, lists};
 
 /// Folders that hold domains or serve them all, and are none themselves.
 const NO_DOMAINS: &str = "src lib libs main java kotlin include app apps packages modules crates internal \
@@ -93,8 +94,7 @@ impl<'a> Places<'a> {
         let mut domain = package.map_or("root", |package| path::file_name(&package.name));
         for folder in path::ancestors(path::parent(file)).collect::<Vec<_>>().into_iter().rev().skip(1) {
             let (name, siblings) = (path::file_name(folder), self.subfolders.get(path::parent(folder)));
-            if NO_DOMAINS.split_whitespace().any(|word| word == name) || Layer::of(&format!("{name}/x")) != Layer::Core
-            {
+            if lists(NO_DOMAINS, name) || Layer::of(&format!("{name}/x")) != Layer::Core {
                 continue;
             }
             match siblings.filter(|siblings| siblings.contains(folder)).map(FxHashSet::len) {
@@ -144,11 +144,7 @@ fn layer(file: &str) -> Layer {
         {
             Layer::Build
         }
-        Layer::Core
-            if Language::of(file).is_none() && !OTHER_CODE.split(' ').any(|known| known == path::extension(file)) =>
-        {
-            Layer::Build
-        }
+        Layer::Core if Language::of(file).is_none() && !lists(OTHER_CODE, path::extension(file)) => Layer::Build,
         layer => layer,
     }
 }

@@ -9,6 +9,7 @@ use super::property::mentions;
 use crate::impact::value::{Form, Quantity, Value};
 use crate::impact::wording::words;
 use crate::needs::Need;
+use crate::source::search::{compile, lists};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -87,7 +88,7 @@ impl Change {
         let implied = new.filter(|_| old.is_none()).and_then(|new| replaced_by(new, target));
         let mut values = old.or(implied.as_deref()).map(|old| pair(old, new, target)).unwrap_or_default();
         values.iter_mut().for_each(|change| change.adopt_unit(target));
-        let is_verb = |word: &str| VERBS.iter().any(|(_, verbs)| has_word(verbs, word));
+        let is_verb = |word: &str| VERBS.iter().any(|(_, verbs)| is_among(verbs, word));
         let property: Vec<&str> = words(described.rest).map(|(_, word)| word).filter(|word| !is_verb(word)).collect();
         let given = match (from.or(implied.as_deref()), to) {
             (Some(from), Some(to)) => Some(format!("{from} to {to}")),
@@ -117,22 +118,22 @@ impl Change {
     }
 }
 
-fn has_word(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+fn is_among(list: &str, word: &str) -> bool {
+    lists(list, &word.to_lowercase())
 }
 
 fn infer_kind(message: &str, target: &Need) -> Option<Kind> {
     let message = message.replace(target.id.as_str(), "");
-    let kind_of = |word: &str| VERBS.iter().find(|(_, verbs)| has_word(verbs, word)).and_then(|(kind, _)| *kind);
+    let kind_of = |word: &str| VERBS.iter().find(|(_, verbs)| is_among(verbs, word)).and_then(|(kind, _)| *kind);
     let kind = words(&message).find_map(|(_, word)| kind_of(word))?;
     // `remove the retry clause` edits the need; `remove it, no longer needed` removes it.
     let clause = message.split([',', ';', ':', '(']).next().unwrap_or_default();
     let mut object = words(clause)
         .map(|(_, word)| word)
-        .take_while(|word| !has_word("because as since", word))
+        .take_while(|word| !is_among("because as since", word))
         .filter(|word| kind_of(word).is_none());
     let title = target.title.to_lowercase();
-    let removes_a_part = object.any(|word| !has_word(THE_NEED_ITSELF, word) && !title.contains(&word.to_lowercase()));
+    let removes_a_part = object.any(|word| !is_among(THE_NEED_ITSELF, word) && !title.contains(&word.to_lowercase()));
     Some(if kind == Kind::Removal && removes_a_part { Kind::Restructuring } else { kind })
 }
 
@@ -154,7 +155,7 @@ fn split_message(message: &str) -> Described<'_> {
             r"(?s)^(?<rest>.*?)(?<new>[-+]?[0-9][^ ]*(?: [^ ]+)?) (?:instead of|rather than) (?<old>.+?)\.?$",
             r"(?s)^(?<rest>(?i-u:set|change|reduce|increase|decrease|raise|lower|tighten|relax) .*) to (?<new>[-+]?[0-9].*)$",
         ]
-        .map(|form| Regex::new(form).expect("a valid pattern"))
+        .map(compile)
     });
     let Some(parts) = FORMS.iter().find_map(|form| form.captures(message)) else {
         return Described { rest: message, ..Described::default() };

@@ -194,10 +194,12 @@ impl Classifier<'_> {
             let class = if is_the_change { Class::MustChange } else { Class::LikelyAffected };
             return Some((Kind::Reference, class, confidence));
         }
-        let class = match () {
-            () if coupling::is_chronicle(&reference.quote.file) => Class::OutOfScope,
-            () if is_the_change && !reference.quote.file.contains("migrat") => Class::MustChange,
-            () => Class::HiddenCoupling,
+        let class = if coupling::is_chronicle(&reference.quote.file) {
+            Class::OutOfScope
+        } else if is_the_change && !reference.quote.file.contains("migrat") {
+            Class::MustChange
+        } else {
+            Class::HiddenCoupling
         };
         Some((kind, class, confidence))
             .filter(|_| class != Class::OutOfScope || confidence < Confidence::Low && !is_made)
@@ -209,11 +211,14 @@ fn is_left_behind(subject: &Subject, mention: &Mention, kind: Kind) -> bool {
     let is_mere_name = mention.medium == Medium::Code && !matches!(kind, Kind::Configuration | Kind::Serialised);
     let Some(symbol) = subject.definitions.first().map(|definition| &definition.symbol) else { return !is_mere_name };
     let is_member = symbol.kind == SymbolKind::Member;
-    match () {
-        () if is_mere_name || subject.file.as_deref().is_some_and(paths::is_test) => false,
-        () if subject.change != Change::Removal => mention.is_value,
-        () if mention.tie == Tie::Qualified || is_member => true,
-        () => mention.is_distinctive && (symbol.is_public || mention.is_value && symbol.kind == SymbolKind::Constant),
+    if is_mere_name || subject.file.as_deref().is_some_and(paths::is_test) {
+        false
+    } else if subject.change != Change::Removal {
+        mention.is_value
+    } else if mention.tie == Tie::Qualified || is_member {
+        true
+    } else {
+        mention.is_distinctive && (symbol.is_public || mention.is_value && symbol.kind == SymbolKind::Constant)
     }
 }
 

@@ -8,11 +8,12 @@ use super::{Confidence, Kind, Layer};
 use crate::code::paths;
 use crate::code::references::{Fit, Form, Medium, Mention, Reference, Subject, Tie, is_comparison};
 use crate::source::path;
+use crate::source::search::{Pattern, compile};
 
-static SQL: LazyLock<Regex> = LazyLock::new(|| {
+static SQL: Pattern = Pattern::new(|| {
     let statement = r"\bselect\s.*\bfrom\s | \binsert\s+into\s | \bupdate\s+\S+\s+set\s | \bdelete\s+from\s
         | \b(?:alter|create)\s+(?:table|index|view|type)\s | \b(?:where|and)\s+[\w.]+\s*(?:[=<>]|in\s*\(|is\s+n)";
-    Regex::new(&format!("(?sx-u){}", statement.replace(r"\S", "[!-~]").replace(".*", "(?u:.*)"))).unwrap()
+    compile(&format!("(?sx-u){}", statement.replace(r"\S", "[!-~]").replace(".*", "(?u:.*)")))
 });
 
 /// What stands near a mention of each kind, in lower case. The first kind that fits is taken.
@@ -24,7 +25,7 @@ static CUES: LazyLock<[(Kind, Regex); 5]> = LazyLock::new(|| {
         (Kind::Configuration, r"environ|getenv|\benv\b|config|settings|feature_?flag|\bflags?\b|getproperty|@value\("),
         (Kind::Serialised, r"json|serial|serde|schema|payload|to_?dict|\bdto|marshal|\bfields\b"),
     ]
-    .map(|(kind, cues)| (kind, Regex::new(&format!("(?-u){cues}")).unwrap()))
+    .map(|(kind, cues)| (kind, compile(&format!("(?-u){cues}"))))
 });
 
 pub(super) fn kind(reference: &Reference, mention: &Mention) -> Kind {

@@ -56,14 +56,14 @@ impl Map {
             .map(|package| &package.name[..])
             .collect();
         let extent = format!("{} in {}", count(files.len(), "file"), count(layers.len(), "layer"));
-        match () {
-            () if deployables.len() > 1 => scored(
-                3,
-                format!("{extent}, in {}: {}", count(deployables.len(), "deployable"), some_of(&deployables, 3)),
-            ),
-            () if packages.len() > 1 => scored(2, format!("{extent} and {}", count(packages.len(), "package"))),
-            () if layers.len() > 2 => scored(2, extent),
-            () => scored(u8::from(files.len() > 1), extent),
+        if deployables.len() > 1 {
+            scored(3, format!("{extent}, in {}: {}", count(deployables.len(), "deployable"), some_of(&deployables, 3)))
+        } else if packages.len() > 1 {
+            scored(2, format!("{extent} and {}", count(packages.len(), "package")))
+        } else if layers.len() > 2 {
+            scored(2, extent)
+        } else {
+            scored(u8::from(files.len() > 1), extent)
         }
     }
 
@@ -99,20 +99,19 @@ impl Map {
         let soft = untested(&mut self.soft_edges().into_iter());
         let hard = untested(&mut self.edits().filter(|finding| finding.class == Class::MustChange));
         let tests = self.tests().len();
-        match () {
-            () if self.trace.requested().is_empty() => scored(0, "no existing symbol or value changed"),
-            () if tests == 0
-                && !self.homes().iter().any(|file| self.facts.tests.contains_key(*file))
-                && soft.is_empty() =>
-            {
-                (None, "it lies in no source file, so imports cannot show its tests".to_owned())
-            }
-            () if tests == 0 => scored(3, "no test names it or imports its file"),
-            () if !soft.is_empty() => {
-                scored(2, format!("no test reaches the hidden couplings in {}", some_of(&soft, 2)))
-            }
-            () if !hard.is_empty() => scored(1, format!("the main path has tests; {} has none", some_of(&hard, 2))),
-            () => scored(0, format!("every place to change is reached by a test ({})", count(tests, "test file"))),
+        if self.trace.requested().is_empty() {
+            scored(0, "no existing symbol or value changed")
+        } else if tests == 0 && !self.homes().iter().any(|file| self.facts.tests.contains_key(*file)) && soft.is_empty()
+        {
+            (None, "it lies in no source file, so imports cannot show its tests".to_owned())
+        } else if tests == 0 {
+            scored(3, "no test names it or imports its file")
+        } else if !soft.is_empty() {
+            scored(2, format!("no test reaches the hidden couplings in {}", some_of(&soft, 2)))
+        } else if !hard.is_empty() {
+            scored(1, format!("the main path has tests; {} has none", some_of(&hard, 2)))
+        } else {
+            scored(0, format!("every place to change is reached by a test ({})", count(tests, "test file")))
         }
     }
 

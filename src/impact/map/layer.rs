@@ -3,6 +3,7 @@
 use crate::code::paths;
 use crate::code::references::spelling::words;
 use crate::source::path;
+use crate::source::search::lists;
 
 /// From the inside out, which is the order of work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,7 +48,7 @@ const KINDS: [(Layer, &str); 6] = [
 impl Layer {
     pub fn of(file: &str) -> Self {
         let (name, extension) = (path::file_name(file), path::extension(file));
-        let kind = KINDS.iter().find(|(_, kinds)| kinds.split(' ').any(|kind| kind == name || kind == extension));
+        let kind = KINDS.iter().find(|(_, kinds)| lists(kinds, name) || lists(kinds, extension));
         let is_under = |folders: &[&str]| path::parent(file).split('/').any(|part| folders.contains(&part));
         match kind.map(|(layer, _)| *layer) {
             _ if paths::is_test(file) => Self::Tests,
@@ -64,8 +65,9 @@ impl Layer {
     fn by_words(file: &str) -> Option<Self> {
         let parts = std::iter::once(path::stem(file)).chain(path::parent(file).rsplit('/'));
         parts.filter_map(|name| words(name).pop()).find_map(|word| {
-            let names =
-                |words: &str| words.split(' ').any(|known| known == word || word.strip_suffix('s') == Some(known));
+            let names = |words: &str| {
+                lists(words, &word) || word.strip_suffix('s').is_some_and(|singular| lists(words, singular))
+            };
             WORDS.iter().find(|(_, words)| names(words)).map(|(layer, _)| *layer)
         })
     }

@@ -10,6 +10,7 @@ use crate::impact::wording::{self, Corpus, Term, TermCache};
 use crate::needs::{Name, Need, NeedSet};
 use crate::project::Config;
 use crate::project::settings::code::{Infer, Scope};
+use crate::source::search::lists;
 use crate::source::{path, text};
 
 /// Each passage is compared with every need.
@@ -139,9 +140,7 @@ fn likest<'a>(
         .flat_map(wording::words)
         .map(|(_, word)| word);
     let words = words.filter(|word| {
-        word.len() > 1
-            && word.starts_with(char::is_alphabetic)
-            && !CODE_WORDS.split(' ').any(|plain| plain.eq_ignore_ascii_case(word))
+        word.len() > 1 && word.starts_with(char::is_alphabetic) && !lists(CODE_WORDS, &word.to_lowercase())
     });
     let mut cache = TermCache::default();
     let mut terms: Vec<(Term, &str)> = words

@@ -1,14 +1,12 @@
 //! Finds the numbers in a line of code, each with the unit that the names around it give it.
 
 use std::ops::Range;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::prose::quantities;
 use super::quantity::Quantity;
 use super::unit::{self, Unit};
 use crate::impact::wording::words;
+use crate::source::search::{Pattern, compile};
 
 /// Functions that do not name the unit of their argument.
 const CALLS: [(&str, &str); 12] = [
@@ -27,9 +25,10 @@ const CALLS: [(&str, &str); 12] = [
 ];
 
 /// An identifier with its dotted path, or a number with its digit separators and type suffix.
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?-u)[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*|(?:0[xX][0-9A-Fa-f_']+|(?:\d(?:[_']?\d)*(?:\.\d(?:[_']?\d)*)?|\.\d+)(?:[eE][-+]?\d+)?)\w*")
-        .expect("a valid pattern")
+static TOKEN: Pattern = Pattern::new(|| {
+    compile(
+        r"(?-u)[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*|(?:0[xX][0-9A-Fa-f_']+|(?:\d(?:[_']?\d)*(?:\.\d(?:[_']?\d)*)?|\.\d+)(?:[eE][-+]?\d+)?)\w*",
+    )
 });
 
 /// The numbers in `line`. One with no unit nearby takes that of `outer_name`: the line before, or the function.

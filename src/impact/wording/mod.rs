@@ -7,5 +7,4 @@ mod terms;
 
 pub use corpus::{Corpus, Query};
 pub use runs::runs;
-pub use tally::Tally;
 pub use terms::{Term, TermCache, is_stop_word, term, words};

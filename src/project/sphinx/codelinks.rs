@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::{entries, items, strings};
 use crate::source::path;
+use crate::source::search::lists;
 
 /// One `[codelinks.projects.NAME]`.
 #[derive(Debug, PartialEq)]
@@ -57,7 +58,7 @@ impl CodeProject {
             "bash" => "sh bash zsh ksh",
             same => same,
         };
-        suffixes.split(' ').any(|suffix| suffix.eq_ignore_ascii_case(path::extension(file)))
+        lists(suffixes, &path::extension(file).to_lowercase())
     }
 
     fn of(table: &Value, folder: &str) -> Self {

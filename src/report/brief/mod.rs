@@ -13,6 +13,7 @@ use super::document::{Block, Document, Text, Tone};
 use super::map::risk;
 use crate::impact::brief::signals::Area;
 use crate::impact::brief::{Brief, ChangedFile, Effect};
+use crate::report::fold::Fold;
 use crate::source::{FileChangeKind, text};
 
 const MOST_NAMED: usize = 5;
@@ -99,13 +100,8 @@ pub fn annotations(brief: &Brief) -> Vec<Annotation> {
     annotations
 }
 
-/// Empty without `--front-matter`.
-pub fn front_matter(brief: &Brief) -> Vec<(&'static str, String)> {
-    brief.front_matter.clone()
-}
-
 /// A short block for the description of a pull request.
-pub fn pull_request(brief: &Brief) -> Document {
+pub fn pull_request(brief: &Brief, all: bool) -> Document {
     const MOST_FILES: usize = 10;
     let mut document = Document::default();
     document.heading(2, "Impact");
@@ -113,8 +109,8 @@ pub fn pull_request(brief: &Brief) -> Document {
     facts.extend((brief.domains.len() == 1).then(|| ("Domain", brief.domains.concat().into())));
     document.push(Block::Facts(facts));
     let risky = brief.files.iter().filter(|file| file.is_risky() || file.is_contract && file.changes_behaviour());
-    let lines = risky.map(|file| Text::code(file.path()).plain(format!(": {}", notes(file))));
-    document.section("Risky Files", sections::first(lines.collect(), MOST_FILES, Block::list));
+    let lines: Vec<Text> = risky.map(|file| Text::code(file.path()).plain(format!(": {}", notes(file)))).collect();
+    document.section("Risky Files", Fold::new(MOST_FILES, "file", all).blocks(lines, Block::list));
     document.section("Checklist", [checklist(brief)]);
     let plain_revert = brief.rollback.is_empty().then_some("Revert the change; nothing else has to be undone.");
     document.section("Rollback", [Block::list(brief.rollback.iter().map(String::as_str).chain(plain_revert))]);

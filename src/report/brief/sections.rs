@@ -5,6 +5,7 @@ use crate::impact::brief::changes::{Breach, Change};
 use crate::impact::brief::{Brief, ChangedFile};
 use crate::impact::map::{Level, Risk};
 use crate::report::document::{Block, Document, Item, Text, Tone};
+use crate::report::fold::Fold;
 use crate::report::map::risk;
 use crate::source::{Evidence, FileChangeKind, text};
 
@@ -13,33 +14,30 @@ const MOST_PER_ROW: usize = 3;
 /// These come last: many callers fit the new type as they are.
 const TYPE_RULES: [&str; 3] = ["parameter_type_changed", "return_type_changed", "member_type_changed"];
 
-/// The most rows of a section, and the most names in a row.
-fn limits(all: bool) -> (usize, usize) {
-    if all { (usize::MAX, usize::MAX) } else { (MOST_ROWS, MOST_PER_ROW) }
+fn per_row(all: bool) -> usize {
+    if all { usize::MAX } else { MOST_PER_ROW }
 }
 
 /// What breaks, and what to check.
 pub fn sections(brief: &Brief, document: &mut Document, all: bool) {
-    let (rows, per_row) = limits(all);
     let mut breaking: Vec<_> = brief.breaking().collect();
     breaking.sort_by_key(|(change, _)| (change.is_by(&TYPE_RULES), change.callers.is_empty()));
-    let breaking = breaking.into_iter().map(|(change, breach)| breaking_change(change, breach, per_row));
-    document.section("Breaking Changes", first(breaking.collect(), rows, Block::List));
-    document.section("Other Repositories", repositories(brief, rows, per_row));
+    let breaking = breaking.into_iter().map(|(change, breach)| breaking_change(change, breach, per_row(all)));
+    document.section("Breaking Changes", Fold::new(MOST_ROWS, "breaking change", all).blocks(breaking, Block::List));
+    document.section("Other Repositories", repositories(brief, all));
     let signals = brief.signals.iter().map(|signal| {
         let place = Text::place(&signal.file, signal.line);
         Text::strong(signal.area.label()).plain(" ").then(place).plain(format!(" {}.", signal.reason))
     });
-    document.section("Things to Check", first(signals.collect(), rows, Block::list));
+    document.section("Things to Check", Fold::new(MOST_ROWS, "thing", all).blocks(signals, Block::list));
 }
 
 /// What the change consists of, and what to do before it is merged.
 pub fn closing_sections(brief: &Brief, document: &mut Document, all: bool) {
-    let (rows, per_row) = limits(all);
-    let visible = brief.user_facing().filter(|change| change.breach.is_none()).map(user_facing);
-    document.section("User-Facing Changes", first(visible.collect(), rows / 2, Block::list));
+    let visible: Vec<Text> = brief.user_facing().filter(|change| change.breach.is_none()).map(user_facing).collect();
+    document.section("User-Facing Changes", Fold::new(MOST_ROWS / 2, "change", all).blocks(visible, Block::list));
 
-    document.section("Changed Files", files(brief, rows, per_row, all));
+    document.section("Changed Files", files(brief, all));
     let factors_weigh = Risk::of(brief.risk.factors.clone(), brief.breaking().next().is_some()).level > Level::Low;
     if all || brief.risk.level > Level::Low && factors_weigh {
         document.section("Risk Factors", [risk::factor_table(&brief.risk)]);
@@ -48,13 +46,6 @@ pub fn closing_sections(brief: &Brief, document: &mut Document, all: bool) {
         document.section("Checklist", [checklist(brief)]);
         document.section("Rollback", [Block::list(&brief.rollback)]);
     }
-}
-
-/// A block of the first `most` items, and the count of the others.
-pub fn first<T>(mut items: Vec<T>, most: usize, block: impl FnOnce(Vec<T>) -> Block) -> [Block; 2] {
-    let more = items.split_off(most.min(items.len())).len();
-    let count = if more > 0 { format!("And {more} more; --all lists them.").into() } else { Text::default() };
-    [block(items), Block::Paragraph(count)]
 }
 
 /// `a`, `b` and 3 more.
@@ -96,7 +87,7 @@ fn user_facing(change: &Change) -> Text {
     what.then(Text::place(&change.file, change.line)).plain(")")
 }
 
-fn repositories(brief: &Brief, rows: usize, per_row: usize) -> Vec<Block> {
+fn repositories(brief: &Brief, all: bool) -> Vec<Block> {
     let mut consumers: Vec<_> = brief.consumers.iter().collect();
     consumers.sort_by_key(|used| !used.breaks);
     let table = consumers.into_iter().map(|used| {
@@ -106,12 +97,11 @@ fn repositories(brief: &Brief, rows: usize, per_row: usize) -> Vec<Block> {
             (&used.consumer).into(),
             Text::code(&used.contract),
             breaks,
-            places(&used.uses, per_row),
+            places(&used.uses, per_row(all)),
         ]
     });
-    let table = first(table.collect(), rows, |rows| {
-        Block::table(&["Provider", "Consumer", "Contract", "Breaks", "Where"], rows)
-    });
+    let table = Fold::new(MOST_ROWS, "use", all)
+        .blocks(table, |rows| Block::table(&["Provider", "Consumer", "Contract", "Breaks", "Where"], rows));
     let steps = (1..)
         .zip(&brief.deploy_order)
         .map(|(step, (name, why))| vec![step.to_string().into(), name.into(), why.into()]);
@@ -119,13 +109,13 @@ fn repositories(brief: &Brief, rows: usize, per_row: usize) -> Vec<Block> {
 }
 
 /// A row for each file that can matter in production; one line for the others. With no row, the headline names them.
-fn files(brief: &Brief, rows: usize, per_row: usize, all: bool) -> Vec<Block> {
+fn files(brief: &Brief, all: bool) -> Vec<Block> {
     let (mut main, others): (Vec<_>, Vec<_>) = brief.files.iter().partition(|file| all || has_row(file));
     if main.is_empty() {
         return Vec::new();
     }
     main.sort_by_key(|file| (!file.is_risky(), !file.changes_behaviour()));
-    let names = |files: &[String]| some(files.iter().map(Text::code), if all { per_row } else { 2 });
+    let names = |files: &[String]| some(files.iter().map(Text::code), if all { usize::MAX } else { 2 });
     let row = |file: &&ChangedFile| {
         let origin = if file.file.kind == FileChangeKind::Renamed {
             format!(" from {}", file.file.old_path)
@@ -147,7 +137,7 @@ fn files(brief: &Brief, rows: usize, per_row: usize, all: bool) -> Vec<Block> {
         ]
     };
     let headers = ["File", "Change", "Layer, domain", "Notes", "Consumers", "Tests"];
-    let table = first(main.iter().map(row).collect(), rows, |rows| Block::table(&headers, rows));
+    let table = Fold::new(MOST_ROWS, "file", all).blocks(main.iter().map(row), |rows| Block::table(&headers, rows));
     let lead = if others.is_empty() { Text::default() } else { "Also: ".into() };
     let rest = lead.then(some(others.iter().map(|file| Text::code(file.path())), super::MOST_NAMED));
     table.into_iter().chain([Block::Paragraph(rest)]).collect()

@@ -41,6 +41,17 @@ pub struct DiffReport<'a> {
 }
 
 impl DiffReport<'_> {
+    /// What belongs to no Change Document.
+    fn findings(&self) -> Vec<Annotation> {
+        [
+            self.fault_annotations(),
+            brief::annotations(self.brief),
+            reverse::annotations(self.reverse),
+            map::annotations(self.couplings, self.brief),
+        ]
+        .concat()
+    }
+
     fn compared(&self) -> Text {
         let side = |side: &Side| match &side.commit {
             Some(commit)
@@ -85,13 +96,7 @@ impl Report for DiffReport<'_> {
 
     fn rows(&self) -> Table {
         let mut table = self.documents.rows();
-        let others = [
-            self.fault_annotations(),
-            brief::annotations(self.brief),
-            reverse::annotations(self.reverse),
-            map::annotations(self.couplings, self.brief),
-        ];
-        table.rows.extend(others.iter().flatten().map(super::change::finding_row));
+        table.rows.extend(self.findings().iter().map(super::change::finding_row));
         table
     }
 
@@ -100,26 +105,15 @@ impl Report for DiffReport<'_> {
     }
 
     fn annotations(&self) -> Vec<Annotation> {
-        let open = self
-            .missed
-            .open
-            .iter()
-            .map(|item| annotation(&item.name, &item.targets, item.verdict, item.file, item.line))
-            .collect();
-        let mut all = [
-            open,
-            self.fault_annotations(),
-            brief::annotations(self.brief),
-            reverse::annotations(self.reverse),
-            map::annotations(self.couplings, self.brief),
-        ]
-        .concat();
+        let open = self.missed.open.iter();
+        let open = open.map(|item| annotation(&item.name, &item.targets, item.verdict, item.file, item.line));
+        let mut all: Vec<Annotation> = open.chain(self.findings()).collect();
         all.sort_by_key(|annotation| annotation.tone);
         all
     }
 
-    fn pull_request(&self) -> Document {
-        let mut document = brief::pull_request(self.brief);
+    fn pull_request(&self, all: bool) -> Document {
+        let mut document = brief::pull_request(self.brief, all);
         document.push(Block::Facts(self.headline()));
         document
     }
@@ -129,7 +123,7 @@ impl Report for DiffReport<'_> {
     }
 
     fn front_matter(&self) -> Vec<(&'static str, String)> {
-        brief::front_matter(self.brief)
+        self.brief.front_matter.clone()
     }
 
     fn is_comment(&self) -> bool {

@@ -5,6 +5,7 @@ use crate::impact::change::{Action, Assessment, Recommendation};
 use crate::impact::edits::{Edit, EditKind, FieldEdit, Outstanding, Run, word_diff};
 use crate::report::change::words;
 use crate::report::document::{Block, Document, Item, Style, Text, Tone};
+use crate::report::fold::Fold;
 use crate::report::{Annotation, map};
 use crate::source::text::{count, shorten, some_of};
 
@@ -14,20 +15,6 @@ const MOST_REVIEW_ITEMS: usize = 25;
 const MOST_DOCUMENTS: usize = 10;
 /// The unchanged words that are shown beside an edit.
 const CONTEXT_WORDS: usize = 5;
-
-/// The first `most` of `items` as one block, and a line that counts the others.
-fn bounded<T>(items: &[T], most: usize, all: bool, block: impl Fn(&[T]) -> Block) -> [Block; 2] {
-    let shown = if all { items.len() } else { items.len().min(most) };
-    [block(&items[..shown]), Block::Paragraph(omitted(items.len() - shown, "more item"))]
-}
-
-fn omitted(number: usize, noun: &str) -> Text {
-    if number == 0 {
-        Text::default()
-    } else {
-        Text::from(format!("{} omitted; ", count(number, noun))).then(Text::code("--all")).plain(" prints them.")
-    }
-}
 
 impl DiffReport<'_> {
     pub(super) fn headline(&self) -> Vec<(&'static str, Text)> {
@@ -67,7 +54,9 @@ impl DiffReport<'_> {
                 item.verdict,
             )
         };
-        let entries = |items: &[Outstanding]| Block::List(items.iter().map(entry).collect());
+        let (items, entries) = (Fold::new(MOST_ITEMS, "item", all), |items: Vec<&Outstanding>| {
+            Block::List(items.into_iter().map(entry).collect())
+        });
         let review_row = |item: &Outstanding| {
             let (file, line) = item
                 .verdict
@@ -83,10 +72,10 @@ impl DiffReport<'_> {
                 Text::place(file, line),
             ]
         };
-        let reviews = bounded(to_review, MOST_REVIEW_ITEMS, all, |items| {
-            Block::table(&["Item", "Action", "Why", "For", "Place"], items.iter().map(review_row))
+        let reviews = Fold::new(MOST_REVIEW_ITEMS, "item", all).blocks(to_review, |items| {
+            Block::table(&["Item", "Action", "Why", "For", "Place"], items.into_iter().map(review_row))
         });
-        document.section("Left Untouched", bounded(wrong, MOST_ITEMS, all, entries).into_iter().chain(reviews));
+        document.section("Left Untouched", items.blocks(wrong, entries).into_iter().chain(reviews));
 
         let fault = |fault: &Annotation| {
             Text::toned(fault.tone, fault.rule)
@@ -95,14 +84,10 @@ impl DiffReport<'_> {
         };
         document.section(
             "Links, Versions and Safety Levels",
-            bounded(&self.fault_annotations(), MOST_ITEMS, all, |faults| Block::list(faults.iter().map(fault))),
+            items.blocks(self.fault_annotations().iter().map(fault), Block::list),
         );
-        document.section(
-            "Changed Needs",
-            bounded(&self.edits.list, MOST_ITEMS, all, |edits| {
-                Block::List(edits.iter().map(|edit| self.edit(edit)).collect())
-            }),
-        );
+        document
+            .section("Changed Needs", items.blocks(self.edits.list.iter().map(|edit| self.edit(edit)), Block::List));
 
         let (updated, signed_off): (Vec<&Outstanding>, Vec<&Outstanding>) =
             self.missed.settled.iter().partition(|item| item.verdict.updated);
@@ -113,8 +98,7 @@ impl DiffReport<'_> {
             format!("Updated by this change: {}.", some_of(&names, if all { usize::MAX } else { MOST_REVIEW_ITEMS }))
                 .into()
         };
-        let signed_off =
-            bounded(&signed_off, MOST_ITEMS, all, |items| Block::List(items.iter().map(|item| entry(item)).collect()));
+        let signed_off = items.blocks(signed_off, entries);
         document.section("Updated or Signed Off", [Block::Paragraph(updated)].into_iter().chain(signed_off));
     }
 
@@ -127,13 +111,13 @@ impl DiffReport<'_> {
         assessments.sort_by_cached_key(|assessment| {
             std::cmp::Reverse((open(assessment, Action::MustUpdate), open(assessment, Action::Review)))
         });
-        let shown = if all { assessments.len() } else { assessments.len().min(MOST_DOCUMENTS) };
-        for assessment in &assessments[..shown] {
+        let (shown, more) = Fold::new(MOST_DOCUMENTS, "Change Document", all).split(assessments);
+        for assessment in shown {
             let mut inner = Document::default();
             self.documents.sections(assessment, &mut inner, all);
             document.push(Block::Details(format!("Change Document: {}", assessment.subject.need.id).into(), inner));
         }
-        document.push(Block::Paragraph(omitted(assessments.len() - shown, "more Change Document")));
+        document.push(more);
     }
 
     pub(super) fn fault_annotations(&self) -> Vec<Annotation> {

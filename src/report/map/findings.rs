@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::folded;
 use crate::impact::map::{Class, Finding, Kind, Map};
 use crate::report::document::{Block, Document, Style, Table, Text, Tone};
+use crate::report::fold::Fold;
 use crate::source::Evidence;
 use crate::source::text::{count, some_of};
 
@@ -39,7 +39,7 @@ pub(super) fn table(findings: &[&Finding], most: usize, all: bool) -> [Block; 3]
     let mut turn = |group: &[&Finding]| *seen.entry(group[0].kind).and_modify(|turn| *turn += 1).or_default();
     let mut ranked: Vec<_> = groups.into_iter().map(|group| (turn(group), group)).collect();
     ranked.sort_by_key(|(turn, _)| (*turn).min(2));
-    let (mut shown, more) = folded(ranked, most, all, "file");
+    let (mut shown, more) = Fold::new(most, "file", all).split(ranked);
     shown.sort_by_key(|(_, group)| group[0].number);
     let rows = shown.iter().map(|(_, group)| row(group));
     let mut actions: Vec<(&str, Vec<usize>)> = Vec::new();

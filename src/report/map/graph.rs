@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::findings::tone;
-use super::folded;
 use crate::impact::map::{Chain, Class, Finding, Kind, Layer, Map};
 use crate::report::document::{Arrow, Block, Document, Graph, Node, Text, Tone};
+use crate::report::fold::Fold;
 use crate::source::path;
 use crate::source::text::count;
 
@@ -15,7 +15,7 @@ const MOST_CHAINS: usize = 6;
 pub(super) fn sections(map: &Map, document: &mut Document, all: bool) {
     let of_direction = |is_outgoing| {
         let chains = map.chains.iter().filter(|chain| chain.is_outgoing == is_outgoing);
-        let (lines, more) = folded(chains.map(chain_text).collect(), MOST_CHAINS, all, "path");
+        let (lines, more) = Fold::new(MOST_CHAINS, "path", all).split(chains.map(chain_text).collect::<Vec<_>>());
         let lead = (!lines.is_empty()).then(|| Text::strong(if is_outgoing { "What it uses" } else { "Who uses it" }));
         [Block::Paragraph(lead.unwrap_or_default()), Block::list(lines), more]
     };

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::findings::ids;
-use super::folded;
 use crate::impact::map::{Activity, Class, Finding, Kind, Layer, Map};
 use crate::report::document::{Block, Document, Text};
+use crate::report::fold::Fold;
 use crate::source::text::{count, some_of};
 
 const MOST_ROWS: usize = 6;
@@ -16,12 +16,12 @@ pub(super) fn history(map: &Map, document: &mut Document, all: bool) {
         Ok(commits) => format!("From the last {}, without sweeping ones:", count(*commits, "commit")).into(),
         Err(why) => format!("History is unusable: {why}.").into(),
     };
-    let (files, more) = folded(map.activity.iter().map(activity).collect(), MOST_ROWS, all, "file");
+    let (files, more) = Fold::new(MOST_ROWS, "file", all).split(map.activity.iter().map(activity));
     let reviewers = map.facts.owners.among(&map.files_to_edit()).reviewers();
     let rows = reviewers.iter().map(|reviewer| {
         vec![Text::code(&reviewer.name), reviewer.basis.label().into(), some_of(&reviewer.files, 2).into()]
     });
-    let (rows, more_rows) = folded(rows.collect(), MOST_ROWS, all, "reviewer");
+    let (rows, more_rows) = Fold::new(MOST_ROWS, "reviewer", all).split(rows);
     let table = Block::table(&["Who should review", "From", "Files"], rows);
     document.section("History and ownership", [Block::Paragraph(note), Block::list(files), more, table, more_rows]);
 }

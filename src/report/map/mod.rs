@@ -69,12 +69,3 @@ impl Report for MapReport<'_> {
         graph::of(self.map)
     }
 }
-
-/// The first `most` of `items`, or all of them, and a line that counts the rest.
-fn folded<T>(mut items: Vec<T>, most: usize, all: bool, noun: &str) -> (Vec<T>, Block) {
-    let rest = if all { 0 } else { items.len().saturating_sub(most) };
-    items.truncate(items.len() - rest);
-    let note = (rest > 0)
-        .then(|| format!("And {}; --all lists them.", crate::source::text::count(rest, &format!("more {noun}"))));
-    (items, Block::Paragraph(note.map(Into::into).unwrap_or_default()))
-}

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::findings::{CLASSES, tone};
-use super::{Request, folded, owners, risk};
+use super::{Request, owners, risk};
 use crate::code::references::{Form, Subject};
 use crate::impact::map::{Class, Finding, Layer, Map, change_label};
 use crate::report::document::{Block, Document, Text};
+use crate::report::fold::Fold;
 use crate::source::text::{count, some_of};
 
 const MOST_SUBJECTS: usize = 8;
@@ -18,7 +19,7 @@ pub(super) fn sections(request: &Request, map: &Map, document: &mut Document, al
     let mut facts = vec![("Risk", risk::verdict(&map.risk)), ("Findings", tally(map))];
     facts.extend(owners::fact(&map.facts.owners.among(&map.files_to_edit())));
     document.push(Block::Facts(facts));
-    let (subjects, more) = folded(map.trace.requested().iter().map(reading).collect(), MOST_SUBJECTS, all, "symbol");
+    let (subjects, more) = Fold::new(MOST_SUBJECTS, "symbol", all).split(map.trace.requested().iter().map(reading));
     let message = request.message.as_deref().map(|message| format!("“{message}”").into());
     let assumption = request.is_assumed.then(|| "Read as a rename, the widest case; say what changes with -m.".into());
     let nothing = || map.trace.requested().is_empty().then(|| "It alters no existing symbol or value.".into());

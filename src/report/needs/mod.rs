@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use super::Report;
 use super::document::{Block, Document, Table, Text};
 use crate::needs::{DeadLink, Need, NeedSet, Place};
+use crate::report::fold::Fold;
 use crate::source::text;
 
 /// How many rows of a table are printed without `--all`.
@@ -20,15 +21,9 @@ pub struct NeedsReport<'a> {
 impl Report for NeedsReport<'_> {
     fn document(&self, all: bool) -> Document {
         let (set, mut document) = (self.set, Document::default());
+        document.heading(2, "Needs as Read");
         let mut table = |title: &str, headers: &[&'static str], rows: &mut dyn ExactSizeIterator<Item = Vec<Text>>| {
-            let (total, shown) = (rows.len(), if all { usize::MAX } else { ROWS_SHOWN });
-            let rest = (total > shown).then(|| format!("{} more; --all prints them.", total - shown));
-            document.section(
-                title,
-                [Block::table(headers, rows.take(shown))]
-                    .into_iter()
-                    .chain(rest.map(|rest| Block::Paragraph(rest.into()))),
-            );
+            document.section(title, Fold::new(ROWS_SHOWN, "row", all).blocks(rows, |rows| Block::table(headers, rows)));
         };
         let mut counts = vec![(0, 0); set.projects.len()];
         for need in &set.needs {
@@ -60,10 +55,7 @@ impl Report for NeedsReport<'_> {
             set.duplicates.iter().map(|twice| vec![(&twice.id).into(), place(&twice.kept), place(&twice.dropped)]);
         table("Duplicate IDs", &["Need ID", "Kept", "Dropped"], &mut duplicates);
         super::gaps_section(&mut document, &set.gaps);
-        let mut titled = Document::default();
-        titled.heading(2, "Needs as Read");
-        titled.blocks.extend(document.blocks);
-        titled
+        document
     }
 
     fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {

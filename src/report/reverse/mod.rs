@@ -8,6 +8,7 @@ use super::Annotation;
 use super::document::{Block, Document, Item, Style, Text, Tone};
 use crate::code::junit::Outcome;
 use crate::impact::reverse::{AffectedTest, Requirement, Reverse, Source, State, Suggestion, Via};
+use crate::report::fold::Fold;
 use crate::source::text;
 
 const MOST_REQUIREMENTS: usize = 20;
@@ -91,7 +92,7 @@ fn importing(analysis: &Reverse) -> usize {
 }
 
 pub fn sections(analysis: &Reverse, document: &mut Document, all: bool) {
-    let (requirements, more) = first(&analysis.requirements, MOST_REQUIREMENTS, all);
+    let (requirements, more) = Fold::new(MOST_REQUIREMENTS, "requirement", all).split(&analysis.requirements);
     let headers: &[&str] = if analysis.has_results {
         &["Req", "Title", "Before", "After", "Test"]
     } else {
@@ -114,22 +115,14 @@ pub fn sections(analysis: &Reverse, document: &mut Document, all: bool) {
         [table, more, Block::List(explained.map(|requirement| why(requirement, all)).collect())],
     );
 
-    let (tests, more) = first(&analysis.tests, MOST_TESTS.min(importing(analysis).max(1)), all);
-    document.section("Affected Tests", [Block::list(tests.iter().map(chain)), more]);
+    let (tests, more) = Fold::new(MOST_TESTS.min(importing(analysis).max(1)), "test", all).split(&analysis.tests);
+    document.section("Affected Tests", [Block::list(tests.into_iter().map(chain)), more]);
 
     if !analysis.possibly_affected.is_empty() {
         let note =
             Block::Paragraph("Guesses for changed code that no test or marker covers. They are not coverage.".into());
         document
             .section("Possibly Affected", [note, Block::List(analysis.possibly_affected.iter().map(guess).collect())]);
-    }
-}
-
-/// The items to show, and a line that counts the others.
-fn first<T>(items: &[T], most: usize, all: bool) -> (&[T], Block) {
-    match items.split_at_checked(most).filter(|(_, rest)| !all && !rest.is_empty()) {
-        Some((shown, rest)) => (shown, Block::Paragraph(format!("And {} more; --all lists them.", rest.len()).into())),
-        None => (items, Block::Paragraph(Text::default())),
     }
 }
 

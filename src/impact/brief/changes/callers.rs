@@ -4,11 +4,12 @@ use rustc_hash::FxHashSet;
 
 use super::mentions::{self, call};
 use super::{Change, INDEXES, Usage, Verb};
-use crate::code::api::conventions::{Conventions, Scope, has_word, is_header, passes_names_on};
+use crate::code::api::conventions::{Conventions, Scope, is_header, passes_names_on};
 use crate::code::api::uses::{Use, User, Uses};
 use crate::code::outline::{Lines, Symbol, SymbolKind};
 use crate::code::{api, lexer};
 use crate::impact::brief::{Edit, Inputs, files};
+use crate::source::search::has_word;
 use crate::source::{Evidence, path};
 
 /// The uses in this repository that the branch did not edit.

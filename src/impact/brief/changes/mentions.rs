@@ -4,11 +4,12 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::{Change, Usage, Verb};
-use crate::code::api::conventions::{Conventions, Scope, has_word};
+use crate::code::api;
+use crate::code::api::conventions::{Conventions, Scope};
 use crate::code::api::uses::{Use, User, Uses};
-use crate::code::api::{self, Pattern, compile};
 use crate::code::language::Language;
 use crate::code::lexer;
+use crate::source::search::{Pattern, compile, has_word};
 use crate::source::{Evidence, path};
 
 /// The uses of `change` in the files that `can_see` it.

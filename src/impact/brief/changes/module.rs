@@ -6,11 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::types::Types;
 use crate::code::api::Version;
-use crate::code::api::conventions::{Conventions, Scope, has_word};
+use crate::code::api::conventions::{Conventions, Scope};
 use crate::code::outline::{Symbol, SymbolKind};
 use crate::code::paths;
 use crate::impact::brief::Edit;
 use crate::source::path;
+use crate::source::search::has_word;
 
 /// Renames are looked for among this many new names of a file.
 const MOST_RENAME_CANDIDATES: usize = 200;

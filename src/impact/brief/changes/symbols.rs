@@ -6,10 +6,11 @@ use super::module::{Module, owner, public};
 use super::signatures::{self, describe};
 use super::types::Types;
 use super::{Breach, Change, Usage, Verb};
+use crate::code::api::Version;
 use crate::code::api::conventions::{Scope, is_header};
-use crate::code::api::{Pattern, Version, compile};
 use crate::code::outline::{Symbol, SymbolKind};
 use crate::impact::brief::Edit;
+use crate::source::search::{Pattern, compile};
 use crate::source::{FileChangeKind, path};
 
 /// The files in which each public name is new.

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::code::api::{DEEPEST, Pattern, Version, compile};
+use crate::code::api::{DEEPEST, Version};
 use crate::code::outline::{Symbol, SymbolKind};
 use crate::impact::brief::Edit;
+use crate::source::search::{Pattern, compile};
 
 /// Stands for a type of which nothing can be said.
 const UNKNOWN: &str = "?";

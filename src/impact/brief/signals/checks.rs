@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::{Area, Hit, Signal};
-use crate::code::api::conventions::has_word;
-use crate::code::api::{self, Pattern, Version, compile};
+use crate::code::api::{self, Version};
 use crate::code::language::Language;
 use crate::impact::brief::Edit;
+use crate::source::search::{Pattern, compile, has_word};
 use crate::source::text;
 
 static CHECK: Pattern = Pattern::new(|| {

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Edit, Effect, Inputs};
 use crate::code::api::{self, Version};
+use crate::source::search::has_word;
 use crate::source::{Evidence, FileChangeKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -152,7 +153,7 @@ pub(super) fn words(edits: &[Edit]) -> impl Iterator<Item = &str> {
 impl Inputs<'_> {
     /// Whether the repository had `word` before the change.
     fn was_known(&self, word: &str) -> bool {
-        self.edits.iter().any(|edit| api::conventions::has_word(&edit.old.code, word))
+        self.edits.iter().any(|edit| has_word(&edit.old.code, word))
             || self.uses.of(word).any(|used| self.edit(&used.file.path).is_none())
     }
 }

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::Hit;
-use crate::code::api::{self, Pattern, Version, compile};
+use crate::code::api::{self, Version};
 use crate::code::lexer::LineCounter;
+use crate::source::search::{Pattern, compile};
 
 static WEAK_CRYPTOGRAPHY: Pattern = Pattern::new(|| {
     compile(

@@ -3,6 +3,7 @@
 use super::{Extend, Walker};
 use crate::needs::read::markup::{self, Directive, Element, Line, Markup, Parts};
 use crate::needs::read::problem::Problem;
+use crate::source::search::lists;
 
 const USUAL_PRIORITY: u64 = 500;
 
@@ -19,10 +20,6 @@ const VERBATIM: &str = "code code-block code-cell code-tab digraph doctest graph
     parsed-literal plantuml raw sourcecode testcode testoutput toctree uml";
 /// Those that make needs from what only a build can reach.
 const GENERATORS: &str = "needservice test-case test-file test-report test-suite";
-
-pub(super) fn lists(names: &str, name: &str) -> bool {
-    names.split_ascii_whitespace().any(|listed| listed == name)
-}
 
 pub fn is_container(name: &str) -> bool {
     let domain = name.split_once(':').map(|(domain, _)| domain);
