@@ -6,7 +6,8 @@ use serde_json::{Map, Value};
 use tree_sitter::Node;
 
 use super::python::{self, children, text_of};
-use crate::source::{Snapshot, path};
+use crate::source::search::lists;
+use crate::source::{Gap, Snapshot, path};
 
 const DEEPEST: usize = 60;
 /// How many values may be copied, so that `a = a + a` in a row ends.
@@ -20,6 +21,10 @@ pub struct ConfPy {
     pub unsure: BTreeSet<String>,
     /// It takes unknown names from elsewhere, or registers types and options by calls.
     pub open_ended: bool,
+    /// The first line that is not Python.
+    pub broken_line: Option<usize>,
+    /// It runs other files, which may set anything.
+    pub runs_files: bool,
 }
 
 impl ConfPy {
@@ -31,6 +36,27 @@ impl ConfPy {
         run.module(text, 0);
         run.conf.open_ended |= ["add_need_type(", "add_extra_option(", "add_field("].iter().any(|c| text.contains(c));
         run.conf
+    }
+
+    /// What it does to the needs that reading it cannot tell.
+    pub fn gaps(&self, file: &str) -> Vec<Gap> {
+        let broken = self.broken_line.map(|line| {
+            Gap::new(
+                "invalid_configuration",
+                format!("{file}:{line}: this is not valid Python, so settings may be missed; correct it"),
+            )
+        });
+        let holds_needs =
+            |name: &str| self.get(name).as_str().is_some_and(|text| text.contains(".. need") || text.contains(":id:"));
+        let unread = [
+            (self.runs_files, "what `exec` runs"),
+            (holds_needs("rst_prolog") || holds_needs("rst_epilog"), "what `rst_prolog` or `rst_epilog` does to needs"),
+            (self.get("myst_substitutions").to_string().contains(":id:"), "a need in `myst_substitutions`"),
+        ];
+        let unread = unread.into_iter().filter(|(is_there, _)| *is_there);
+        let unread = unread
+            .map(|(_, what)| Gap::new("dynamic_configuration", format!("{file}: {what} is not read; pass --needs")));
+        broken.into_iter().chain(unread).collect()
     }
 
     pub fn get(&self, name: &str) -> &Value {
@@ -51,6 +77,8 @@ struct Run<'a> {
 impl Run<'_> {
     fn module(&mut self, text: &str, depth: usize) {
         if let Some(tree) = python::parse(text) {
+            let broken = children(tree.root_node()).into_iter().find(Node::has_error);
+            self.conf.broken_line = broken.map(|statement| statement.start_position().row + 1);
             children(tree.root_node()).into_iter().for_each(|node| self.statement(node, text, depth, false));
         }
     }
@@ -66,9 +94,13 @@ impl Run<'_> {
                 self.store(target, text, if node.kind() == "assignment" { "=" } else { "extend" }, value, conditional);
             }
             "call" => {
+                self.conf.runs_files |= field("function").is_some_and(|function| text_of(function, text) == "exec");
                 let Some(method) = field("function").filter(|function| function.kind() == "attribute") else { return };
                 let [target, name] = children(method)[..] else { return };
-                if let operation @ ("add" | "append" | "insert" | "extend" | "update") = text_of(name, text) {
+                let operation = text_of(name, text);
+                if lists("setdefault pop clear", operation) {
+                    self.conf.unsure.insert(variable_of(target, text).to_owned());
+                } else if lists("add append insert extend update remove", operation) {
                     self.partial = conditional;
                     let value = self.arguments(node, text, depth).and_then(|(mut plain, named)| {
                         plain.pop().or((!named.is_empty()).then_some(Value::Object(named)))
@@ -93,8 +125,9 @@ impl Run<'_> {
             }
             _ => (text_of(target, text), operation, value),
         };
-        if self.partial || value.is_none() {
-            self.conf.unsure.insert(name.to_owned());
+        let variable = variable_of(target, text);
+        if self.partial || value.is_none() || name != variable {
+            self.conf.unsure.insert(variable.to_owned());
         } else if operation == "=" {
             self.conf.unsure.remove(name);
         }
@@ -102,6 +135,11 @@ impl Run<'_> {
             // Of the branches of an `if`, the first value stands.
             (Some(old), "=", _) if conditional => Some(old),
             (_, "=", value) => value,
+            (Some(Value::Array(old)), "remove", Some(item)) => {
+                Some(old.into_iter().filter(|kept| *kept != item).collect())
+            }
+            // A page that some builds leave out is read: one need too many does less harm than one too few.
+            (Some(old), ..) if conditional && name == "exclude_patterns" => Some(old),
             (Some(old), "add" | "append" | "insert", Some(item)) => add(old, Value::Array(vec![item])),
             (Some(old), _, Some(more)) => add(old, more),
             (old, ..) => old,
@@ -251,6 +289,11 @@ impl Run<'_> {
             _ => None,
         }
     }
+}
+
+/// The `table` of `table["a"]["b"]`.
+fn variable_of<'t>(target: Node, text: &'t str) -> &'t str {
+    text_of(target, text).split('[').next().unwrap_or_default()
 }
 
 /// Python's `+` on lists and strings, and `|` on dictionaries.

@@ -72,7 +72,7 @@ impl Selection {
         Self {
             suffixes,
             sphinx_include: strings(setting("include_patterns")),
-            sphinx_exclude: strings(setting("exclude_patterns")),
+            sphinx_exclude: [strings(setting("exclude_patterns")), strings(setting("templates_path"))].concat(),
             include,
             exclude: if sphinx_decides { Vec::new() } else { source(["exclude", "extend_exclude"]) },
             toml_folder: toml_folder.to_owned(),

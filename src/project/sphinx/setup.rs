@@ -99,6 +99,7 @@ impl Project {
             );
             gaps.push(Gap::new("dynamic_configuration", message));
         }
+        gaps.extend(conf.gaps(&conf_file));
         let extensions = strings(conf.get("extensions"));
         let all_plain = extensions.iter().all(|name| PLAIN_EXTENSIONS.iter().any(|start| name.starts_with(start)));
         let named_directly = extensions.iter().any(|name| name == "sphinx_needs" || name == "sphinxcontrib.needs");

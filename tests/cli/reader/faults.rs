@@ -142,3 +142,32 @@ fn a_variant_without_angle_brackets_is_a_gap() {
     read.has_gap("uncomputed_value: a.rst:1 (REQ_NAMED), a.rst:5 (REQ_INLINE): `:status:` looks like a variant");
     read.has_gap("uncomputed_value: a.rst:9 (REQ_LINK): `:links:` looks like a variant");
 }
+
+#[test]
+fn what_reading_a_conf_py_cannot_tell_is_a_gap() {
+    for (code, kind) in [
+        ("needs_types = [dict(directive='req',", "invalid_configuration"),
+        ("exec(open('common.py').read())", "dynamic_configuration"),
+        ("needs_fields = {'a': {}}\nneeds_fields['a']['default'] = 'x'", "dynamic_configuration"),
+        ("needs_fields = {}\nneeds_fields.setdefault('a', {})", "dynamic_configuration"),
+        ("rst_epilog = '.. needextend:: REQ_ONE'", "dynamic_configuration"),
+    ] {
+        let conf = format!("extensions = ['sphinx_needs']\n{code}\n");
+        let workspace = Workspace::new(&[("conf.py", &conf), ("index.rst", ".. req:: One\n   :id: REQ_ONE\n")]);
+        assert!(crate::support::column(&workspace.json("needs")["gaps"], "kind").contains(&kind.into()), "{code}");
+    }
+}
+
+#[test]
+fn a_page_that_autosummary_will_write_is_read_once() {
+    let workspace = Workspace::new(&[
+        ("conf.py", "extensions = ['sphinx_needs']\n"),
+        ("index.rst", ".. autosummary::\n   :toctree: api\n\n   ~pump.start\n"),
+        ("pump.py", "def start():\n    \"\"\"\n    .. impl:: Start\n       :id: IMPL_START\n    \"\"\"\n"),
+    ]);
+    for _ in 0..2 {
+        let result = workspace.json("needs --fail-on gaps");
+        assert_eq!(result["places"]["IMPL_START"]["line"], 3);
+        workspace.write("api/pump.start.rst", ".. autofunction:: pump.start\n");
+    }
+}

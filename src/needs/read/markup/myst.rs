@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Directive, DirectiveOption, Element, Line, Markup, Parts, dedent, join, run_end, trim};
+use crate::source::search::lists;
 
 /// From this indent on, a line is code.
 const CODE_INDENT: usize = 4;
@@ -36,6 +37,9 @@ pub fn scan<'a>(lines: &mut [Line<'a>], colon_fences: bool, visit: &mut dyn FnMu
         } else if let Some(level) = heading_level(line.text) {
             visit(Element::Heading { title: line.from(level), style: (b'#', level) });
             at + 1
+        } else if let Some(level) = lines.get(at + 1).filter(|next| next.indent >= margin).and_then(underline_level) {
+            visit(Element::Heading { title: line, style: (b'#', level) });
+            at + 2
         } else {
             let end = run_end(lines, at + 1, |line| !ends_paragraph(line, margin, colon_fences));
             visit(Element::Prose(&lines[at..end]));
@@ -73,12 +77,22 @@ fn heading_level(text: &str) -> Option<usize> {
     ((1..=6).contains(&level) && text[level..].starts_with(' ')).then_some(level)
 }
 
-/// A line that opens an HTML block, which runs to the next blank line.
+/// The level of the heading that a line of `=` or `-` makes of the line above.
+fn underline_level(line: &Line) -> Option<usize> {
+    let is_of = |mark| line.text.len() > 1 && line.text.bytes().all(|byte| byte == mark);
+    [b'=', b'-'].into_iter().position(is_of).map(|position| position + 1)
+}
+
+/// A line that opens an HTML block, which runs to the next blank line: a block's tag, or any one tag alone.
 fn is_html_tag(text: &str) -> bool {
+    const BLOCKS: &str = "address article aside blockquote body caption center col colgroup dd details dialog div dl dt \
+        fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hr html iframe legend li link main menu nav \
+        ol p section summary table tbody td tfoot th thead title tr ul";
     let Some(rest) = text.strip_prefix('<') else { return false };
     let rest = rest.trim_start_matches('/');
-    let after_name = rest.trim_start_matches(|character: char| character.is_ascii_alphanumeric());
-    after_name.len() < rest.len() && after_name.starts_with([' ', '>', '/']) && text.ends_with('>')
+    let (name, after_name) = rest.split_at(rest.bytes().take_while(u8::is_ascii_alphanumeric).count());
+    let is_alone = after_name.find('>').is_some_and(|end| end + 1 == after_name.len());
+    !name.is_empty() && after_name.starts_with([' ', '>', '/']) && (is_alone || lists(BLOCKS, &name.to_lowercase()))
 }
 
 fn fence<'a>(

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tree_sitter::Node;
 
+use super::docstrings::{definitions, docstring, exported};
 use super::{Input, Walker};
 use crate::needs::read::markup::{self, Markup, Parts};
 use crate::needs::read::setting;
@@ -48,15 +49,42 @@ impl Walker<'_> {
             special: option("special-members").is_some(),
         };
         let name = parts.argument.split('(').next().unwrap_or_default().trim().replace("::", ".");
+        let needs_before = self.page.drafts.len();
+        match self.locate_in_scope(&name) {
+            Some((_, file, inner)) => self.document(line, &file, &inner, &members, 0),
+            None => self.report(line, "missing_module", "autodoc names a module that is not in the workspace, so needs in its docstrings are missed; widen --root, or pass --needs"),
+        }
+        if parts.option("inherited-members").is_some() && self.page.drafts.len() > needs_before {
+            self.report(
+                line,
+                "generated_needs",
+                "needs in the docstrings of inherited members are not read; pass --needs",
+            );
+        }
+        self.walk(markup, parts.content);
+    }
+
+    /// With `:toctree:`, a build writes a page for each name that has none yet.
+    pub(super) fn autosummary(&mut self, line: u32, _: Markup, parts: Parts) {
+        let Some(folder) = parts.option("toctree") else { return };
+        let folder = path::join(path::parent(&self.source.file), folder);
+        let members = Members { named: None, excluded: Vec::new(), private: false, special: false };
+        for name in parts.content.iter().filter_map(|line| line.text.trim_start_matches('~').split(' ').next()) {
+            let Some((name, file, inner)) = self.locate_in_scope(name) else { continue };
+            if !self.reader.snapshot.exists(&path::join(&folder, &format!("{name}.rst"))) {
+                self.document(line, &file, &inner, &members, 0);
+            }
+        }
+    }
+
+    /// The same as [`Self::locate`] for a name that may start from the current module, with the full name first.
+    fn locate_in_scope(&mut self, name: &str) -> Option<(String, Arc<str>, Vec<String>)> {
         if !self.page.inputs.iter().any(|input| matches!(input, Input::Folder(folder) if folder.is_empty())) {
             self.page.inputs.push(Input::Folder(String::new()));
         }
         let in_current = Some(format!("{}.{name}", self.module)).filter(|_| !self.module.is_empty());
-        match [Some(name), in_current].into_iter().flatten().find_map(|name| self.locate(&name)) {
-            Some((file, inner)) => self.document(line, &file, &inner, &members, 0),
-            None => self.report(line, "missing_module", "autodoc names a module that is not in the workspace, so needs in its docstrings are missed; widen --root, or pass --needs"),
-        }
-        self.walk(markup, parts.content);
+        let mut names = [Some(name.to_owned()), in_current].into_iter().flatten().filter(|_| !name.is_empty());
+        names.find_map(|name| self.locate(&name).map(|(file, inner)| (name, file, inner)))
     }
 
     /// The file of the longest module that starts `name`, and the rest of the name. The one nearest to the page wins.
@@ -84,7 +112,9 @@ impl Walker<'_> {
     fn document(&mut self, line: u32, file: &Arc<str>, name: &[String], members: &Members, hops: usize) {
         let Some(text) = self.load(line, file, false) else { return };
         let is_here = name.first().map_or(!text.contains("__all__"), |name| {
-            ["def", "class"].iter().any(|word| text.contains(&format!("{word} {name}")))
+            [format!("def {name}"), format!("class {name}"), format!("\n{name} =")]
+                .iter()
+                .any(|start| text.contains(start))
         });
         let has_markup = [":id:", ":need:`", ".. need"].iter().any(|sign| text.contains(sign))
             || text.lines().any(|line| self.opens_need(&markup::Line::new(line, 0)));
@@ -124,6 +154,9 @@ impl Walker<'_> {
     fn definition(&mut self, line: u32, module: &Module, node: Node, depth: usize) {
         let (text, members) = (module.text, module.members);
         let defined = definitions(node, text);
+        let is_hidden = |node: Node| {
+            !members.private && docstring(node, text).is_some_and(|(text, _)| text.contains(":meta private:"))
+        };
         let initialiser = defined.iter().find(|(name, _)| *name == "__init__").map(|(_, node)| *node);
         let shown = match (self.reader.project.autoclass_content.as_str(), initialiser) {
             ("init", Some(initialiser)) => vec![initialiser],
@@ -131,8 +164,10 @@ impl Walker<'_> {
             _ => vec![node],
         };
         shown.into_iter().for_each(|node| self.docstring(module, node));
-        let Some(named) =
-            members.named.as_ref().filter(|_| node.kind() != "function_definition" && depth < DEEPEST_CLASS)
+        let Some(named) = members
+            .named
+            .as_ref()
+            .filter(|_| matches!(node.kind(), "module" | "class_definition") && depth < DEEPEST_CLASS)
         else {
             return;
         };
@@ -146,7 +181,7 @@ impl Walker<'_> {
         };
         defined
             .iter()
-            .filter(|(name, _)| is_shown(name))
+            .filter(|(name, member)| is_shown(name) && !is_hidden(*member))
             .for_each(|(_, member)| self.definition(line, module, *member, depth + 1));
         for name in
             listed.iter().flatten().filter(|name| is_shown(name) && defined.iter().all(|(known, _)| known != name))
@@ -157,31 +192,11 @@ impl Walker<'_> {
     }
 
     fn docstring(&mut self, module: &Module, node: Node) {
-        let first = statements(node).into_iter().next().and_then(|statement| statement.named_child(0));
-        let parts = first.filter(|first| first.kind() == "string").map(children).unwrap_or_default();
-        let Some(content) = parts.into_iter().find(|part| part.kind() == "string_content") else { return };
-        let text = Markup::Rst.prepare(text_of(content, module.text));
-        let mut lines = markup::lines(&text, content.start_position().row as u32 + 1);
+        let Some((text, first_line)) = docstring(node, module.text) else { return };
+        let text = Markup::Rst.prepare(&text);
+        let mut lines = markup::lines(&text, first_line);
         lines[0].indent = 0;
         markup::dedent(&mut lines[1..]);
         self.within(module.file.clone(), None, |walker| walker.walk(Markup::Rst, &mut lines));
     }
-}
-
-fn statements(holder: Node<'_>) -> Vec<Node<'_>> {
-    children(holder.child_by_field_name("body").unwrap_or(holder))
-}
-
-/// The functions and classes directly in a module or class.
-fn definitions<'t, 'a>(holder: Node<'t>, text: &'a str) -> Vec<(&'a str, Node<'t>)> {
-    let bare = statements(holder).into_iter().map(|node| node.child_by_field_name("definition").unwrap_or(node));
-    let defined = bare.filter(|node| node.kind().ends_with("_definition"));
-    defined.filter_map(|node| Some((text_of(node.child_by_field_name("name")?, text), node))).collect()
-}
-
-/// The names in a module's `__all__`.
-fn exported(module: Node, text: &str) -> Option<Vec<String>> {
-    let statement =
-        statements(module).into_iter().map(|node| text_of(node, text)).find(|source| source.starts_with("__all__"))?;
-    Some(statement.split(['"', '\'']).skip(1).step_by(2).map(str::to_owned).collect())
 }

@@ -42,8 +42,9 @@ impl Walker<'_> {
             "choose" => Self::choose,
             "csv-table" => Self::csv_table,
             "src-trace" => Self::trace,
-            "autoclass" | "autodecorator" | "autoexception" | "autofunction" | "automethod" | "automodule"
-            | "autoproperty" => {
+            "autosummary" => Self::autosummary,
+            "autoattribute" | "autoclass" | "autodata" | "autodecorator" | "autoexception" | "autofunction"
+            | "automethod" | "automodule" | "autoproperty" => {
                 if name == "automodule" {
                     self.module = directive.lines[0].text.to_owned();
                 }

@@ -3,6 +3,7 @@
 mod autodoc;
 mod comments;
 mod directives;
+mod docstrings;
 mod import;
 mod include;
 mod list;

@@ -6,6 +6,7 @@ use super::Walker;
 use crate::needs::read::create::sha1_hex;
 use crate::needs::read::markup::{self, Line, Markup, Role};
 use crate::needs::{Citation, Part};
+use crate::source::search::{Pattern, compile};
 use crate::source::{Evidence, path};
 
 /// The sections around the line at hand.
@@ -22,12 +23,18 @@ impl Outline {
         self.styles.truncate(level);
         self.styles.push(style);
         let outer = &self.titles[self.titles.len() - level..];
-        self.titles = [title.to_owned()].into_iter().chain(outer.iter().cloned()).collect();
+        self.titles = [without_emphasis(title)].into_iter().chain(outer.iter().cloned()).collect();
     }
 
     pub fn titles(&self) -> Arc<[String]> {
         self.titles.clone()
     }
+}
+
+/// A title as it is shown: `The **main** pump` is `The main pump`.
+fn without_emphasis(title: &str) -> String {
+    static MARKED: Pattern = Pattern::new(|| compile(r"\*{1,2}([^* ][^*]*)\*{1,2}|`{1,2}([^` ][^`]*)`{1,2}"));
+    if title.contains(['*', '`']) { MARKED.replace_all(title, "$1$2").into_owned() } else { title.to_owned() }
 }
 
 impl Walker<'_> {
