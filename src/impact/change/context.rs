@@ -51,6 +51,8 @@ pub struct Context {
     pub role: Option<Role>,
     /// For a bare number, what it counts: the `attempts` of `3 failed attempts`.
     pub counted: Option<Term>,
+    /// A plural follows the number.
+    pub counts_several: bool,
     /// A measure that nothing qualifies, so that it refers back: `the force`, but not `the spring force`.
     pub plain_measure: Option<Term>,
     /// It says `at least`.
@@ -109,6 +111,11 @@ impl Context {
             plain_measure: plain_measure(&text[sentence.clone()]),
             is_plus_minus: own.is_some_and(|own| own.is_tolerance),
             counted: own.filter(|own| !own.has_unit()).and_then(|_| counted(&after)),
+            counts_several: after
+                .iter()
+                .take(2)
+                .take_while(|word| word.clauses_away == 0)
+                .any(|word| word.concept.is_some() && is_plural(word.text)),
             is_lower_limit: is_lower_limit(&before, text_before),
             ..Self::default()
         };

@@ -11,6 +11,7 @@ use super::{Action, Assessment, CodeItem, Kind, Quote, Rule, ValueChange, Verdic
 use crate::code::markers::{Covered, Line, Marker};
 use crate::impact::value::{self, Form, Quantity};
 use crate::source::Evidence;
+use crate::source::search::lists;
 
 /// Generated and minified lines are not where a person keeps a limit.
 const LONGEST_LINE: usize = 2000;
@@ -25,7 +26,8 @@ impl<'a> Assessment<'a> {
             .iter()
             .filter(|item| item.verdict.is_flagged() && !is_rename)
             .map(|item| (item.need.id.as_str(), Some(item.verdict.rule)));
-        flagged.chain([(self.subject.before.id.as_str(), None)]).collect()
+        let target = if is_rename { self.subject.before } else { self.subject.need };
+        flagged.chain([(target.id.as_str(), None)]).collect()
     }
 
     /// Judges the code under the markers for [`Self::ids_for_code`].
@@ -106,7 +108,10 @@ fn stated_in<'c>(
                 .filter(|text| text.trim_end().ends_with(['=', '(', '\\']));
             let outer = previous.unwrap_or(if line.text.trim_start().starts_with("return") { name } else { "" });
             let literals = value::literals(&line.text, outer);
-            let fits = matches(&line.text, &literals, change).into_iter().filter_map(|(span, is_certain)| {
+            let current = matches(&line.text, &literals, change)
+                .into_iter()
+                .filter(|(span, _)| !tells_history(&line.text[..span.start]));
+            let fits = current.filter_map(|(span, is_certain)| {
                 let mut context = Context::in_code(&line.text, &span, &literals, change.old.as_quantity());
                 context.add(name, weight::TITLE);
                 let fit = property.fit_in_code(&context, relation, is_certain);
@@ -116,6 +121,20 @@ fn stated_in<'c>(
         }
     }
     found
+}
+
+/// Whether a value after these words is one that the code had: `was 100 ms`, `tightened from 100 ms`.
+fn tells_history(before: &str) -> bool {
+    let lower = before.to_lowercase();
+    let mut words = lower.trim_end().rsplit(|c: char| !c.is_alphanumeric() && c != '_');
+    before.ends_with(' ')
+        && match words.next() {
+            Some("was" | "were" | "previously" | "formerly") => true,
+            Some("from") => words
+                .next()
+                .is_some_and(|verb| lists("changed tightened relaxed reduced lowered raised increased", verb)),
+            _ => false,
+        }
 }
 
 /// Where `line` may hold the old value, and whether that is certain: a number with no unit could be anything.

@@ -128,9 +128,20 @@ fn ends_sentence(text: &str, at: usize) -> bool {
         b'\n' => {
             let next = text[at + 1..].trim_start_matches(' ');
             let numbered = next.trim_start_matches(|c: char| c.is_ascii_digit() || c == '#');
-            ["\n", "- ", "* ", "+ ", "|", "+-", ":", "**"].iter().any(|mark| next.starts_with(mark))
+            ["\n", "* ", "+ ", "|", "+-", ":", "**"].iter().any(|mark| next.starts_with(mark))
+                || next.starts_with("- ") && !ends_in_row(&text[..at])
                 || numbered.starts_with(". ")
         }
         _ => false,
     }
+}
+
+/// Whether the last lines are cells of one row of a `list-table`.
+fn ends_in_row(text: &str) -> bool {
+    let near = &text[text.ceil_char_boundary(text.len().saturating_sub(LONGEST_HALF))..];
+    near.lines()
+        .rev()
+        .map(str::trim_start)
+        .find(|line| !line.starts_with('-'))
+        .is_some_and(|line| line.starts_with("* -"))
 }

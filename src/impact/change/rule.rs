@@ -13,6 +13,7 @@ pub enum Action {
 pub enum Rule {
     LinksToRemoved,
     OldValue,
+    AboveLimit,
     ShareOfLimit,
     CodeMarksRemoved,
     CodeOldValue,
@@ -38,6 +39,7 @@ impl Rule {
         match self {
             Self::LinksToRemoved => "links-to-removed",
             Self::OldValue => "old-value",
+            Self::AboveLimit => "above-limit",
             Self::ShareOfLimit => "share-of-limit",
             Self::CodeMarksRemoved => "code-marks-removed",
             Self::CodeOldValue => "code-old-value",
@@ -71,7 +73,8 @@ impl Rule {
     pub fn confidence(self) -> &'static str {
         match self {
             Self::SharedWording | Self::SameValueElsewhere => "low",
-            Self::ShareOfLimit | Self::OldValueNoPath | Self::SameProperty | Self::RemovedPhrase => "medium",
+            Self::AboveLimit | Self::ShareOfLimit => "medium",
+            Self::OldValueNoPath | Self::SameProperty | Self::RemovedPhrase => "medium",
             Self::UnrelatedValue | Self::Unaffected => "medium",
             _ => "high",
         }

@@ -1,10 +1,12 @@
-//! Faults that a branch brings in: dead links, stale pins, missing version bumps, lowered safety levels.
+//! Faults that a branch brings in: dead links, stale pins, half-made edits, lowered safety levels.
 
 use rustc_hash::FxHashSet;
 
-use super::{EditKind, Edits};
+use super::{Edit, EditKind, Edits};
 use crate::impact::change::Action;
+use crate::impact::change::passage::{Passage, passages};
 use crate::impact::safety;
+use crate::impact::value::Value;
 use crate::needs::{Field, Link, LinkGraph, Name, Need, NeedSet};
 use crate::project::Config;
 
@@ -14,6 +16,7 @@ pub enum FaultKind {
     DeadLink,
     StalePin,
     DuplicateId,
+    OldValueLeft,
     NoVersionBump,
 }
 
@@ -24,6 +27,7 @@ impl FaultKind {
             Self::DeadLink => "dead-link",
             Self::StalePin => "stale-pin",
             Self::DuplicateId => "duplicate-id",
+            Self::OldValueLeft => "old-value-left",
             Self::NoVersionBump => "no-version-bump",
         }
     }
@@ -31,7 +35,7 @@ impl FaultKind {
     pub fn action(self) -> Action {
         match self {
             Self::DeadLink | Self::StalePin | Self::DuplicateId => Action::MustUpdate,
-            Self::SafetyLowered | Self::NoVersionBump => Action::Review,
+            Self::SafetyLowered | Self::OldValueLeft | Self::NoVersionBump => Action::Review,
         }
     }
 }
@@ -92,7 +96,10 @@ pub fn faults<'a>(edits: &Edits<'a>, old_graph: &LinkGraph, new_graph: &LinkGrap
         }
     }
 
-    for edit in edits.list.iter().filter(|edit| matches!(edit.kind, EditKind::Modified | EditKind::Renamed)) {
+    for edit in edits.list.iter().filter(|edit| !edit.fields.is_empty()) {
+        if let Some(message) = old_value_left(edit, config) {
+            add(FaultKind::OldValueLeft, edit.after, message);
+        }
         for lowering in safety::lowerings(edit.before, edit.after, &config.safety) {
             add(FaultKind::SafetyLowered, edit.after, format!("lowers its safety level: {lowering}."));
         }
@@ -106,6 +113,21 @@ pub fn faults<'a>(edits: &Edits<'a>, old_graph: &LinkGraph, new_graph: &LinkGrap
     }
     faults.sort_by(|a, b| (a.kind, &a.message).cmp(&(b.kind, &b.message)));
     faults
+}
+
+/// A value that the edit replaced in one part of the need, and left in another, such as the title.
+fn old_value_left(edit: &Edit, config: &Config) -> Option<String> {
+    let is_unedited = |passage: &Passage| edit.fields.iter().all(|field| field.name != passage.name());
+    let mut values = edit.change(config).values;
+    values.retain(|value| value.new.is_some() && !value.old.is_bare_number());
+    passages(edit.after).filter(is_unedited).find_map(|passage| {
+        let quantities = passage.quantities();
+        let left = values.iter().find(|value| {
+            let states = |value: &Value| !value.spans_in(&passage.text, &quantities).is_empty();
+            states(&value.old) && !value.new.as_ref().is_some_and(states)
+        })?;
+        Some(format!("changed its {}, but still states it in its {}.", left.old.text, passage.name()))
+    })
 }
 
 /// Each link of the form `ID[version==N]` whose target has another version, with that version.

@@ -132,7 +132,15 @@ fn advice(assessments: &[Assessment], open: &[Outstanding], faults: &[Fault], co
             because(Recommendation::Discuss, format!("the branch brings in {} in links or IDs", count(broken, "fault")))
         }),
     ];
-    let each = assessments.iter().map(|assessment| assessment.summary(config).advice);
+    // An edit that follows another need's change is not the start of a change of its own that could be "not local".
+    let updated = assessments.iter().flat_map(Assessment::flagged).filter(|item| item.verdict.updated);
+    let followers: FxHashSet<&str> =
+        updated.filter(|item| item.depends_on_target).map(|item| item.need.id.as_str()).collect();
+    let each = assessments.iter().filter_map(|assessment| {
+        let advice = assessment.summary(config).advice;
+        let leads = !followers.contains(assessment.subject.need.id.as_str()) || followers.len() >= assessments.len();
+        (leads || advice.recommendation == Recommendation::Escalate).then_some(advice)
+    });
     let graver =
         overall.into_iter().flatten().chain(each).filter(|advice| advice.recommendation > Recommendation::Proceed);
     graver.min_by_key(|advice| std::cmp::Reverse(advice.recommendation)).unwrap_or_else(|| {

@@ -4,6 +4,7 @@ mod faults;
 mod fields;
 mod missed;
 mod rewording;
+mod successors;
 mod token;
 
 use rayon::prelude::*;
@@ -40,7 +41,7 @@ impl EditKind {
     }
 }
 
-/// What happened to one need. An added or removed need is the same on both sides.
+/// What happened to one need. A removed need is the same on both sides, and so is an added one that replaces none.
 pub struct Edit<'a> {
     pub kind: EditKind,
     pub before: &'a Need,
@@ -68,7 +69,7 @@ impl<'a> Edits<'a> {
             old.needs.par_iter().map(|need| counterpart(old, need, new)).collect();
         let mut is_added = vec![true; new.needs.len()];
         matches.iter().flatten().for_each(|position| is_added[*position] = false);
-        let renames = match_renamed(old, new, &mut matches, &mut is_added);
+        let renames = successors::match_renamed(old, new, &mut matches, &mut is_added);
         let kept = old
             .needs
             .par_iter()
@@ -90,13 +91,12 @@ impl<'a> Edits<'a> {
                 edits.removed.push(need);
             }
         }
-        edits.list.extend(
-            new.needs
-                .iter()
-                .enumerate()
-                .filter(|(position, _)| is_added[*position])
-                .map(|(position, need)| whole(EditKind::Added, need, position)),
-        );
+        let departed = successors::Departed::new(&edits.removed);
+        for (position, after) in new.needs.iter().enumerate().filter(|(position, _)| is_added[*position]) {
+            let before = departed.replaced_by(after).unwrap_or(after);
+            let fields = fields::differences(before, after, &renames, &config.diff);
+            edits.list.push(Edit { before, fields, ..whole(EditKind::Added, after, position) });
+        }
         edits.list.sort_by_key(|edit| (!edit.is_significant, edit.kind, &edit.after.id, edit.position));
         edits
     }
@@ -138,13 +138,13 @@ impl Edit<'_> {
             ..Change::default()
         };
         match self.kind {
-            EditKind::Added => of_kind(Kind::Addition, "added".to_owned()),
+            EditKind::Added if self.fields.is_empty() => of_kind(Kind::Addition, "added".to_owned()),
             EditKind::Removed => of_kind(Kind::Removal, "removed".to_owned()),
             EditKind::Renamed => {
                 let renamed_to = Some(self.after.id.to_string());
                 Change { renamed_to, ..of_kind(Kind::Removal, format!("renamed from {}", self.before.id)) }
             }
-            EditKind::Modified | EditKind::Moved => {
+            EditKind::Modified | EditKind::Moved | EditKind::Added => {
                 let significant: Vec<&FieldEdit> = self.fields.iter().filter(|field| field.is_significant).collect();
                 let names: Vec<&str> = significant.iter().map(|field| field.name.as_str()).collect();
                 let mut change = of_kind(Kind::Restructuring, format!("edited {}", names.join(", ")));
@@ -179,29 +179,6 @@ fn counterpart(old: &NeedSet, need: &Need, new: &NeedSet) -> Option<NeedIndex> {
     }
     new.with_id(&need.id)
         .find(|candidate| new.projects[new[*candidate].project].name == old.projects[need.project].name)
-}
-
-/// Pairs each need that is gone with a new one of the same text. Returns the new ID for each old one.
-fn match_renamed<'a>(
-    old: &'a NeedSet,
-    new: &'a NeedSet,
-    matches: &mut [Option<NeedIndex>],
-    is_added: &mut [bool],
-) -> FxHashMap<&'a str, &'a str> {
-    let text_of = |need: &Need| (text::collapse(&need.title), fields::own_text(need));
-    let mut added: FxHashMap<_, Vec<NeedIndex>> = FxHashMap::default();
-    for position in (0..new.needs.len()).rev().filter(|position| is_added[*position]) {
-        added.entry(text_of(&new[position])).or_default().push(position);
-    }
-    let mut renames = FxHashMap::default();
-    for (need, matched) in old.needs.iter().zip(matches).filter(|(_, matched)| matched.is_none()) {
-        *matched = added.get_mut(&text_of(need)).and_then(Vec::pop);
-        if let Some(position) = *matched {
-            is_added[position] = false;
-            renames.insert(need.id.as_str(), new[position].id.as_str());
-        }
-    }
-    renames
 }
 
 fn edit_of<'a>(

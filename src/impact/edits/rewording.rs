@@ -124,6 +124,27 @@ fn pair_values(old: &[Token], new: &[Token], pairs: &mut Vec<ValueChange>) {
             pairs.extend(replacement(token, successor));
         }
     }
+    pairs.extend(displaced(old, new));
+}
+
+/// The values that the text still has, but no longer after the same words: `within 50 ms (was 100 ms)`.
+fn displaced(old: &[Token], new: &[Token]) -> Vec<ValueChange> {
+    const LEAD: usize = 3;
+    let has = |tokens: &[Token], token: &Token| tokens.iter().any(|other| other.key == token.key);
+    let lead = |tokens: &'_ [Token], at: usize| -> Vec<String> {
+        tokens[at.saturating_sub(LEAD)..at].iter().map(|token| token.key.clone()).collect()
+    };
+    let values = |tokens: &[Token]| (1..tokens.len()).filter(|at| tokens[*at].has_unit()).take(MOST_VALUES).collect();
+    let (before, after): (Vec<usize>, Vec<usize>) = (values(old), values(new));
+    let replaced = |from: usize| {
+        let token = Some(&old[from]).filter(|token| has(new, token))?;
+        let mut in_its_place = after.iter().filter(|to| lead(new, **to) == lead(old, from));
+        let to = *in_its_place.clone().next().filter(|_| in_its_place.all(|to| new[*to].key != token.key))?;
+        // `50 to 100 ms` and `50 ms or 100 ms` keep the old value.
+        let is_joined = new[to..].iter().take(3).take_while(|next| next.key != "was").any(|next| next.key == token.key);
+        (token.is_like(&new[to]) && !has(old, &new[to]) && !is_joined).then(|| replacement(token, Some(&new[to])))?
+    };
+    before.into_iter().filter_map(replaced).collect()
 }
 
 fn values_not_in<'t>(tokens: &'t [Token], keys: &'t [String]) -> impl Iterator<Item = &'t Token> {
@@ -195,7 +216,11 @@ mod tests {
 
     #[test]
     fn old_and_new_values_are_paired() {
-        let cases: [(&str, &str, &[&str]); 17] = [
+        let cases: [(&str, &str, &[&str]); 21] = [
+            ("Stop the pump within 100 ms.", "Stop the pump within 50 ms (was 100 ms).", &["100 ms > 50 ms"]),
+            ("Stop the pump within 100 ms.", "Stop the pump within 50 ms, and log within 100 ms.", &["100 ms > 50 ms"]),
+            ("Stop the pump within 100 ms.", "Stop the pump within 50 to 100 ms.", &[]),
+            ("Stop the pump within 100 ms.", "Stop the pump within 100 ms, and log within 50 ms.", &[]),
             ("Stop within 100ms above 90 °C.", "Stop within 50 ms above 95 °C.", &["100ms > 50 ms", "90 °C > 95 °C"]),
             ("Stop within 100 ms.", "Stop within 0.1 s.", &[]),
             ("Stop the pump within 100 ms.", "Within 50 ms, stop the pump.", &["100 ms > 50 ms"]),

@@ -98,7 +98,7 @@ fn unit_in_comment(after: &str) -> Option<Unit> {
     let comment = comment.trim_matches([' ', '/', '*', '!', '<', '[', ']', '(', ')', '.']);
     let comment = comment.rsplit_once("in ").map_or(comment, |(_, unit)| unit);
     let is_comment = after.contains('#') || after.contains("//") || after.contains("/*");
-    unit::parse(comment).filter(|(_, length)| is_comment && *length == comment.len()).map(|(unit, _)| unit)
+    unit::exactly(comment).filter(|_| is_comment)
 }
 
 /// `100L` is a long, not a hundred litres, and `100 * m` is a product.

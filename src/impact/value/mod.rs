@@ -7,6 +7,7 @@ mod number;
 mod prose;
 mod quantity;
 mod starts;
+mod table;
 mod unit;
 
 use std::ops::Range;
@@ -83,6 +84,20 @@ impl Value {
                 Vec::from_iter(Self::name(&first.strip_suffix('v').map_or_else(|| format!("{first}v"), str::to_owned)))
             }
         }
+    }
+
+    /// The numbers that a quantity may be written as with no unit, but for small ones, which any text holds.
+    pub fn bare_numbers(&self) -> Vec<Self> {
+        let numbers = self
+            .as_quantity()
+            .filter(|quantity| quantity.has_unit())
+            .into_iter()
+            .flat_map(Quantity::numbers_without_unit);
+        let bare = |number| Form::Quantity(Quantity::new(0..0, number, unit::Unit::NONE));
+        numbers
+            .filter(|number| *number > 10.0)
+            .map(|number| Self { text: self.text.clone(), form: bare(number) })
+            .collect()
     }
 
     /// `100 ms` for `10 Hz`, and the other way round. It keeps the text of this value.

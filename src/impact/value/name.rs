@@ -44,6 +44,15 @@ impl NamePattern {
             spans.sort_by_key(|span| span.start);
             spans.dedup();
         }
+        // `1.2` is not in `1.2.3`, but `PostgreSQL 14.9` is a `PostgreSQL 14`.
+        let names_major =
+            matches!(&self.words[..], [.., name, _] if !name.starts_with(char::is_numeric) && name.len() > 1);
+        spans.retain(|span| {
+            names_major
+                || !text[span.end..]
+                    .strip_prefix('.')
+                    .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+        });
         spans
     }
 }
@@ -51,13 +60,9 @@ impl NamePattern {
 /// The runs of `found` that spell `name`.
 fn find(text: &str, found: &[(Range<usize>, &str)], name: &str) -> Vec<Range<usize>> {
     let wanted = name.to_lowercase();
-    let ends =
-        (0..found.len()).filter_map(|first| Some(found[first].0.start..end_of_match(text, &found[first..], &wanted)?));
-    // `1.2` is not in `1.2.3`.
-    ends.filter(|span| {
-        !text[span.end..].strip_prefix('.').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-    })
-    .collect()
+    (0..found.len())
+        .filter_map(|first| Some(found[first].0.start..end_of_match(text, &found[first..], &wanted)?))
+        .collect()
 }
 
 /// The words of `text` and where they stand. The `v` or `version` before a number belongs to the word before it.
@@ -65,11 +70,12 @@ fn parts(text: &str) -> Vec<(Range<usize>, &str)> {
     let mut parts: Vec<(Range<usize>, &str)> = Vec::new();
     for (start, word) in words(text) {
         let end = start + word.len();
-        let precedes_number = text[end..].trim_start_matches(' ').starts_with(|c: char| c.is_ascii_digit());
-        let is_version = ["v", "version"].iter().any(|mark| mark.eq_ignore_ascii_case(word));
+        let following = text[end..].trim_start_matches([' ', ':']);
+        let precedes_number = following.trim_start_matches("is ").starts_with(|c: char| c.is_ascii_digit());
+        let is_version = ["v", "version", "is"].iter().any(|mark| mark.eq_ignore_ascii_case(word));
         let acronym = word.strip_suffix('v').filter(|rest| rest.len() > 1 && !rest.contains(char::is_lowercase));
         match parts.last_mut() {
-            Some((span, _)) if precedes_number && is_version && is_acronym(&text[span.clone()]) => span.end = end,
+            Some((span, name)) if precedes_number && is_version && is_acronym(name) => span.end = end,
             _ => parts.push((start..end, acronym.filter(|_| precedes_number).unwrap_or(word))),
         }
     }
@@ -121,6 +127,8 @@ mod tests {
             ("TLSv1.2", "TLS version 1.2"),
             ("v2.1", "API v2.1"),
             ("IPv4", "ipv4"),
+            ("TLS 1.2", "the TLS version is 1.2"),
+            ("PostgreSQL 14", "PostgreSQL 14.9"),
         ] {
             assert!(finds(name, text), "{name} in {text}");
         }

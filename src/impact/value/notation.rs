@@ -21,8 +21,8 @@ const ISO_TIME: &Marks = &[("H", 3600.0), ("M", 60.0), ("S", 1.0)];
 
 /// How those start that do not start with a digit.
 pub fn openings() -> impl Iterator<Item = String> {
-    let periods = ('0'..='9').flat_map(|digit| [format!("P{digit}"), format!("PT{digit}")]);
-    IDIOMS.iter().map(|(idiom, ..)| idiom.to_string()).chain(periods)
+    let prefixed = ('0'..='9').flat_map(|digit| ["P", "PT", "AC", "DC"].map(|start| format!("{start}{digit}")));
+    IDIOMS.iter().map(|(idiom, ..)| idiom.to_string()).chain(prefixed)
 }
 
 /// The one that starts at `start`, where an ASCII character stands.
@@ -31,6 +31,7 @@ pub fn at(text: &str, start: usize) -> Option<Quantity> {
     let (number, symbol, rest) = match written.as_bytes()[0] {
         b'0'..=b'9' => volts(written).or_else(|| compact_duration(written)),
         b'P' => iso_duration(written),
+        b'A' | b'D' if written[1..].starts_with('C') => supply(written),
         first => IDIOMS
             .iter()
             .filter(|(idiom, ..)| idiom.as_bytes()[0] == first.to_ascii_lowercase())
@@ -54,6 +55,12 @@ fn volts(text: &str) -> Option<Reading<'_>> {
     let (whole, rest) = split_number(text);
     let (fraction, rest) = split_number(rest.strip_prefix('V')?);
     (1..=2).contains(&fraction.len()).then(|| Some((format!("{whole}.{fraction}").parse().ok()?, "V", rest)))?
+}
+
+/// `DC12V`, as rating plates have it.
+fn supply(text: &str) -> Option<Reading<'_>> {
+    let (number, rest) = split_number(&text[2..]);
+    Some((number.parse().ok()?, "V", rest.strip_prefix('V')?))
 }
 
 /// `1m30s`, `2h 30min`, `2h30`. One part alone is a number with a unit, and there `m` is the metre.

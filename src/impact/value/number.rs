@@ -97,9 +97,16 @@ const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy
 const OTHERS: [(&str, f64); 6] =
     [("hundred", 1e2), ("thousand", 1e3), ("million", 1e6), ("half", 0.5), ("twice", 2.0), ("thrice", 3.0)];
 
+/// `first` and `second` seldom count, and `third` is also a fraction or a party.
+const ORDINALS: [&str; 7] = ["fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"];
+
 /// Every word that a number in words can start with.
 pub fn first_words() -> impl Iterator<Item = &'static str> {
-    SMALL.into_iter().chain(TENS).chain(OTHERS.map(|other| other.0)).chain(["a ", "an ", "every"])
+    SMALL.into_iter().chain(TENS).chain(OTHERS.map(|other| other.0)).chain(ORDINALS).chain(["a ", "an ", "every"])
+}
+
+pub fn ends_in_word(text: &str) -> bool {
+    text.rsplit(|c: char| !c.is_ascii_alphabetic()).next().and_then(word_value).is_some()
 }
 
 fn word_value(word: &str) -> Option<f64> {
@@ -121,6 +128,13 @@ pub fn spelled(text: &str, at: usize) -> Option<Number> {
         let measures =
             word == "every" || ["within ", "than ", "once ", "under "].iter().any(|cue| text[..at].ends_with(cue));
         return (is_time && measures).then_some(Number { value: 1.0, other_reading: None, length });
+    }
+    if let Some(position) = ORDINALS.iter().position(|ordinal| *ordinal == word) {
+        return text[..at].ends_with("the ").then_some(Number {
+            value: (position + 4) as f64,
+            other_reading: None,
+            length,
+        });
     }
     word_value(word).and_then(|_| in_words(&text[at..]))
 }

@@ -4,7 +4,7 @@ use super::literal::unit_of;
 use super::number::{self, Number};
 use super::quantity::Quantity;
 use super::unit::{self, Dimension, Unit};
-use super::{notation, starts::starts};
+use super::{notation, starts::starts, table};
 
 /// A number after one of these counts things off; it measures nothing.
 const LABELS: [&str; 12] =
@@ -48,7 +48,10 @@ pub fn quantities(text: &str) -> Vec<Quantity> {
         let (before, after) = found.split_at_mut(next);
         before[next - 1].share_unit(text, &after[0]);
     }
-    found.into_iter().filter(|candidate| candidate.is_value(text)).map(|candidate| candidate.quantity).collect()
+    let mut quantities: Vec<Quantity> =
+        found.into_iter().filter(|candidate| candidate.is_value(text)).map(|candidate| candidate.quantity).collect();
+    table::add_units(text, &mut quantities);
+    quantities
 }
 
 struct Candidate {
@@ -59,8 +62,12 @@ struct Candidate {
 impl Candidate {
     fn new(text: &str, at: usize, number: &Number) -> Self {
         let number_end = at + number.length;
-        let (unit, end) = match unit_after(&text[number_end..]) {
-            Some((unit, length)) => (unit, number_end + length),
+        // Contracts write `ninety (90) days`.
+        let repeats_words =
+            text[number_end..].starts_with(") ") && text[..at].strip_suffix(" (").is_some_and(number::ends_in_word);
+        let unit_start = number_end + usize::from(repeats_words);
+        let (unit, end) = match unit_after(&text[unit_start..]) {
+            Some((unit, length)) => (unit, unit_start + length),
             None => (unit_before(&text[..at]).unwrap_or(Unit::NONE), number_end),
         };
         let before = text[..at].trim_end_matches([' ', '\u{a0}']);
@@ -147,7 +154,7 @@ fn unit_before(text: &str) -> Option<Unit> {
     let label = text.trim_end_matches(is_padding).strip_suffix([':', '=', '|'])?.trim_end_matches(is_padding);
     let word = label.rsplit(char::is_whitespace).next()?;
     match word.strip_prefix(['[', '(']).and_then(|rest| rest.strip_suffix([']', ')'])) {
-        Some(inside) => unit::parse(inside).filter(|(_, length)| *length == inside.len()).map(|(unit, _)| unit),
+        Some(inside) => unit::exactly(inside),
         None => word.contains('_').then(|| unit_of(word)).flatten(),
     }
 }
@@ -191,6 +198,11 @@ mod tests {
             &["30 days", "P30D", "PT720H", "one month"],
             &["3.3 V", "3V3", "the 3V3 rail"],
             &["6 bar", "87 psi", "87.02 psi"],
+            &["90 days", "ninety (90) days", "90 calendar days"],
+            &["250 kt", "250 kts", "250 KIAS"],
+            &["90 %", "90%SpO2"],
+            &["12 V", "DC12V", "DC 12V"],
+            &["5", "the fifth attempt"],
             &["100 km/h", "62 mph", "27.8 m/s"],
             &["95 °C", "368 K"],
             &["0.8 g", "0.8 G", "7.85 m/s²"],

@@ -17,7 +17,7 @@ pub struct Quantity {
     pub is_tolerance: bool,
     pub(super) other_number: Option<f64>,
     pub(super) unit: Unit,
-    /// Where the unit is written, if it belongs to a later number.
+    /// Where the unit is written, if it belongs to a later number or to a table.
     pub(super) shared_unit: Option<Range<usize>>,
 }
 
@@ -117,10 +117,13 @@ impl Quantity {
             return [Dimension::NONE, Dimension::FREQUENCY].contains(&literal.dimension())
                 && close(literal.number, self.number);
         }
-        // Code counts in the base unit or its thousandths, and data in bytes.
+        !literal.has_unit() && self.numbers_without_unit().any(|number| close(number, literal.number))
+    }
+
+    /// Where the unit is unsaid, it is the one written here, the base unit or its thousandths, or for data the byte.
+    pub(super) fn numbers_without_unit(&self) -> impl Iterator<Item = f64> {
         let scale = if self.dimension() == Dimension::DATA { 1.0 / 8.0 } else { 1e3 };
-        let mut numbers = self.readings().flat_map(|reading| [reading, reading * scale]).chain([self.number]);
-        !literal.has_unit() && numbers.any(|number| close(number, literal.number))
+        self.readings().flat_map(move |reading| [reading, reading * scale]).chain([self.number])
     }
 
     /// Whether the number is too odd to turn up twice by chance: `999` and `8080`, but not `250` or `1024`.
@@ -138,7 +141,11 @@ impl Quantity {
     /// How it reads in the `source` that it was found in.
     pub fn display(&self, source: &str) -> String {
         let unit = self.shared_unit.clone().map_or("", |span| &source[span]);
-        text::collapse(&format!("{}{unit}", &source[self.span.clone()]).replace(['*', '`'], ""))
+        // The unit of a table's column has no number before it to say how the two are spaced.
+        let is_apart =
+            self.shared_unit.as_ref().is_some_and(|span| !source[..span.start].ends_with(char::is_alphanumeric));
+        let space = if is_apart { " " } else { "" };
+        text::collapse(&format!("{}{space}{unit}", &source[self.span.clone()]).replace(['*', '`'], ""))
     }
 }
 

@@ -39,8 +39,9 @@ impl Dimension {
 
     /// Whether parts add up to a whole, as times and masses do and temperatures do not.
     pub fn is_budget(self) -> bool {
-        ![Self::NONE, Self::TEMPERATURE, Self::SPEED, Self::ACCELERATION, Self::FREQUENCY, Self::TURN_RATE]
-            .contains(&self)
+        let levels = [Self::NONE, Self::TEMPERATURE, Self::PRESSURE];
+        let rates = [Self::SPEED, Self::ACCELERATION, Self::FREQUENCY, Self::TURN_RATE];
+        !levels.contains(&self) && !rates.contains(&self)
     }
 }
 
@@ -134,13 +135,13 @@ const UNITS: &[(&str, &str, &str, Unit)] = &[
     ("nuµμmck", "m", "metre meter", Unit::new(Dimension::LENGTH, 1.0)),
     ("", "", "micron", Unit::new(Dimension::LENGTH, 1e-6)),
     ("", "", "inch inches", Unit::new(Dimension::LENGTH, 0.0254)),
-    ("", "ft", "foot feet", Unit::new(Dimension::LENGTH, 0.3048)),
+    ("k", "ft", "foot feet", Unit::new(Dimension::LENGTH, 0.3048)),
     ("", "mi", "mile", Unit::new(Dimension::LENGTH, 1609.344)),
     ("uµμmc", "l L", "litre liter", Unit::new(Dimension::VOLUME, 1e-3)),
     ("", "", "gallon gal", Unit::new(Dimension::VOLUME, 3.785_411_784e-3)),
     ("", "", "kph kmh kmph", Unit::new(Dimension::SPEED, 1.0 / 3.6)),
     ("", "", "mph", Unit::new(Dimension::SPEED, 0.44704)),
-    ("", "kn kt", "knot", Unit::new(Dimension::SPEED, 1852.0 / 3600.0)),
+    ("", "kn kt", "knot kts kias kcas ktas", Unit::new(Dimension::SPEED, 1852.0 / 3600.0)),
     ("uµμmk", "g", "gram gramme", Unit::GRAM),
     ("", "t", "tonne ton", Unit::new(Dimension::MASS, 1e3)),
     ("", "", "lb pound", Unit::new(Dimension::MASS, 0.453_592_37)),
@@ -199,7 +200,12 @@ const SLOPPY: &str = "ns=ns us=us usec=us nsec=ns micros=us nanos=ns khz=kHz mhz
 const SUFFIXES: &str = "s=s h=h m=m g=g n=N v=V a=A w=W c=C k=K mps=m/s dps=deg/s";
 
 /// Units of several words or signs, and what they stand for.
-const PHRASES: [(&str, &str); 11] = [
+const PHRASES: [(&str, &str); 16] = [
+    ("calendar days", "d"),
+    ("consecutive days", "d"),
+    ("milli-seconds", "ms"),
+    ("milli seconds", "ms"),
+    ("micro-seconds", "us"),
     ("per cent", "%"),
     ("%RH", "%"),
     ("%rH", "%"),
@@ -256,7 +262,12 @@ pub fn in_identifier(word: &str, is_suffix: bool) -> Option<Unit> {
     suffix.and_then(|pair| parse(pair.1)).map(|(unit, _)| unit).or_else(|| TABLE.names.get(&word).copied())
 }
 
-/// `self` per `other`, for identifiers such as `M_PER_S2`.
+/// The unit that is all of `text`.
+pub fn exactly(text: &str) -> Option<Unit> {
+    parse(text).filter(|(_, length)| *length == text.len()).map(|(unit, _)| unit)
+}
+
+/// For identifiers such as `M_PER_S2`.
 pub fn ratio(numerator: Unit, denominator: Unit, power: i8) -> Unit {
     numerator.times(denominator, -power)
 }
@@ -295,7 +306,9 @@ fn with_power(text: &str) -> Option<(Unit, usize)> {
         Some((mark, power)) => (Unit::NONE.times(unit, *power), length + mark.len()),
         None => (unit, length),
     };
-    (!text[length..].starts_with(|c: char| c.is_alphanumeric() || c == '_')).then_some((unit, length))
+    // `90%SpO2` names what it is a share of, while `90%d` is a format.
+    let names_whole = text[..length] == *"%" && text[length..].starts_with(char::is_uppercase);
+    (names_whole || !text[length..].starts_with(|c: char| c.is_alphanumeric() || c == '_')).then_some((unit, length))
 }
 
 fn simple(text: &str) -> Option<(Unit, usize)> {

@@ -135,6 +135,7 @@ impl DiffReport<'_> {
     fn edit(&self, edit: &Edit) -> Item {
         let what = match edit.kind {
             EditKind::Renamed => format!("renamed from {}", edit.before.id),
+            EditKind::Added if edit.before.id != edit.after.id => format!("added in place of {}", edit.before.id),
             EditKind::Moved => format!("moved from {}", edit.before.place.file),
             kind => kind.name().to_owned(),
         };

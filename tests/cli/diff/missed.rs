@@ -124,3 +124,51 @@ fn a_new_id_alone_is_no_update() {
     workspace.edit("requirements.rst", ":id: REQ_002", ":id: REQ_020");
     assert!(untouched(&workspace).contains(&"REQ_020 direct-link".to_owned()));
 }
+
+fn valve() -> Workspace {
+    let workspace = project(&[
+        need("req", "REQ_V", "title: Valve; asil: B", "The pump shall close the inlet valve within 100 ms."),
+        need("spec", "SPEC_C", "links: REQ_V", "The coil takes 60 ms."),
+        need("test", "TEST_V", "tests: REQ_V", "Expect the valve closed in 0.1 s."),
+    ]);
+    workspace.write("v.c", "// codelink: REQ_V\n#define CLOSE_MS 100\n").commit("Start").branch("work");
+    workspace.edit("index.rst", "within 100 ms", "within 50 ms");
+    workspace
+}
+
+#[test]
+fn a_new_id_hides_neither_a_new_value_nor_a_lowered_level() {
+    let workspace = valve();
+    for file in ["index.rst", "v.c"] {
+        workspace.write(file, workspace.read(file).replace("REQ_V", "REQ_VALVE").replace("asil: B", "asil: QM"));
+    }
+    assert_eq!(untouched(&workspace), ["SPEC_C above-limit", "TEST_V old-value", "v.c:CLOSE_MS code-old-value"]);
+    assert_eq!(column(&workspace.json("diff")["faults"], "rule"), ["safety-lowered"]);
+    assert!(workspace.stdout("diff").contains("added in place of REQ_V"));
+}
+
+#[test]
+fn a_share_above_the_new_limit_outlasts_an_edit() {
+    let workspace = valve();
+    assert!(untouched(workspace.edit("index.rst", "The coil", "The solenoid")).contains(&"SPEC_C above-limit".into()));
+    assert!(untouched(workspace.edit("index.rst", "60 ms", "30 ms")).iter().all(|item| !item.starts_with("SPEC_C")));
+}
+
+#[test]
+fn an_old_value_that_stays_in_the_title_is_a_fault() {
+    let workspace = project(&[need("req", "A", "title: Closes in 100 ms", "The valve closes within 100 ms.")]);
+    workspace.commit("Start").edit("index.rst", "within 100", "within 50");
+    assert_eq!(faults(&workspace), ["A changed its 100 ms, but still states it in its title."]);
+    assert_eq!(faults(workspace.edit("index.rst", "in 100", "in 50")), [""; 0]);
+}
+
+#[test]
+fn following_a_change_does_not_make_it_less_local() {
+    let workspace = project(&[
+        need("req", "A", "", "The pump stops when the outlet pressure exceeds 6 bar."),
+        need("spec", "B", "links: A", "The outlet pressure switch trips at 6 bar."),
+        need("test", "C", "tests: A", "Raise the outlet pressure to 6 bar."),
+    ]);
+    workspace.commit("Start").edit("index.rst", "exceeds 6", "exceeds 5").edit("index.rst", "to 6", "to 5");
+    assert!(workspace.stdout("diff").contains("Incomplete"));
+}

@@ -1,6 +1,7 @@
 //! Applies the rules to the needs around one target.
 
 mod items;
+mod limits;
 mod links;
 mod values;
 mod wording;

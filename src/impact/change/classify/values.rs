@@ -1,12 +1,11 @@
 //! The rules that follow from the values that a need states.
 
 use super::Classifier;
-use crate::impact::change::context::{Context, Relation};
-use crate::impact::change::passage::passages;
+use crate::impact::change::context::Relation;
+
 use crate::impact::change::property::{Fit, Mention, Property, mentions};
-use crate::impact::change::walk::Grade;
 use crate::impact::change::{Quote, Rule, ValueChange, Verdict};
-use crate::impact::value::{Quantity, Value};
+use crate::impact::value::Value;
 use crate::needs::{Need, NeedIndex};
 
 /// Where more needs than this state a value, a distant one is read only if it has a word of the target.
@@ -34,6 +33,25 @@ impl Classifier<'_, '_> {
             }
         }
         self.stated_reciprocals(&change.old, property);
+        self.stated_without_unit(&change.old);
+    }
+
+    /// A dependent may give the number in a unit that is unsaid, or unknown to us: `"expires_in": 900`.
+    fn stated_without_unit(&mut self, old: &Value) {
+        for number in old.bare_numbers() {
+            for need in self.index.may_state(&number).into_iter().filter(|need| *need < self.index.set.needs.len()) {
+                let depends = self.reach.relation(need).is_some_and(|relation| relation <= Relation::Depends);
+                if depends
+                    && self.is_undecided(need, Rule::SameProperty)
+                    && let Some(mention) = mentions(self.index.needs[need], &number, None)
+                        .into_iter()
+                        .find(|mention| !mention.context.counts_several)
+                {
+                    let reason = format!("Its {} may be the old value {}.", mention.quote.highlight, old.text);
+                    self.decide(need, Verdict::new(Rule::SameProperty, reason, vec![mention.quote]));
+                }
+            }
+        }
     }
 
     /// A rate that is stated as a period, or the other way round, may be derived from the old value.
@@ -52,58 +70,6 @@ impl Classifier<'_, '_> {
                 self.decide(need, Verdict::new(Rule::SameProperty, reason, vec![mention.quote]));
             }
         }
-    }
-
-    pub(super) fn shares_of_limit(&mut self, change: &ValueChange, property: &Property) {
-        let (Some(old), Some(new)) = (change.old.as_quantity(), change.new.as_ref().and_then(Value::as_quantity))
-        else {
-            return;
-        };
-        let of_that_kind = |quantity: &Quantity| quantity.dimension() == old.dimension() && !quantity.is_tolerance;
-        let is_tightened = of_that_kind(new) && new.magnitude() < old.magnitude() && !property.is_lower_limit();
-        let mut in_target = passages(self.subject.before).flat_map(|passage| passage.quantities()).filter(of_that_kind);
-        if !is_tightened
-            || !old.dimension().is_budget()
-            || in_target.any(|stated| !stated.states(old) && !stated.states(new))
-        {
-            return;
-        }
-        for need in self.refinements() {
-            let states_new = self.verdicts.get(&need).is_some_and(|verdict| verdict.rule == Rule::NewValue);
-            let share = passages(self.index.needs[need]).find_map(|passage| {
-                let quantities = passage.quantities();
-                let is_smaller = |found: &&Quantity| {
-                    of_that_kind(found)
-                        && found.magnitude() > 0.0
-                        && found.magnitude() < old.magnitude()
-                        && !found.states(old)
-                };
-                // A sensor's resolution is no part of the limit that it measures.
-                let adds_up = |found: &&Quantity| {
-                    property.is_precision() || !Context::around(&passage.text, &found.span, &quantities).is_precision
-                };
-                let share = quantities.iter().filter(is_smaller).find(adds_up)?;
-                Some((share.display(&passage.text), passage.quote(share.span.clone())))
-            });
-            if let Some((share, quote)) = share.filter(|_| !states_new) {
-                let limit = &change.old.text;
-                let reason = format!(
-                    "Its {share} is probably a share of the {limit} limit, which is being tightened (medium confidence)."
-                );
-                self.decide(need, Verdict::new(Rule::ShareOfLimit, reason, vec![quote]));
-            }
-        }
-    }
-
-    /// The needs that break the target down. A test's other times are its set-up, not a share of the limit.
-    fn refinements(&self) -> Vec<NeedIndex> {
-        let verifies = |name: &str| ["test", "verif", "valid"].iter().any(|word| name.to_lowercase().contains(word));
-        let edges =
-            self.target_edges(Grade::CarriesImpact).into_iter().filter(|edge| edge.other < self.index.set.needs.len());
-        let edges = edges.filter(|edge| {
-            !verifies(&self.index.graph.link_types[edge.link_type]) && !verifies(&self.index.needs[edge.other].kind)
-        });
-        edges.map(|edge| edge.other).collect()
     }
 }
 
@@ -151,9 +117,10 @@ fn judge(need: &Need, relation: Relation, change: &ValueChange, property: &Prope
         return Some(Verdict::new(rule, reason, distinct(same.iter().map(|(_, quote)| quote))));
     }
     let (fit, quote) = olds.into_iter().rev().max_by(|a, b| a.0.shared.total_cmp(&b.0.shared))?;
+    let is_telling = relation <= Relation::Depends && change.old.as_quantity().is_some_and(|old| old.number >= 100.0);
     let rule = match relation {
         Relation::Organisational | Relation::Unlinked => return None,
-        _ if change.old.is_bare_number() && !fit.is_doubtful() => return None,
+        _ if change.old.is_bare_number() && !fit.is_doubtful() && !is_telling => return None,
         Relation::Far if !fit.is_doubtful() => Rule::UnrelatedValue,
         _ => Rule::SameValueElsewhere,
     };
