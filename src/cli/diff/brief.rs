@@ -17,7 +17,7 @@ use crate::code::imports::ImportGraph;
 use crate::code::packages::Packages;
 use crate::impact::brief::across::{self, Consumer, Provider};
 use crate::impact::brief::changes::{self, Change};
-use crate::impact::brief::{self, Brief, Edit, Inputs, Places, signals};
+use crate::impact::brief::{self, Brief, Edit, Inputs, Place, Places, signals};
 use crate::impact::map::{Couplings, Level};
 use crate::impact::reverse::{State, Via};
 use crate::source::search::{Pattern, compile};
@@ -57,8 +57,10 @@ pub(super) fn analyse(
     let packages = if is_prose { Packages::default() } else { Packages::read(new) };
     let all_files = old.files().iter().chain(new.files()).filter(|_| !is_prose);
     let places = Places::new(&settings.review, &packages, all_files)?;
-    let (edits, gaps): (Vec<Edit>, Vec<Vec<Gap>>) =
-        files.par_iter().map(|file| edit(branch.comparison, file, &places, !advisories.is_empty())).unzip();
+    let (edits, gaps): (Vec<Edit>, Vec<Vec<Gap>>) = files
+        .par_iter()
+        .map(|file| edit(branch.comparison, file, places.by_use(&file.path, &code.imports), !advisories.is_empty()))
+        .unzip();
     let mut gaps = gaps.concat();
 
     let mut changes = changes::find(&edits);
@@ -107,8 +109,7 @@ pub(super) fn trips(brief: &Brief, what: FailOn) -> bool {
     }
 }
 
-fn edit(comparison: &Comparison, file: &FileChange, places: &Places, reads_locks: bool) -> (Edit, Vec<Gap>) {
-    let place = places.of(&file.path);
+fn edit(comparison: &Comparison, file: &FileChange, place: Place, reads_locks: bool) -> (Edit, Vec<Gap>) {
     let is_skipped =
         brief::is_prose(&file.path) && !place.is_contract || dependencies::is_lock_file(&file.path) && !reads_locks;
     let version = |snapshot: &Snapshot, path: &str, is_absent: bool| match snapshot.text(path) {

@@ -13,14 +13,15 @@ use rustc_hash::FxHashSet;
 use super::{Arguments, Branch};
 use crate::cli::Settings;
 use crate::cli::options::FailOn;
-use crate::code::api::conventions;
+use crate::code::api::bindings;
+use crate::code::api::conventions::{self, Conventions, Scope};
 use crate::code::edit::{Edit, Effect};
 use crate::code::imports::{EdgeKind, ImportGraph};
 use crate::code::junit::{Case, Results};
 use crate::code::markers::{self, Marker, Markers, Role, TestLink};
 use crate::code::paths;
 use crate::impact::reverse::{self, AffectedTest, Causes, Requirement, Reverse, State, Verification};
-use crate::source::{FileChange, FileChangeKind};
+use crate::source::{FileChange, FileChangeKind, path};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Tests and requirements")]
@@ -163,19 +164,28 @@ impl CodeAnalysis {
         }
     }
 
-    /// The markers in the files that import an edited file, directly or through headers and index files.
+    /// The markers in the files that see an edited file: in its package, or by import, also through headers and index files.
     fn add_users_of_constants(&self, branch: &Branch, source: &Edit, causes: &mut Causes) {
         let mut pending = Vec::from_iter((!source.constants.is_empty()).then_some(source.change.path.as_str()));
         let (mut seen, mut marked) = (FxHashSet::from_iter(pending.clone()), Vec::new());
         while let Some(file) = pending.pop() {
-            let importers = self.imports.importers_of(file).filter(|edge| edge.line.is_some());
-            for importer in importers.map(|edge| &*edge.from).filter(|importer| seen.insert(importer)) {
+            let importers = self.imports.importers_of(file).filter(|edge| edge.line.is_some()).map(|edge| &*edge.from);
+            let folder = path::parent(file);
+            let shares_folder = Conventions::of(file).is_some_and(|conventions| conventions.scope == Scope::Folder);
+            let files = if shares_folder { branch.comparison.new.files_under(folder) } else { &[] };
+            let neighbours = files.iter().map(String::as_str).filter(|other| path::parent(other) == folder);
+            for importer in importers.chain(neighbours).filter(|importer| seen.insert(importer)) {
                 marked.extend(self.markers.in_file(importer).iter().filter(|marker| marker.role != Role::Verifies));
                 pending.extend(conventions::passes_names_on(importer).then_some(importer));
             }
         }
-        for (marker, covered) in marked.iter().zip(markers::scopes(&branch.comparison.new, &marked)) {
-            causes.add_constants(marker, &covered.scope, source);
+        let new = &branch.comparison.new;
+        let scopes: Vec<_> = marked.iter().zip(markers::scopes(new, &marked)).collect();
+        for in_file in scopes.chunk_by(|a, b| a.0.file == b.0.file) {
+            let file = &in_file[0].0.file;
+            let text = new.text(file).unwrap_or_default();
+            let imports = bindings::read(file, &text);
+            in_file.iter().for_each(|(marker, covered)| causes.add_constants(marker, &covered.scope, &imports, source));
         }
     }
 

@@ -1,5 +1,6 @@
 //! What a file promises to its users: routes, keys, schemas and flags, and what it depends on.
 
+pub mod bindings;
 mod config;
 pub mod conventions;
 mod costs;

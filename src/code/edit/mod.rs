@@ -7,6 +7,8 @@ pub use passage::{Passage, Patch};
 use rustc_hash::{FxHashMap, FxHashSet};
 use side::Side;
 
+use super::api::conventions::{Conventions, Scope};
+use super::lexer::LineCounter;
 use super::markers::{Extent, Marker, TestLink};
 use super::outline::{Lines, Symbol, SymbolKind, Token};
 use crate::source::{Evidence, FileChange, FileChangeKind};
@@ -36,7 +38,7 @@ pub struct Marked {
 #[derive(Clone, Debug)]
 pub struct Touch {
     pub marked: Marked,
-    /// The constant that changed, if the code itself did not.
+    /// The constant or the import that changed, if the code itself did not.
     pub constant: Option<String>,
 }
 
@@ -91,7 +93,7 @@ impl Edit {
         if is_in_place && old.outside_tests() == new.outside_tests() {
             edit.effect = Effect::Tests;
         }
-        let sides = Sides { path: &change.path, old: &old, new: &new };
+        let sides = Sides { path: &change.path, old: &old, new: &new, rebound: rebound(&old, &new, new_text) };
         edit.functions = sides.changed_functions();
         edit.constants = sides.changed_constants();
         edit.touches = sides.touches(&before, &after, &edit.functions);
@@ -123,6 +125,15 @@ struct Sides<'a> {
     path: &'a str,
     old: &'a Side<'a>,
     new: &'a Side<'a>,
+    /// The imported names that now stand for something else, each with the line of its import.
+    rebound: FxHashMap<&'a str, u32>,
+}
+
+fn rebound<'a>(old: &Side, new: &Side<'a>, text: &str) -> FxHashMap<&'a str, u32> {
+    let mut lines = LineCounter::new(text);
+    let fresh = new.imports.iter().filter(|import| !old.imports.iter().any(|known| known.is_same_as(import)));
+    let fresh = fresh.filter(|import| old.imports.iter().any(|known| known.name == import.name));
+    fresh.filter_map(|import| Some((import.name?, lines.line_at(import.bytes.start)))).collect()
 }
 
 /// The first line that differs, and the constant that it defines.
@@ -158,9 +169,10 @@ impl Sides<'_> {
     }
 
     fn changed_constants(&self) -> FxHashMap<String, Evidence> {
+        let is_shared = Conventions::of(self.path).is_some_and(|conventions| conventions.scope == Scope::Folder);
         let is_changed = |symbol: &&Symbol| {
             matches!(symbol.kind, SymbolKind::Constant | SymbolKind::Macro)
-                && symbol.is_public
+                && (symbol.is_public || is_shared)
                 && self.old.namesakes(symbol).next().is_some()
                 && !self.old.keeps(self.new, symbol)
         };
@@ -186,6 +198,9 @@ impl Sides<'_> {
                 versions.iter().map(|version| version.iter().zip(tokens).take_while(|(a, b)| a == b).count()).max();
             let first = tokens[same.unwrap_or(0)..].iter().find(|token| !token.text.is_empty()).or(tokens.last());
             return Some((self.quote(first.map_or(extent.lines.first, |token| token.line)), None));
+        }
+        if let Some((name, line)) = tokens.iter().find_map(|token| self.rebound.get_key_value(&*token.text)) {
+            return Some((self.quote(*line), Some(name.to_string())));
         }
         let constant = self
             .new

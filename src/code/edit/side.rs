@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use crate::code::api::bindings::{self, Binding};
 use crate::code::comments;
 use crate::code::markers::{Extent, MarkedFile};
 use crate::code::outline::{Lines, Symbol, Token};
@@ -13,6 +14,7 @@ pub(super) struct Side<'a> {
     pub file: MarkedFile<'a>,
     /// In a language that we do not parse, each line of code is one.
     pub tokens: Vec<Token<'a>>,
+    pub imports: Vec<Binding<'a>>,
     /// The line and the tokens of each symbol.
     by_name: FxHashMap<String, Vec<(u32, Range<usize>)>>,
 }
@@ -34,7 +36,7 @@ impl<'a> Side<'a> {
         for symbol in file.symbols() {
             by_name.entry(symbol.qualified_name.clone()).or_default().push((symbol.line, span_of(&tokens, symbol)));
         }
-        Self { file, tokens, by_name }
+        Self { file, tokens, imports: bindings::read(path, text), by_name }
     }
 
     /// The tokens of each symbol with the qualified name of `symbol`; of very many overloads, those nearest to its line.

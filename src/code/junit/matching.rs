@@ -63,8 +63,13 @@ impl<'a> Results<'a> {
     fn named(&self, file: &str, name: &str) -> Vec<usize> {
         // The tests of a crate's root file have no module in their names.
         let is_crate_root = matches!(path::file_name(file), "lib.rs" | "main.rs");
+        // A module that matches no file of the workspace is still not this one.
+        let names_module = |case: &Case| {
+            file.ends_with(".py")
+                && segments(&case.class).any(|part| part.starts_with("test_") || part.ends_with("_test"))
+        };
         let may_be_in_file = |index: &usize| {
-            self.files[*index].is_empty()
+            self.files[*index].is_empty() && !names_module(&self.cases[*index])
                 || self.files[*index].contains(&file)
                 || is_crate_root && self.cases[*index].name == name
         };

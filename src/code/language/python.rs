@@ -10,7 +10,7 @@ use crate::code::imports::{self, EdgeKind, Files, Importer, Imports};
 use crate::code::lexer::{self, Lexicon, Region};
 use crate::code::outline::{Outline, Parameter, ParameterKind, Signature, Site, Symbol, SymbolKind, named_children};
 use crate::code::paths;
-use crate::source::search::{Pattern, compile, has_word};
+use crate::source::search::{Pattern, compile, has_word, is_word};
 use crate::source::{Snapshot, path};
 
 pub static PYTHON: Language = Language {
@@ -53,9 +53,11 @@ pub static PYTHON: Language = Language {
 /// A name in a `_module` that no package above passes on.
 fn is_internal(snapshot: &Snapshot, file: &str, name: Option<&str>) -> bool {
     let is_private = file.split('/').any(|part| part.starts_with('_') && !part.starts_with("__init__"));
+    let takes_all =
+        |package: &str| file.split('/').any(|part| package.contains(&format!("{} import *", path::stem(part))));
     is_private
         && !texts_above(snapshot, file, "__init__.py")
-            .any(|package| name.is_some_and(|name| has_word(&package, name) || package.contains("import *")))
+            .any(|package| name.is_some_and(|name| has_word(&package, name) || takes_all(&package)))
 }
 
 fn region_at(text: &[u8], at: usize) -> Option<Region> {
@@ -325,6 +327,9 @@ impl<'a> Importer<'a> for Modules<'a> {
                 }
             }
         }
+        for (at, name) in plugins(text, &code) {
+            self.import(file, at, name, &[], imports);
+        }
         imports.is_test = paths::holds_tests(file, || memmem::find(&code, b"def test").is_some());
         if imports.is_test {
             let fixtures =
@@ -332,6 +337,20 @@ impl<'a> Importer<'a> for Modules<'a> {
             fixtures.for_each(|conftest| imports.implied(file, conftest, EdgeKind::Fixture));
         }
     }
+}
+
+/// The modules that `pytest_plugins = [...]` loads.
+fn plugins<'t>(text: &'t str, code: &[u8]) -> Vec<(usize, &'t str)> {
+    static LIST: Pattern = Pattern::new(|| compile(r"^pytest_plugins[^=\n]*= *(\[[^\]]*|\([^)]*|.*)"));
+    let Some(at) = memmem::find(code, b"pytest_plugins") else { return Vec::new() };
+    let list = LIST.captures(&text[at..]).map_or("", |found| found.extract::<1>().1[0]);
+    let is_name = |name: &&str| name.starts_with(char::is_alphabetic) && name.chars().all(|c| is_word(c) || c == '.');
+    list.split(['"', '\''])
+        .skip(1)
+        .step_by(2)
+        .filter(is_name)
+        .map(|name| (lexer::offset_in(text, name), name))
+        .collect()
 }
 
 /// The absolute name in `import_module("a.b")`.

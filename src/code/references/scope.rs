@@ -10,6 +10,7 @@ use super::statements::Statement;
 use super::subject::{Definition, Subject, holder, is_named, is_same_thing, owner_of};
 use crate::code::language::Language;
 use crate::code::outline::Symbol;
+use crate::code::paths;
 use crate::source::path;
 use crate::source::search::{find_word, has_word};
 
@@ -49,6 +50,9 @@ impl<'s, 'a> Scope<'s, 'a> {
             self.leads_home(&named)
         } else if self.shares_package() {
             Binding::Certain
+        } else if self.language.name == "C" && self.file.symbols().iter().any(is_declared) {
+            // It has a prototype of its own.
+            Binding::Inferred
         } else {
             let wildcards: Vec<_> = self.statements.iter().filter(|statement| statement.is_wildcard).collect();
             self.leads_home(&wildcards).max(Binding::Unknown)
@@ -187,7 +191,7 @@ impl<'s, 'a> Scope<'s, 'a> {
             _ => Binding::Unrelated,
         };
         match self.qualified(&receivers) {
-            _ if is_method_call => Binding::Unrelated,
+            _ if is_method_call || receivers.is_empty() && self.is_shadowed(place) => Binding::Unrelated,
             _ if receivers.is_empty() && place.is_label(self.language) => by_name,
             // C finds a declaration through include paths that we may not know.
             Binding::Unknown if subject.is_unique() && self.language.name == "C" => Binding::Inferred,
@@ -196,6 +200,34 @@ impl<'s, 'a> Scope<'s, 'a> {
             Binding::Unrelated if !receivers.is_empty() && !is_elsewhere() => by_name,
             binding => binding,
         }
+    }
+
+    /// Whether the function around the name has a parameter or a variable of that name.
+    fn is_shadowed(&self, place: &Place) -> bool {
+        const REACH: usize = 4000;
+        let (name, is_python) = (place.matched(), self.language.name == "Python");
+        let around =
+            holder(self.file.symbols(), place.line).filter(|function| function.bytes.contains(&place.bytes.start));
+        let Some((function, signature)) = around.and_then(|function| Some((function, function.signature.as_ref()?)))
+        else {
+            return false;
+        };
+        // pytest passes a fixture to each parameter of its name.
+        let may_be_fixture = is_python && paths::is_test(self.file.path);
+        if signature.parameters.iter().any(|parameter| parameter.name == name) {
+            return !may_be_fixture && !place.before.trim_end().ends_with('=');
+        }
+        let start = place.text.ceil_char_boundary(function.bytes.start.max(place.bytes.start.saturating_sub(REACH)));
+        let text = &place.text[start..place.bytes.end + place.after.len()];
+        let declares = |at: usize| {
+            let (before, after) = (&text[..at], &text[at + name.len()..]);
+            let assigns = is_python && before.trim_end_matches(' ').ends_with('\n') && after.starts_with(" = ");
+            ["const ", "let ", "let mut ", "var "].iter().any(|keyword| before.ends_with(keyword))
+                || after.starts_with(" := ")
+                || assigns
+        };
+        // A variable may hold the result of its namesake, or end with its block, so a call is taken for the subject.
+        !place.after.starts_with('(') && !has_word(text, "global") && find_word(text, name).any(declares)
     }
 
     fn relation(&self, place: &Place) -> Relation {

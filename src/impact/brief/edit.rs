@@ -4,9 +4,8 @@ use rustc_hash::FxHashSet;
 use similar::{Algorithm, DiffTag};
 
 use super::places::Place;
-use crate::code::api::conventions::Conventions;
-use crate::code::api::{self, Version};
-use crate::code::outline::{Lines, Symbol, SymbolKind};
+use crate::code::api::Version;
+use crate::code::outline::Lines;
 use crate::source::search::{Pattern, compile};
 use crate::source::{FileChange, FileChangeKind};
 
@@ -97,27 +96,6 @@ impl Edit {
         }
     }
 
-    fn only_adds(&self) -> bool {
-        match self.new.contract.as_ref().map(|contract| contract.format) {
-            None => false,
-            Some(api::Format::Code) => self.keeps_definitions() && self.keeps_the_rest() && !self.adds_a_statement(),
-            // An entry added to JSON puts a comma on the line before.
-            Some(_) => is_subsequence(
-                self.old.code.split([' ', '\t', '\n', ',']).filter(|word| !word.is_empty()),
-                self.new.code.split([' ', '\t', '\n', ',']),
-            ),
-        }
-    }
-
-    fn keeps_definitions(&self) -> bool {
-        fn key<'a>(side: &Version, symbol: &'a Symbol) -> (&'a str, Vec<u64>) {
-            (&symbol.qualified_name, side.tokens_of(symbol).collect())
-        }
-        let kept: FxHashSet<_> = self.new.symbols.iter().map(|symbol| key(&self.new, symbol)).collect();
-        let definitions = self.old.symbols.iter().filter(|symbol| is_definition(symbol));
-        definitions.map(|symbol| key(&self.old, symbol)).all(|old| old.1.is_empty() || kept.contains(&old))
-    }
-
     /// Whether all that the branch wrote is the number of a release.
     fn only_names_release(&self) -> bool {
         static RELEASE: Pattern = Pattern::new(|| {
@@ -132,42 +110,4 @@ impl Edit {
                 .is_some_and(|line| line.to_lowercase().contains("version"))
             && RELEASE.replace_all(&self.old.code, "$1$2") == RELEASE.replace_all(&self.new.code, "$1$2")
     }
-
-    /// Imports may be rewritten freely: they do nothing by themselves.
-    fn keeps_the_rest(&self) -> bool {
-        let Some(conventions) = Conventions::of(self.path()) else { return false };
-        let [before, after] = [&self.old, &self.new].map(|side| {
-            let imports: Vec<_> = conventions.import.find_iter(&side.bare).map(|import| import.range()).collect();
-            let is_import = move |at: usize| {
-                imports.get(imports.partition_point(|import| import.end <= at)).is_some_and(|import| import.start <= at)
-            };
-            side.tokens.iter().filter(move |(start, _)| !is_import(*start)).map(|(_, hash)| *hash)
-        });
-        is_subsequence(before, after)
-    }
-
-    /// A statement outside every function runs when the file is loaded, unless it only declares a route.
-    fn adds_a_statement(&self) -> bool {
-        static STATEMENT: Pattern =
-            Pattern::new(|| compile(r"(?m)^(?:(?:if|for|while|try|with)\b|\w+\.[\w.]+\s*[(=]|\w+\()"));
-        let elements = self.new.contract.iter().flat_map(|contract| &contract.elements);
-        let routes: FxHashSet<u32> =
-            elements.filter(|element| element.kind == api::Kind::Route).map(|route| route.line).collect();
-        api::matches(&STATEMENT, &self.new.bare).any(|(line, found)| {
-            self.wrote(line)
-                && !routes.contains(&line)
-                && !found[0].contains("exports")
-                && self.new.function_at(found.get_match().start()).is_none()
-        })
-    }
-}
-
-fn is_definition(symbol: &Symbol) -> bool {
-    let is_container =
-        symbol.kind.is_type() || matches!(symbol.kind, SymbolKind::Module | SymbolKind::Type | SymbolKind::Export);
-    !is_container && !symbol.is_local && symbol.name != "__all__"
-}
-
-fn is_subsequence<T: PartialEq>(mut part: impl Iterator<Item = T>, mut whole: impl Iterator<Item = T>) -> bool {
-    part.all(|wanted| whole.any(|item| item == wanted))
 }

@@ -1,6 +1,7 @@
 //! The reviewer's brief: breaking changes, signals, risk level and checklist.
 
 pub mod across;
+mod additive;
 pub mod changes;
 mod checklist;
 mod edit;
@@ -21,7 +22,7 @@ use across::Consumer;
 use changes::Change;
 pub use edit::{Edit, Effect};
 pub use files::{ChangedFile, Kind};
-pub use places::{Places, is_prose};
+pub use places::{Place, Places, is_prose};
 use signals::Signal;
 
 /// The default is the brief of no files.

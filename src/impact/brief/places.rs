@@ -5,6 +5,7 @@ use globset::{GlobBuilder, GlobSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::api;
+use crate::code::imports::{EdgeKind, ImportGraph};
 use crate::code::language::Language;
 use crate::code::packages::Packages;
 use crate::code::paths;
@@ -82,6 +83,19 @@ impl<'a> Places<'a> {
             is_contract,
             is_internal: !is_contract && (is_program || self.internal.is_match(file) || paths::is_generated(file)),
         }
+    }
+
+    /// The same, but a file that product code imports is product code, whatever its folder is called.
+    pub fn by_use(&self, file: &str, imports: &ImportGraph) -> Place {
+        let place = self.of(file);
+        let is_ours = !paths::is_vendored(file) && !paths::is_build_output(file) && Language::of(file).is_some();
+        let mut importers = imports.importers_of(file).filter(|edge| edge.kind == EdgeKind::Import);
+        // A Rust file holds its tests, and so imports their helpers.
+        let is_user = |file: &str| !file.ends_with(".rs") && !imports.is_test(file) && self.of(file).is_product;
+        if place.is_product || !is_ours || imports.is_test(file) || !importers.any(|edge| is_user(&edge.from)) {
+            return place;
+        }
+        Place { layer: Layer::Core.label().to_owned(), is_product: true, is_test: false, ..place }
     }
 
     /// The package, where there are several; else the first folder that tells one part of the code from the others.

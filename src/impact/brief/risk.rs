@@ -3,10 +3,10 @@
 use chrono::Months;
 
 use super::changes::Verb;
-use super::{Brief, ChangedFile, Effect, Inputs, Kind, files, sorted};
+use super::{Brief, ChangedFile, Edit, Effect, Inputs, Kind, files, sorted};
 use crate::code::paths;
 use crate::impact::map::{Level, Risk};
-use crate::source::{path, text};
+use crate::source::{FileChangeKind, path, text};
 
 const MANY_DOMAINS: usize = 3;
 const MANY_LINES: i64 = 400;
@@ -14,8 +14,9 @@ const INCIDENT_MEMORY: Months = Months::new(3);
 const MOST_NAMED: usize = 3;
 
 pub fn assess(brief: &Brief, inputs: &Inputs) -> Risk {
+    let keeps_a_test = |edit: &Edit| edit.place.is_test && edit.file.kind != FileChangeKind::Deleted;
     let tests_touched =
-        inputs.edits.iter().any(|edit| edit.place.is_test || edit.old.test_tokens != edit.new.test_tokens);
+        inputs.edits.iter().any(|edit| keeps_a_test(edit) || edit.old.test_tokens != edit.new.test_tokens);
     let mut risk = band(brief, inputs);
     for (level, reason) in floors(brief, inputs, tests_touched) {
         risk.at_least(level, reason);
@@ -113,7 +114,7 @@ fn floors(brief: &Brief, inputs: &Inputs, tests_touched: bool) -> Vec<(Level, St
 fn raisers(brief: &Brief, inputs: &Inputs, tests_touched: bool) -> Vec<String> {
     let written =
         inputs.edits.iter().filter(|edit| !paths::is_generated(edit.path()) && !paths::is_vendored(edit.path()));
-    let net_lines: i64 = written.map(super::Edit::net_lines).sum();
+    let net_lines: i64 = written.map(Edit::net_lines).sum();
     let vulnerable: Vec<&str> = brief
         .signals
         .iter()

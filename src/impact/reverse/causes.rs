@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{AffectedTest, State, Verification, need};
+use crate::code::api::bindings::Binding;
 use crate::code::edit::{Edit, Marked, Touch};
 use crate::code::language::Language;
 use crate::code::lexer;
@@ -104,11 +105,14 @@ impl Causes {
     }
 
     /// Marked code that uses a changed constant of `source`, which its file imports.
-    pub fn add_constants(&mut self, marker: &Marker, scope: &Scope, source: &Edit) {
+    pub fn add_constants(&mut self, marker: &Marker, scope: &Scope, imports: &[Binding], source: &Edit) {
         let Some(language) = Language::of(&marker.file) else { return };
         let own = scope.constants.iter().flat_map(|constant| &constant.text);
         let text = scope.text.iter().chain(own).map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n");
-        let used = lexer::words(&text, &language.lexicon).filter_map(|word| source.constants.get_key_value(word));
+        let original =
+            |word| imports.iter().find(|import| import.name == Some(word)).map_or(word, |import| import.original);
+        let used =
+            lexer::words(&text, &language.lexicon).filter_map(|word| source.constants.get_key_value(original(word)));
         for (name, evidence) in used.filter(|(name, _)| scope.constants.iter().all(|own| own.name != **name)) {
             let marked = Marked { marker: marker.clone(), symbol: scope.symbol.clone(), evidence: evidence.clone() };
             self.add_touch(&Touch { marked, constant: Some(name.clone()) });

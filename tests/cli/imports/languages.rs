@@ -209,3 +209,11 @@ fn ros_packages() {
         nav/test/test_nav.py ~ msgs/package.xml",
     );
 }
+
+#[test]
+fn pytest_plugins_are_imports() {
+    check(
+        &[("conftest.py", "pytest_plugins = [\n    'kit.bench',\n]\n"), ("kit/bench.py", "")],
+        "conftest.py:2 kit/bench.py",
+    );
+}

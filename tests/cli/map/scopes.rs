@@ -224,3 +224,25 @@ fn a_name_that_no_outline_has_is_still_a_reference() {
         assert_eq!([&finding["kind"], &finding["class"]], ["reference", class], "{name}");
     }
 }
+
+#[test]
+fn a_parameter_or_variable_hides_the_name() {
+    let python = "def total(): pass  # HIT\ndef a(total):\n    return total()\ndef b():\n    total = 0\n    return total\n\
+        def c():\n    return total  # HIT\n";
+    must_change("a.py:total", &[("a.py", python)]);
+    let script =
+        "export function total() {} // HIT\nfunction a() {\n  const total = 3\n  return total\n}\ntotal() // HIT\n";
+    must_change("a.ts:total", &[("a.ts", script)]);
+}
+
+#[test]
+fn c_may_declare_a_function_without_its_header() {
+    must_change(
+        "a.c:start",
+        &[
+            ("a.c", "int start(void) { return 0; } // HIT\n"),
+            ("b.c", "static int start(void) { return 1; }\nint b() { return start(); }\n"),
+            ("c.c", "extern int start(void); // HIT\nint c() { return start(); } // HIT\n"),
+        ],
+    );
+}

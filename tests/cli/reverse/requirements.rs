@@ -181,3 +181,28 @@ fn options_about_code_are_refused_with_two_exports() {
         assert!(error.contains(&option[..5]) && error.contains("needs a change in git"), "{error}");
     }
 }
+
+#[test]
+fn a_constant_is_followed_through_an_alias_a_package_and_a_changed_import() {
+    let user = "from k import MAX as LIMIT\n\n# codelink: REQ_A\ndef a():\n    return LIMIT\n\n# codelink: REQ_B\ndef b(): pass\n";
+    let files = [
+        ("k.py", "MAX = 5\n"),
+        ("user.py", user),
+        ("p/k.go", "package p\nconst most = 5\n"),
+        ("p/a.go", "package p\n\n// codelink: REQ_GO\nfunc A() int { return most }\n"),
+    ];
+    let after = |file, old, new| requirements(&committed(&files).edit(file, old, new).json("diff"), "via");
+    assert_eq!(after("k.py", "5", "6"), ["REQ_A:marker"]);
+    assert_eq!(after("user.py", "from k", "from other"), ["REQ_A:marker"]);
+    assert_eq!(after("p/k.go", "5", "6"), ["REQ_GO:marker"]);
+}
+
+#[test]
+fn a_namesake_in_another_module_confirms_nothing() {
+    let workspace = committed(&[("door.py", DOOR), ("tests/test_door.py", TESTS)]);
+    let case = |module, name| format!("<testcase classname='tests.{module}' name='{name}'/>");
+    let report = format!("<testsuite>{}{}</testsuite>", case("test_gone", "test_open"), case("test_door", "test_shut"));
+    workspace.write("r.xml", report).edit("door.py", "bolt(1)", "bolt(2)");
+    let states = requirements(&workspace.json("diff --junit r.xml"), "after");
+    assert_eq!(states, ["REQ_LOCK:gap", "REQ_OPEN:unconfirmed", "REQ_SHUT:confirmed"]);
+}

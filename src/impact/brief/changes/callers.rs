@@ -110,6 +110,22 @@ fn may_fit(change: &Change, used: &Use) -> bool {
         || change.is_by(&["return_type_changed"]) && is_statement()
 }
 
+/// A call that has too few arguments is wrong however it was edited. Where there are overloads, another may take them.
+fn lacks_arguments(change: &Change, used: &Use) -> bool {
+    let (Usage::Symbol { arguments: Some(range), .. }, Some(open)) = (&change.usage, call(used, change)) else {
+        return false;
+    };
+    let (end, arguments) = api::closing(&used.file.bare, open);
+    let written = &used.file.bare[open..end];
+    let may_unpack = written.contains(&b'*') || written.windows(3).any(|dots| dots == b"...");
+    let has_overloads = Conventions::of(&change.file).is_none_or(|conventions| conventions.implies_receiver);
+    change.is_by(&["parameter_added", "parameter_required"])
+        && end > open
+        && arguments < *range.start()
+        && !may_unpack
+        && !has_overloads
+}
+
 /// An edit to a call answers a changed signature, but not a name that is gone.
 fn is_updated(change: &Change, used: &Use, edit: &Edit) -> bool {
     let is_gone =
@@ -119,7 +135,7 @@ fn is_updated(change: &Change, used: &Use, edit: &Edit) -> bool {
     // The calls of an alias are not known, so any edit of the file may have been to them.
     let is_alias =
         mentions::is_aliased(used, change) && matches!(change.usage, Usage::Symbol { arguments: Some(_), .. });
-    !is_gone && (is_alias || edit.touches(Lines { first: used.line, last }))
+    !is_gone && !lacks_arguments(change, used) && (is_alias || edit.touches(Lines { first: used.line, last }))
 }
 
 /// Whether a removed member is still there by way of a base type in another file.

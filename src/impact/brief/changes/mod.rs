@@ -4,6 +4,7 @@ mod callers;
 mod elements;
 mod mentions;
 mod migrations;
+mod modifiers;
 mod module;
 mod signatures;
 mod symbols;

@@ -5,10 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::module::{Module, owner, public};
 use super::signatures::{self, describe};
 use super::types::Types;
-use super::{Breach, Change, Usage, Verb};
+use super::{Breach, Change, Usage, Verb, modifiers};
 use crate::code::api::Version;
 use crate::code::api::conventions::{Scope, is_header};
-use crate::code::outline::{Symbol, SymbolKind};
+use crate::code::outline::{Signature, Symbol, SymbolKind};
 use crate::impact::brief::Edit;
 use crate::source::search::{Pattern, compile};
 use crate::source::{FileChangeKind, path};
@@ -46,6 +46,7 @@ pub fn compare(edits: &[&Edit]) -> Vec<Change> {
             .filter(|group| !is_echo(group))
             .filter_map(|group| file.fate(&public(group), &arrivals))
             .chain(file.moved())
+            .chain(file.additions.iter().filter_map(|symbol| file.first_constructor(symbol)))
             .collect();
         let successors: FxHashSet<String> = found.iter().map(|change| change.after.clone()).collect();
         let old_names: FxHashSet<&str> = file.edit.old.symbols.iter().map(|symbol| symbol.name.as_str()).collect();
@@ -196,7 +197,9 @@ impl Module<'_> {
     }
 
     fn altered(&self, old: &[&Symbol], home: &Module, new: &[&Symbol]) -> Option<Change> {
-        let breach = |old: &Symbol, new: &Symbol| self.breach(old, new);
+        let breach = |old: &Symbol, new: &Symbol| {
+            self.breach(old, new).or_else(|| modifiers::breach((&self.edit.old, old), (&home.edit.new, new)))
+        };
         // Of overloads, the one that nothing serves any more, against one that is new.
         let is_broken = |(position, old): &(usize, &&Symbol)| {
             let (earlier, later) = new.split_at(new.len().min(*position));
@@ -225,10 +228,32 @@ impl Module<'_> {
         let mut change =
             Change { before: describe(before), after: describe(after), breach, ..self.change(before, verb) };
         (change.file, change.line) = (home.edit.file.path.clone(), after.line);
-        if let Usage::Symbol { arguments, .. } = &mut change.usage {
-            *arguments = after.signature.as_ref().map(signatures::arguments);
-        }
-        Some(change)
+        // A modifier matters to every use, and a signature only to calls.
+        Some(if change.is_by(&["modifier_changed"]) { change } else { taking_arguments_of(after, change) })
+    }
+
+    /// A class that had no constructor was built with no arguments.
+    fn first_constructor(&self, symbol: &Symbol) -> Option<Change> {
+        let class = *public(self.old.get(owner(symbol))?).first().filter(|class| class.kind == SymbolKind::Class)?;
+        let is_constructor = matches!(&*symbol.name, "__init__" | "constructor") || symbol.name == class.name;
+        let had_none = || class.attributes.is_empty() && self.edit.old.bases(&class.name).is_empty();
+        let group = public(self.new.get(symbol.qualified_name.as_str()).filter(|_| is_constructor && had_none())?);
+        let signatures: Vec<_> = group.iter().filter_map(|constructor| constructor.signature.as_ref()).collect();
+        let breaches = signatures.iter().map(|new| {
+            signatures::breach(
+                &Signature::default(),
+                &Signature { returns: None, ..(*new).clone() },
+                self.conventions,
+                self.types,
+            )
+        });
+        let breach = breaches.collect::<Option<Vec<_>>>()?.into_iter().next();
+        let change = Change {
+            before: format!("{}()", class.name),
+            after: describe(symbol),
+            ..self.change(symbol, Verb::Changed)
+        };
+        breach.map(|breach| taking_arguments_of(symbol, Change { breach: Some(breach), ..change }))
     }
 
     /// A renamed file, where users name the file or its folder to import it.
@@ -249,6 +274,13 @@ impl Module<'_> {
             ..self.change(offers, Verb::Changed)
         })
     }
+}
+
+fn taking_arguments_of(symbol: &Symbol, mut change: Change) -> Change {
+    if let Usage::Symbol { arguments, .. } = &mut change.usage {
+        *arguments = symbol.signature.as_ref().map(signatures::arguments);
+    }
+    change
 }
 
 fn is_default_export(version: &Version, symbol: &Symbol) -> bool {

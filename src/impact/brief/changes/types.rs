@@ -135,7 +135,8 @@ fn normalised(written: &str) -> String {
     static TYPE_PARAMETER: Pattern = Pattern::new(|| compile(r"\b_?[A-Z]\d?\b"));
     // TypeScript may part the members of a type by line ends alone.
     static MEMBER: Pattern = Pattern::new(|| compile(r"([^,;{(\s]) (\w+\??:)"));
-    let written = &*MEMBER.replace_all(written, "$1, $2").replace("=>", "→");
+    static ARRAY: Pattern = Pattern::new(|| compile(r"(\w+)\[\]"));
+    let written = &*MEMBER.replace_all(&ARRAY.replace_all(written, "Array<$1>"), "$1, $2").replace("=>", "→");
     let named = if written.starts_with('(') && !written.contains(':') {
         RESULT_NAME.replace_all(written, "$1$2")
     } else {
@@ -205,6 +206,7 @@ mod tests {
             ("std::vector<T>", "vector<U>"),
             ("(n int, err error)", "(int, error)"),
             ("(err error)", "error"),
+            ("string[]", "Array<string>"),
             ("map[string]interface{}", "map[string]any"),
         ] {
             assert!(includes(one, other) && includes(other, one), "{one} and {other}");

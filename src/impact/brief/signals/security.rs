@@ -87,7 +87,7 @@ fn origins(version: &Version) -> impl Iterator<Item = Hit> {
 fn built_sql(version: &Version) -> impl Iterator<Item = Hit> {
     static SQL: Pattern = Pattern::new(|| {
         compile(
-            r"(?sx) \bSELECT\s.*\bFROM\s | \b(?:INSERT\s+INTO|DELETE\s+FROM|DROP\s+TABLE|ORDER\s+BY)\s | \bUPDATE\s+\S+\s+SET\s | \bWHERE\s+\S+\s*(?:=|LIKE|IN)
+            r"(?sx) \bSELECT\s.*\bFROM\s | \b(?:INSERT\s+INTO|DELETE\s+FROM|DROP\s+TABLE|ORDER\s+BY)\s | \bUPDATE\s+\S+\s+SET\s | \b(?:WHERE\s+\S+|(?:AND|OR)\s+[a-z_][\w.]*)\s*(?:=|LIKE|IN)
             | ^\W*(?: select\s+(?:\*|[\w.()*]+(?:,\s*[\w.()*]+)*)\s+from\s+\S+\s+where | select\s+\*\s+from | insert\s+into\s+\S+\s*(?:\(|values) | delete\s+from\s+\S+\s+where | update\s+\S+\s+set )\s",
         )
     });
