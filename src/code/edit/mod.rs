@@ -1,5 +1,6 @@
 //! What the edit of one file means: which marked code it touches, and which markers it takes away.
 
+mod conditions;
 mod passage;
 mod side;
 
@@ -198,6 +199,9 @@ impl Sides<'_> {
                 versions.iter().map(|version| version.iter().zip(tokens).take_while(|(a, b)| a == b).count()).max();
             let first = tokens[same.unwrap_or(0)..].iter().find(|token| !token.text.is_empty()).or(tokens.last());
             return Some((self.quote(first.map_or(extent.lines.first, |token| token.line)), None));
+        }
+        if let Some(line) = extent.symbol.and_then(|symbol| self.old.changed_condition(self.new, symbol)) {
+            return Some((self.quote(line), None));
         }
         if let Some((name, line)) = tokens.iter().find_map(|token| self.rebound.get_key_value(&*token.text)) {
             return Some((self.quote(*line), Some(name.to_string())));

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::conditions::Conditions;
 use crate::code::api::bindings::{self, Binding};
 use crate::code::comments;
 use crate::code::markers::{Extent, MarkedFile};
@@ -15,6 +16,7 @@ pub(super) struct Side<'a> {
     /// In a language that we do not parse, each line of code is one.
     pub tokens: Vec<Token<'a>>,
     pub imports: Vec<Binding<'a>>,
+    conditions: Conditions,
     /// The line and the tokens of each symbol.
     by_name: FxHashMap<String, Vec<(u32, Range<usize>)>>,
 }
@@ -36,7 +38,9 @@ impl<'a> Side<'a> {
         for symbol in file.symbols() {
             by_name.entry(symbol.qualified_name.clone()).or_default().push((symbol.line, span_of(&tokens, symbol)));
         }
-        Self { file, tokens, imports: bindings::read(path, text), by_name }
+        let is_c = file.outline.as_ref().is_some_and(|outline| outline.language.name == "C");
+        let conditions = if is_c { Conditions::read(&file.lines) } else { Conditions::default() };
+        Self { file, tokens, conditions, imports: bindings::read(path, text), by_name }
     }
 
     /// The tokens of each symbol with the qualified name of `symbol`; of very many overloads, those nearest to its line.
@@ -62,6 +66,15 @@ impl<'a> Side<'a> {
     pub fn keeps(&self, other: &Side, symbol: &Symbol) -> bool {
         let tokens = other.tokens_of(symbol);
         self.namesakes(symbol).any(|namesake| namesake == tokens)
+    }
+
+    /// The line of a changed `#if` around `symbol` of `other`, or its own line if one went away.
+    pub fn changed_condition(&self, other: &Side, symbol: &Symbol) -> Option<u32> {
+        let now = other.conditions.at(symbol.line);
+        let is_kept =
+            |(line, _): &(u32, _)| self.conditions.at(*line).iter().map(|it| it.1).eq(now.iter().map(|it| it.1));
+        let namesakes = self.by_name.get(&symbol.qualified_name)?;
+        (!namesakes.iter().any(is_kept)).then(|| now.last().map_or(symbol.line, |(line, _)| *line))
     }
 
     pub fn outside_tests(&self) -> Vec<&str> {

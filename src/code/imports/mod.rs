@@ -27,7 +27,7 @@ pub enum EdgeKind {
     /// Within one Go or Java package, or between a Rust module and one above or below it: no import is
     /// needed, or a cycle is normal.
     Module,
-    /// From a header to the source file that stands behind it.
+    /// From a header to the source file that stands behind it, or from a Rust type to its `impl`.
     Implementation,
     /// From a test to a `conftest.py` above it.
     Fixture,

@@ -27,7 +27,7 @@ pub static C: Language = Language {
         strings: &["string_literal", "raw_string_literal", "system_lib_string"],
         loops: &["for_statement", "for_range_loop", "while_statement", "do_statement"],
         calls: &["call_expression", "new_expression"],
-        indented_blocks: &[],
+        ended_by_layout: &["preproc_params"],
         unparsed: &["preproc_arg"],
     },
     lexicon: Lexicon { openers: b"/\"'", region_at },

@@ -22,7 +22,7 @@ pub static GO: Language = Language {
         strings: &["interpreted_string_literal", "raw_string_literal"],
         loops: &["for_statement"],
         calls: &["call_expression"],
-        indented_blocks: &[],
+        ended_by_layout: &[],
         unparsed: &[],
     },
     lexicon: Lexicon { openers: b"/\"'`", region_at },

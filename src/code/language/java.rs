@@ -22,7 +22,7 @@ pub static JAVA: Language = Language {
         strings: &["string_literal"],
         loops: &["for_statement", "enhanced_for_statement", "while_statement", "do_statement"],
         calls: &["method_invocation", "object_creation_expression"],
-        indented_blocks: &[],
+        ended_by_layout: &[],
         unparsed: &[],
     },
     lexicon: Lexicon { openers: b"/\"'", region_at },

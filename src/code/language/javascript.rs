@@ -26,7 +26,7 @@ pub static JAVASCRIPT: Language = Language {
         strings: &["string", "template_string"],
         loops: &["for_statement", "for_in_statement", "while_statement", "do_statement"],
         calls: &["call_expression", "new_expression"],
-        indented_blocks: &[],
+        ended_by_layout: &["return_statement"],
         unparsed: &["jsx_text"],
     },
     lexicon: Lexicon { openers: b"/\"'`", region_at },

@@ -47,8 +47,8 @@ pub struct NodeKinds {
     pub strings: &'static [&'static str],
     pub loops: &'static [&'static str],
     pub calls: &'static [&'static str],
-    /// Blocks that only their indentation ends.
-    pub(super) indented_blocks: &'static [&'static str],
+    /// What only layout ends: an indented block, or a `return` before a line break.
+    pub(super) ended_by_layout: &'static [&'static str],
     /// Leaves that hold several tokens.
     pub(super) unparsed: &'static [&'static str],
 }

@@ -30,7 +30,7 @@ pub static PYTHON: Language = Language {
             "generator_expression",
         ],
         calls: &["call"],
-        indented_blocks: &["block"],
+        ended_by_layout: &["block"],
         unparsed: &[],
     },
     lexicon: Lexicon { openers: b"#\"'", region_at },

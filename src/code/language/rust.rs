@@ -22,7 +22,7 @@ pub static RUST: Language = Language {
         strings: &["string_literal", "raw_string_literal"],
         loops: &["for_expression", "while_expression", "loop_expression"],
         calls: &["call_expression", "macro_invocation"],
-        indented_blocks: &[],
+        ended_by_layout: &[],
         unparsed: &[],
     },
     lexicon: Lexicon { openers: b"/\"'", region_at },
@@ -236,8 +236,15 @@ impl<'a> Crates<'a> {
     }
 
     /// Follows `a::b::c` to the deepest module that has a file. `inline` counts the `mod x { }` around it.
-    fn follow(&self, file: &'a str, inline: usize, segments: &[&str], imports: &mut Imports<'a>, offset: usize) {
-        let Some(first) = segments.first() else { return };
+    fn follow(
+        &self,
+        file: &'a str,
+        inline: usize,
+        segments: &[&str],
+        imports: &mut Imports<'a>,
+        offset: usize,
+    ) -> Option<&'a str> {
+        let first = segments.first()?;
         let supers = segments.iter().take_while(|segment| **segment == "super").count();
         let mut parents = std::iter::successors(Some(file), |file| self.parent(file)).take(64);
         let start = match *first {
@@ -249,11 +256,14 @@ impl<'a> Crates<'a> {
                 _ if !self.is_root(file) && self.module_in(self.folder_of(file), first).is_some() => {
                     self.module_in(self.folder_of(file), first)
                 }
-                Some(None) => return imports.external(offset, first),
+                Some(None) => {
+                    imports.external(offset, first);
+                    None
+                }
                 None => self.module_in(self.folder_of(file), first).filter(|module| !self.is_root(module)),
             },
         };
-        let Some(mut module) = start else { return };
+        let mut module = start?;
         for segment in &segments[supers.max(1)..] {
             let Some(child) = self.module_in(self.folder_of(module), segment) else { break };
             module = child;
@@ -264,6 +274,7 @@ impl<'a> Crates<'a> {
             module,
             if holds(file, module) || holds(module, file) { EdgeKind::Module } else { EdgeKind::Import },
         );
+        Some(module)
     }
 }
 
@@ -273,6 +284,7 @@ impl<'a> Importer<'a> for Crates<'a> {
         // The open `mod x { }`, each with the depth of its brace.
         let (mut inline, mut depth): (Vec<(&str, usize)>, usize) = (Vec::new(), 0);
         let (mut at, mut attributed_path) = (0, None);
+        let (mut homes, mut extended) = (FxHashMap::default(), Vec::new());
         while let Some(word) = words.get(at) {
             let offset = lexer::offset_in(text, word);
             let beside = |literal: &str| self.files.at(path::parent(file), literal.trim_matches('"'));
@@ -282,6 +294,9 @@ impl<'a> Importer<'a> for Crates<'a> {
                 ["}", ..] => {
                     inline.pop_if(|(_, opened)| *opened + 1 == depth);
                     depth = depth.saturating_sub(1);
+                }
+                ["impl", ..] if depth == 0 && (at == 0 || matches!(words[at - 1], ";" | "}" | "]")) => {
+                    extended.extend(implemented(&words[at..]))
                 }
                 ["[", "path", "=", literal, "]", ..] => attributed_path = Some(literal),
                 ["mod", name, "{", ..] if inline.len() < 64 => inline.push((name, depth)),
@@ -315,7 +330,8 @@ impl<'a> Importer<'a> for Crates<'a> {
                             || at > 0 && matches!(words[at - 1], "use" | "crate")) =>
                 {
                     length = paths_at(&words[at..], |segments, last| {
-                        self.follow(file, inline.len(), segments, imports, lexer::offset_in(text, last))
+                        let home = self.follow(file, inline.len(), segments, imports, lexer::offset_in(text, last));
+                        homes.extend(home.map(|home| (last, home)));
                     });
                     imports.is_test |= at > 0 && words[at - 1] == "[" && words[at + length - 1] == "test";
                 }
@@ -323,7 +339,28 @@ impl<'a> Importer<'a> for Crates<'a> {
             }
             at += length;
         }
+        // Who uses a type gets its methods from every file of the crate that adds some.
+        let is_sibling = |home: &str| {
+            home != file
+                && !self.is_root(home)
+                && !self.is_root(file)
+                && self.crate_of(home).map(std::ptr::from_ref) == self.crate_of(file).map(std::ptr::from_ref)
+        };
+        for home in extended.iter().filter_map(|name| homes.get(name)).filter(|home| is_sibling(home)) {
+            imports.implied(home, file, EdgeKind::Implementation);
+        }
     }
+}
+
+/// The name of the type in the `impl` that `words` start with.
+fn implemented<'w>(words: &[&'w str]) -> Option<&'w str> {
+    let mut depth = 0;
+    let header = words.iter().take(100).take_while(|word| !matches!(**word, "{" | "where"));
+    let outside_generics = header.filter(|word| {
+        depth += i32::from(**word == "<") - i32::from(**word == ">");
+        depth <= 0 && word.starts_with(char::is_uppercase)
+    });
+    outside_generics.last().copied()
 }
 
 /// Calls `visit` with each path of `a::{b, c::d}` and its last word. Returns how many words they take up.

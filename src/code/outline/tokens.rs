@@ -25,7 +25,7 @@ impl PartialEq for Token<'_> {
 
 impl<'a> Outline<'a> {
     /// Leaves out comments, docstrings and what formatters add or remove, such as trailing commas.
-    /// Where indentation has meaning, a block ends with an empty token.
+    /// What only layout ends, ends with an empty token.
     pub fn tokens(&self) -> Vec<Token<'a>> {
         let kinds = &self.language.kinds;
         let mut tokens = Vec::new();
@@ -48,7 +48,7 @@ impl<'a> Outline<'a> {
                 tokens.push(token(self.string_text(node)));
                 return false;
             }
-            if kinds.indented_blocks.contains(&kind) {
+            if kinds.ended_by_layout.contains(&kind) {
                 open_blocks.push(ancestors.len());
             } else if kinds.unparsed.contains(&kind) {
                 tokens.extend(lexer::words(self.source(node), &self.language.lexicon).map(Cow::Borrowed).map(token));

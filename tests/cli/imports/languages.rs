@@ -217,3 +217,22 @@ fn pytest_plugins_are_imports() {
         "conftest.py:2 kit/bench.py",
     );
 }
+
+#[test]
+fn a_rust_type_depends_on_its_methods_in_other_files() {
+    check(
+        &[
+            ("Cargo.toml", "[package]\nname = \"a\"\n"),
+            ("src/lib.rs", "mod door;\nmod lock;\nmod lamp;\n"),
+            ("src/door.rs", "pub struct Door;"),
+            ("src/lock.rs", "use crate::door::Door;\nimpl<T> Lock<T> for Door {}"),
+            ("src/lamp.rs", "use crate::door::Door;\nimpl From<Door> for Lamp {}"),
+        ],
+        "src/lamp.rs:1 src/door.rs
+        src/lib.rs:1 src/door.rs
+        src/lib.rs:3 src/lamp.rs
+        src/lib.rs:2 src/lock.rs
+        src/lock.rs:1 src/door.rs
+        src/door.rs ~ src/lock.rs",
+    );
+}

@@ -206,3 +206,14 @@ fn a_namesake_in_another_module_confirms_nothing() {
     let states = requirements(&workspace.json("diff --junit r.xml"), "after");
     assert_eq!(states, ["REQ_LOCK:gap", "REQ_OPEN:unconfirmed", "REQ_SHUT:confirmed"]);
 }
+
+#[test]
+fn a_condition_or_layout_with_a_meaning_is_an_edit() {
+    let c = "#ifndef A_H\n#define A_H\n#if FAST // why\n// codelink: REQ_A\nint a() { return 1; }\n#else\n\
+        // codelink: REQ_B\nint b() { return 1; }\n#endif\n// codelink: REQ_C\n#define C(x) (x)\n#endif\n";
+    assert_eq!(after_edit("a.h", c, "FAST", "0"), ["REQ_A:marker", "REQ_B:marker"]);
+    assert_eq!(after_edit("a.h", c, "A_H\n#define A_H\n#if FAST // why", "B_H\n#define B_H\n#if  FAST"), [""; 0]);
+    assert_eq!(after_edit("a.h", c, "C(x)", "C (x)"), ["REQ_C:marker"]);
+    let script = "// codelink: REQ_A\nfunction a() {\n  return 1\n}\n";
+    assert_eq!(after_edit("a.ts", script, "return 1", "return\n  1"), ["REQ_A:marker"]);
+}
