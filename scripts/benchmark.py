@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 Command = list[str | Path]
+Job = tuple[Command, Path]
 CHANGE = ["change", "REQ_000000", "--from", "100ms", "--to", "50ms"]
 SPHINX_CONF = 'extensions = ["sphinx_needs", "sphinx_design"]\nneeds_from_toml = {toml!r}\n'
 
@@ -36,10 +37,13 @@ def run(command: Command, folder: Path) -> Result:
     return Result(time.perf_counter() - start, usage.ru_maxrss / 1024)
 
 
-def measure(command: Command, folder: Path, runs: int = 7) -> Result:
-    """The median time and the highest peak memory."""
-    results = [run(command, folder) for _ in range(runs)]
-    return Result(statistics.median(r.seconds for r in results), max(r.megabytes for r in results))
+def measure(*jobs: Job, runs: int = 9) -> list[Result]:
+    """The median time and the highest peak memory of each. They take turns, so that a slow spell hits all alike."""
+    rounds = [[run(*job) for job in jobs] for _ in range(runs)]
+    return [
+        Result(statistics.median(r.seconds for r in results), max(r.megabytes for r in results))
+        for results in zip(*rounds, strict=True)
+    ]
 
 
 def row(case: str, ours: Result, peer: str = "", theirs: Result | None = None) -> None:
@@ -55,8 +59,8 @@ class Benchmark:
     def __init__(self, knockon: Path, python: str, work: Path) -> None:
         self.binary, self.python, self.work = knockon.resolve(), python, work.resolve()
 
-    def knockon(self, arguments: list[str], folder: Path, runs: int = 7) -> Result:
-        return measure([self.binary, *arguments, "--root", ".", "--no-session"], folder, runs)
+    def knockon(self, arguments: list[str], folder: Path) -> Job:
+        return [self.binary, *arguments, "--root", ".", "--no-session"], folder
 
     def generated(self, needs: int) -> Path:
         folder = self.work / f"generated-{needs}"
@@ -78,19 +82,20 @@ class Benchmark:
         copy = self.work / "real"
         shutil.rmtree(copy, ignore_errors=True)
         shutil.copytree(documents, copy)
-        row("`change`, real project", self.knockon(["change", target], copy), "Sphinx", self.sphinx(copy))
+        row("`change`, real project", measure(self.knockon(["change", target], copy))[0], "Sphinx", self.sphinx(copy))
 
     def sizes(self, largest: int) -> None:
-        small = self.generated(10_000)
-        previous = self.knockon(CHANGE, small)
-        row("`change`, 10,000 needs", previous, "Sphinx", self.sphinx(small / "docs"))
-        large = self.generated(100_000)
-        current = self.knockon(CHANGE, large)
-        row("`change`, 100,000 needs", current, "`rg -c`", measure(["rg", "-c", "REQ_000000", "."], large))
-        row("the same", current, "10,000 needs", previous)
-        row("the same, as JSON", self.knockon([*CHANGE, "--format", "json"], large))
+        small, large = self.generated(10_000), self.generated(100_000)
+        search: Job = (["rg", "-c", "REQ_000000", "."], large)
+        as_json = self.knockon([*CHANGE, "--format", "json"], large)
+        results = measure(self.knockon(CHANGE, small), self.knockon(CHANGE, large), search, as_json)
+        row("`change`, 10,000 needs", results[0], "Sphinx", self.sphinx(small / "docs"))
+        row("`change`, 100,000 needs", results[1], "`rg -c`", results[2])
+        row("the same", results[1], "10,000 needs", results[0])
+        row("the same, as JSON", results[3])
         if largest >= 1_000_000:
-            row("`change`, 1,000,000 needs", self.knockon(CHANGE, self.generated(1_000_000), 3), "100,000", current)
+            huge, tenth = measure(self.knockon(CHANGE, self.generated(1_000_000)), self.knockon(CHANGE, large))
+            row("`change`, 1,000,000 needs", huge, "100,000 needs", tenth)
 
     def diffs(self, needs: int) -> None:
         folder = self.work / f"repository-{needs}"
@@ -99,18 +104,19 @@ class Benchmark:
             for step in ["init -q", "add .", "-c user.name=Benchmark -c user.email=b@example.com commit -qm Start"]:
                 subprocess.run(["git", *step.split()], cwd=folder, check=True)
         subprocess.run(["git", "checkout", "-q", "."], cwd=folder, check=True)
-        change = self.knockon(CHANGE, folder)
         page = folder / "docs/part0/page0.rst"
         page.write_text(page.read_text().replace("shall respond within 100 ms", "shall respond within 50 ms", 1))
-        row(f"`diff`, 1 edit in {needs:,} needs", self.knockon(["diff"], folder), "`change`", change)
+        diff, change = measure(self.knockon(["diff"], folder), self.knockon(CHANGE, folder))
+        row(f"`diff`, 1 edit in {needs:,} needs", diff, "`change`", change)
         for number in range(1, 21):
             page = folder / f"docs/part0/page{number}.rst"
             page.write_text(re.sub(r"within (\d+) ms", lambda m: f"within {int(m[1]) - 1} ms", page.read_text()))
-        row(f"`diff`, 1,001 edits in {needs:,} needs", self.knockon(["diff"], folder, 3))
+        row(f"`diff`, 1,001 edits in {needs:,} needs", measure(self.knockon(["diff"], folder), runs=3)[0])
 
     def map(self, checkout: Path, symbol: str) -> None:
-        search = measure(["rg", "-n", symbol.rsplit(".", 1)[-1], "."], checkout)
-        row(f"`map {symbol}`", self.knockon(["map", symbol], checkout), "`rg -n`", search)
+        search: Job = (["rg", "-n", symbol.rsplit(".", 1)[-1], "."], checkout)
+        ours, theirs = measure(self.knockon(["map", symbol], checkout), search)
+        row(f"`map {symbol}`", ours, "`rg -n`", theirs)
 
 
 def main() -> None:
