@@ -250,6 +250,10 @@ impl Property {
         self.context.weights.iter().filter(is_key).map(|(concept, _)| (*concept, self.weight(*concept)))
     }
 
+    pub fn has_key_word_in(&self, need: NeedIndex, corpus: &Corpus) -> bool {
+        self.key_words().flat_map(|(concept, _)| lexicon::spellings(concept)).any(|term| corpus.holds(need, term))
+    }
+
     /// The needs that hold enough of the key words anywhere, in order: a quick filter for [`Self::spoken_of`].
     pub fn may_be_spoken_of(
         &self,

@@ -51,6 +51,11 @@ impl<'a> Reach<'a> {
         })
     }
 
+    /// Nearest first.
+    pub fn dependents(&self) -> impl Iterator<Item = NeedIndex> {
+        self.dependents.reached()
+    }
+
     pub fn technical_distance(&self, need: NeedIndex) -> Option<u32> {
         self.technical.as_ref().unwrap_or(&self.all).distance(need)
     }

@@ -15,6 +15,8 @@ pub struct FieldEdit {
     pub before: String,
     pub after: String,
     pub is_significant: bool,
+    /// It names the same needs as before, some by a new ID.
+    pub follows_rename: bool,
 }
 
 /// The content without nested needs, on one line.
@@ -73,12 +75,14 @@ pub fn differences(
     let [old, new] = [before, after].map(|need| fields_of(need, |link| link.written.to_string()));
     let [old_meaning, new_meaning] = [before, after]
         .map(|need| fields_of(need, |link| renames.get(link.address()).unwrap_or(&link.address()).to_string()));
+    let [old_ids, new_ids] = [before, after].map(|need| fields_of(need, |link| link.address().to_owned()));
     let names: BTreeSet<&str> =
         old.keys().chain(new.keys()).copied().filter(|name| old.get(name) != new.get(name)).collect();
     let edit = |name: &str| FieldEdit {
         name: name.into(),
         before: old.get(name).cloned().unwrap_or_default(),
         after: new.get(name).cloned().unwrap_or_default(),
+        follows_rename: old_ids.get(name) != new_ids.get(name) && old_meaning.get(name) == new_meaning.get(name),
         is_significant: counts(name, settings) && old_meaning.get(name) != new_meaning.get(name),
     };
     names.into_iter().map(edit).collect()

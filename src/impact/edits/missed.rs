@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Edits, Fault, FaultKind};
-use crate::impact::change::{Action, Advice, Assessment, CodeItem, Recommendation, Rule, Verdict};
+use crate::impact::change::{Action, Advice, Assessment, CodeItem, Item, Kind, Recommendation, Rule, Verdict};
 use crate::impact::safety;
 use crate::needs::Need;
 use crate::project::Config;
@@ -15,12 +15,15 @@ impl Edits<'_> {
     /// Marks the flagged needs that the branch edited too, unless they still show what is wrong.
     pub fn mark_updated(&self, assessments: &mut [Assessment], config: &Config) {
         let key = |need: &Need| (need.id.clone(), need.project);
-        let edited: FxHashSet<_> =
-            self.list.iter().filter(|edit| edit.updates_it(config)).map(|edit| key(edit.after)).collect();
-        for item in
-            assessments.iter_mut().flat_map(|assessment| assessment.needs.iter_mut().chain(&mut assessment.unlinked))
-        {
-            item.verdict.updated = edited.contains(&key(item.need)) && !item.verdict.rule.outlasts_an_edit();
+        let edited = self.list.iter().filter(|edit| edit.updates_it(config));
+        let edited: FxHashMap<_, _> = edited.map(|edit| (key(edit.after), edit.only_follows_renames())).collect();
+        for assessment in assessments {
+            // Following a new ID answers the loss of the old one, and no other change.
+            let is_removal = assessment.subject.change.kind == Some(Kind::Removal);
+            for item in assessment.needs.iter_mut().chain(&mut assessment.unlinked) {
+                let answers = edited.get(&key(item.need)).is_some_and(|only_follows| is_removal || !only_follows);
+                item.verdict.updated = answers && !item.verdict.rule.outlasts_an_edit();
+            }
         }
     }
 }
@@ -49,8 +52,16 @@ pub struct Missed<'s> {
 impl<'s> Missed<'s> {
     pub fn new(assessments: &'s [Assessment], faults: &[Fault], config: &Config) -> Self {
         let mut merged: BTreeMap<(String, &str, bool), (f32, Outstanding)> = BTreeMap::new();
+        let followers = followers(assessments);
         for assessment in assessments {
-            let needs = assessment.flagged().map(|item| {
+            // What only shares words with a follower has been weighed against the need that it follows.
+            let follows = followers.contains(assessment.subject.need.id.as_str());
+            let is_echo = |item: &&Item| {
+                follows
+                    && matches!(item.verdict.rule, Rule::SameProperty | Rule::SharedWording)
+                    && !item.depends_on_target
+            };
+            let needs = assessment.flagged().filter(|item| !is_echo(item)).map(|item| {
                 (
                     item.need.id.to_string(),
                     Some(item.need),
@@ -112,6 +123,17 @@ impl<'s> Missed<'s> {
     }
 }
 
+/// The targets whose values were edited along with those of a target that they depend on, if any other leads.
+fn followers<'s>(assessments: &'s [Assessment]) -> FxHashSet<&'s str> {
+    let with_values = || assessments.iter().filter(|assessment| assessment.subject.change.kind == Some(Kind::Value));
+    let updated =
+        with_values().flat_map(Assessment::flagged).filter(|item| item.verdict.updated && item.depends_on_target);
+    let updated: FxHashSet<&str> = updated.map(|item| item.need.id.as_str()).collect();
+    let targets = with_values().map(|assessment| assessment.subject.need.id.as_str());
+    let (followers, leaders): (FxHashSet<_>, FxHashSet<_>) = targets.partition(|id| updated.contains(id));
+    if leaders.is_empty() { FxHashSet::default() } else { followers }
+}
+
 /// The gravest advice of any target, or what the targets only add up to.
 fn advice(assessments: &[Assessment], open: &[Outstanding], faults: &[Fault], config: &Config) -> Advice {
     let to_update = open.iter().filter(|item| item.verdict.action() == Action::MustUpdate).count();
@@ -132,13 +154,11 @@ fn advice(assessments: &[Assessment], open: &[Outstanding], faults: &[Fault], co
             because(Recommendation::Discuss, format!("the branch brings in {} in links or IDs", count(broken, "fault")))
         }),
     ];
-    // An edit that follows another need's change is not the start of a change of its own that could be "not local".
-    let updated = assessments.iter().flat_map(Assessment::flagged).filter(|item| item.verdict.updated);
-    let followers: FxHashSet<&str> =
-        updated.filter(|item| item.depends_on_target).map(|item| item.need.id.as_str()).collect();
+    let followers = followers(assessments);
     let each = assessments.iter().filter_map(|assessment| {
         let advice = assessment.summary(config).advice;
-        let leads = !followers.contains(assessment.subject.need.id.as_str()) || followers.len() >= assessments.len();
+        // A follower does not start a change of its own that could be "not local".
+        let leads = !followers.contains(assessment.subject.need.id.as_str());
         (leads || advice.recommendation == Recommendation::Escalate).then_some(advice)
     });
     let graver =

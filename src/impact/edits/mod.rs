@@ -69,7 +69,13 @@ impl<'a> Edits<'a> {
             old.needs.par_iter().map(|need| counterpart(old, need, new)).collect();
         let mut is_added = vec![true; new.needs.len()];
         matches.iter().flatten().for_each(|position| is_added[*position] = false);
-        let renames = successors::match_renamed(old, new, &mut matches, &mut is_added);
+        let mut renames = successors::match_renamed(old, new, &mut matches, &mut is_added);
+        let gone = old.needs.iter().zip(&matches).filter(|(_, position)| position.is_none()).map(|(need, _)| need);
+        let departed = successors::Departed::new(gone);
+        let added = new.needs.iter().enumerate().filter(|(position, _)| is_added[*position]);
+        let added: Vec<_> =
+            added.map(|(position, after)| (position, departed.replaced_by(after).unwrap_or(after), after)).collect();
+        renames.extend(added.iter().map(|(_, before, after)| (before.id.as_str(), after.id.as_str())));
         let kept = old
             .needs
             .par_iter()
@@ -91,9 +97,7 @@ impl<'a> Edits<'a> {
                 edits.removed.push(need);
             }
         }
-        let departed = successors::Departed::new(&edits.removed);
-        for (position, after) in new.needs.iter().enumerate().filter(|(position, _)| is_added[*position]) {
-            let before = departed.replaced_by(after).unwrap_or(after);
+        for (position, before, after) in added {
             let fields = fields::differences(before, after, &renames, &config.diff);
             edits.list.push(Edit { before, fields, ..whole(EditKind::Added, after, position) });
         }
@@ -161,6 +165,11 @@ impl Edit<'_> {
                 change
             }
         }
+    }
+
+    /// Whether all that changed is links that follow their target to a new ID.
+    fn only_follows_renames(&self) -> bool {
+        !self.fields.is_empty() && self.fields.iter().all(|field| field.follows_rename)
     }
 
     /// Whether somebody worked on the need's substance, as opposed to moving it, renaming it or setting its status.

@@ -204,6 +204,7 @@ mod tests {
             before: before.to_owned(),
             after: after.to_owned(),
             is_significant: true,
+            follows_rename: false,
         };
         let mut change = Change::default();
         describe(&old, &new, &[&field], &Config::default(), &mut change);

@@ -40,9 +40,9 @@ pub fn match_renamed<'a>(
 pub struct Departed<'a>(FxHashMap<(&'a str, &'a str), Vec<&'a Need>>);
 
 impl<'a> Departed<'a> {
-    pub fn new(removed: &[&'a Need]) -> Self {
+    pub fn new(removed: impl Iterator<Item = &'a Need>) -> Self {
         let mut departed = Self::default();
-        removed.iter().for_each(|need| departed.0.entry((&need.kind, &need.title)).or_default().push(need));
+        removed.for_each(|need| departed.0.entry((&need.kind, &need.title)).or_default().push(need));
         departed
     }
 

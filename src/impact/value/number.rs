@@ -97,8 +97,8 @@ const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy
 const OTHERS: [(&str, f64); 6] =
     [("hundred", 1e2), ("thousand", 1e3), ("million", 1e6), ("half", 0.5), ("twice", 2.0), ("thrice", 3.0)];
 
-/// `first` and `second` seldom count, and `third` is also a fraction or a party.
-const ORDINALS: [&str; 7] = ["fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"];
+/// From three on; `first` and `second` seldom count.
+const ORDINALS: [&str; 8] = ["third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"];
 
 /// Every word that a number in words can start with.
 pub fn first_words() -> impl Iterator<Item = &'static str> {
@@ -130,11 +130,9 @@ pub fn spelled(text: &str, at: usize) -> Option<Number> {
         return (is_time && measures).then_some(Number { value: 1.0, other_reading: None, length });
     }
     if let Some(position) = ORDINALS.iter().position(|ordinal| *ordinal == word) {
-        return text[..at].ends_with("the ").then_some(Number {
-            value: (position + 4) as f64,
-            other_reading: None,
-            length,
-        });
+        return (text[..at].ends_with("the ")
+            && !text[at + length..].trim_start_matches([' ', '-']).starts_with("part"))
+        .then_some(Number { value: (position + 3) as f64, other_reading: None, length });
     }
     word_value(word).and_then(|_| in_words(&text[at..]))
 }

@@ -195,7 +195,7 @@ const UNITS: &[(&str, &str, &str, Unit)] = &[
 const SLOPPY: &str = "ns=ns us=us usec=us nsec=ns micros=us nanos=ns khz=kHz mhz=MHz ghz=GHz mm=mm cm=cm km=km ml=ml mg=mg kg=kg \
     kn=kN nm=Nm pa=Pa hpa=hPa kpa=kPa mpa=MPa mbar=mbar mv=mV kv=kV ua=uA ma=mA mw=mW kw=kW wh=Wh kwh=kWh ah=Ah mah=mAh kb=kB \
     mb=MB gb=GB tb=TB bps=bps kbps=kbps mbps=Mbps gbps=Gbps kbit=kbit mbit=Mbit kbaud=kbaud kbyte=kB kbytes=kB db=dB dbm=dBm \
-    rad=rad hz=Hz";
+    rad=rad hz=Hz mmhg=mmHg";
 /// The same for what is a unit only at the end of an identifier.
 const SUFFIXES: &str = "s=s h=h m=m g=g n=N v=V a=A w=W c=C k=K mps=m/s dps=deg/s";
 

@@ -145,6 +145,9 @@ fn a_new_id_hides_neither_a_new_value_nor_a_lowered_level() {
     assert_eq!(untouched(&workspace), ["SPEC_C above-limit", "TEST_V old-value", "v.c:CLOSE_MS code-old-value"]);
     assert_eq!(column(&workspace.json("diff")["faults"], "rule"), ["safety-lowered"]);
     assert!(workspace.stdout("diff").contains("added in place of REQ_V"));
+    assert_eq!(workspace.json("diff")["documents"].as_array().unwrap().len(), 2, "a link that follows is no change");
+    workspace.edit("index.rst", "within 50 ms", "within 150 ms");
+    assert!(untouched(&workspace).contains(&"SPEC_C direct-link".into()), "nor does it answer the new value");
 }
 
 #[test]

@@ -34,10 +34,12 @@ impl Classifier<'_, '_> {
     }
 
     pub(super) fn direct_links(&mut self) {
+        let is_removed = self.subject.change.kind == Some(Kind::Removal);
         for edge in self.target_edges(Grade::Technical) {
             let (id, link) = (&self.subject.need.id, &self.index.graph.link_types[edge.link_type]);
             let reason = match edge.direction {
                 Direction::In => format!("It links to {id} ({link})."),
+                Direction::Out if is_removed => format!("{id} links to it ({link}), and is removed."),
                 Direction::Out => format!("{id} links to it ({link})."),
             };
             self.flag(edge.other, Rule::DirectLink, reason);

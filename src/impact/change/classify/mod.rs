@@ -98,6 +98,7 @@ impl Classifier<'_, '_> {
         for (change, property) in self.subject.change.values.iter().zip(properties) {
             self.stated_values(change, property);
             self.shares_of_limit(change, property);
+            self.probes_of_limit(change, property);
         }
         self.removed_phrases();
         self.direct_links();
