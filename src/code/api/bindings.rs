@@ -13,14 +13,17 @@ pub struct Binding<'t> {
     pub name: Option<&'t str>,
     /// What its module calls it.
     pub original: &'t str,
-    pub module: &'t str,
+    /// Its path, with `/` between the parts; a relative one starts with that.
+    pub module: String,
     /// The import statement.
     pub bytes: Range<usize>,
 }
 
 impl Binding<'_> {
     pub fn is_same_as(&self, other: &Binding) -> bool {
-        (self.name, self.original, self.module) == (other.name, other.original, other.module)
+        let ends = |whole: &str, relative: &str| relative.starts_with('/') && whole.ends_with(relative);
+        (self.name, self.original) == (other.name, other.original)
+            && (self.module == other.module || ends(&self.module, &other.module) || ends(&other.module, &self.module))
     }
 }
 
@@ -30,8 +33,8 @@ pub fn read<'t>(file: &str, code: &'t str) -> Vec<Binding<'t>> {
     let bindings = statements.flat_map(|statement| {
         let bound = clauses(statement.as_str().trim()).into_iter().flat_map(|(module, list)| {
             let names = names(list);
-            let unnamed = names.is_empty().then_some((None, ""));
-            names.into_iter().chain(unnamed).map(move |(name, original)| (name, original, module))
+            let unnamed = (names.is_empty() && !list.contains('{')).then_some((None, ""));
+            names.into_iter().chain(unnamed).map(move |(name, original)| (name, original, module.clone()))
         });
         bound.map(move |(name, original, module)| Binding { name, original, module, bytes: statement.range() })
     });
@@ -39,10 +42,10 @@ pub fn read<'t>(file: &str, code: &'t str) -> Vec<Binding<'t>> {
 }
 
 /// Each module of a statement, with the text that lists what is taken from it.
-fn clauses(statement: &str) -> Vec<(&str, &str)> {
+fn clauses(statement: &str) -> Vec<(String, &str)> {
     static QUOTED: Pattern = Pattern::new(|| compile(r#"(?s)([^"'<]*)["'<]([^"'>]*)["'>]"#));
-    if let Some(python) = statement.strip_prefix("from ").and_then(|rest| rest.split_once(" import ")) {
-        return vec![python];
+    if let Some((module, list)) = statement.strip_prefix("from ").and_then(|rest| rest.split_once(" import ")) {
+        return vec![(module.replace('.', "/"), list)];
     }
     let quoted = QUOTED.captures_iter(statement).map(|clause| match clause.extract().1 {
         [before, module] if before.starts_with('#') => (module, ""),
@@ -52,10 +55,29 @@ fn clauses(statement: &str) -> Vec<(&str, &str)> {
         }
         [before, module] => (module, before),
     });
-    let quoted: Vec<_> = quoted.collect();
-    let path = statement.split(['{', ',']).next().unwrap_or_default();
-    let by_path = statement.split_at(path.rfind(['.', ':']).unwrap_or(0));
-    if quoted.is_empty() { vec![by_path] } else { quoted }
+    let quoted: Vec<_> = quoted.map(|(module, list)| (module.to_owned(), list)).collect();
+    if quoted.is_empty() { paths(statement) } else { quoted }
+}
+
+/// The same for `import a.b, c` and `use a::{b, c::{d as e}}`.
+fn paths(statement: &str) -> Vec<(String, &str)> {
+    const DEEPEST: usize = 16;
+    let (mut clauses, mut outer) = (Vec::new(), Vec::<Vec<&str>>::new());
+    for piece in statement.split_inclusive([',', '{', '}']).take_while(|piece| piece.len() < 1000) {
+        let (path, last) = piece.split_at(piece.rfind(['.', ':']).unwrap_or(0));
+        let parts: Vec<&str> =
+            path.split(|c| !is_word(c)).filter(|part| !part.is_empty() && !lists(KEYWORDS, part)).collect();
+        if piece.ends_with('{') && outer.len() < DEEPEST {
+            outer.push(parts);
+        } else if !names(last).is_empty() {
+            let mut module = [outer.concat(), parts].concat();
+            let is_module = last.trim_matches(|c| !is_word(c)) == "self";
+            let item = module.pop_if(|_| is_module).unwrap_or(last);
+            clauses.push((module.join("/"), item));
+        }
+        outer.pop_if(|_| piece.ends_with('}'));
+    }
+    clauses
 }
 
 /// The name here and the name there, of each item of a list such as `{ a, b as c }`.
@@ -66,7 +88,7 @@ fn names(list: &str) -> Vec<(Option<&str>, &str)> {
         match words.collect::<Vec<_>>()[..] {
             [] => None,
             [.., original, "as", name] => Some((Some(name).filter(|name| *name != "_"), original)),
-            [.., "*" | "_" | "self"] => Some((None, "")),
+            [.., "*" | "_"] => Some((None, "")),
             [.., name] => Some((Some(name), name)),
         }
     };
@@ -79,14 +101,18 @@ mod tests {
     fn each_name_has_its_origin() {
         for (file, code, expected) in [
             ("a.py", "from k import (A,\n B as C)\nimport os, re\nfrom j import *", "A=k/A C=k/B os=/os re=/re ?=j/"),
-            ("a.ts", "import d, { a as b } from './k';\nimport './fill';", "d=./k/d b=./k/a ?=./fill/"),
+            (
+                "a.ts",
+                "import d, { a as b } from './k';\nimport './fill';\nimport type {} from './t';",
+                "d=./k/d b=./k/a ?=./fill/",
+            ),
             (
                 "a.go",
                 "import (\n\t\"crypto/rand\"\n\t_ \"pq\"\n\ty \"x/v2\"\n)",
                 "rand=crypto/rand/rand ?=pq/ y=x/v2/y",
             ),
-            ("a.rs", "use a::{B, C as D};", "B=use a:/B D=use a:/C"),
-            ("A.java", "import java.util.Date;", "Date=import java.util/Date"),
+            ("a.rs", "use a::{self, b::{B, C as D}, E};\nuse a::b::B;", "a=/a B=a/b/B D=a/b/C E=a/E B=a/b/B"),
+            ("A.java", "import java.util.Date;", "Date=java/util/Date"),
             ("a.c", "#include <k.h>", "?=k.h/"),
         ] {
             let bindings = super::read(file, code).into_iter();

@@ -9,7 +9,7 @@ use super::spelling::is_distinctive;
 use super::statements::Statement;
 use super::subject::{Definition, Subject, holder, is_named, is_same_thing, owner_of};
 use crate::code::language::Language;
-use crate::code::outline::Symbol;
+use crate::code::outline::{Symbol, SymbolKind};
 use crate::code::paths;
 use crate::source::path;
 use crate::source::search::{find_word, has_word};
@@ -206,6 +206,11 @@ impl<'s, 'a> Scope<'s, 'a> {
     fn is_shadowed(&self, place: &Place) -> bool {
         const REACH: usize = 4000;
         let (name, is_python) = (place.matched(), self.language.name == "Python");
+        // A variable is often named after its type, or after what its own line takes it from.
+        let is_type = |ours: &Definition| ours.symbol.kind.is_type() || ours.symbol.kind == SymbolKind::Type;
+        if self.subject.definitions.iter().any(is_type) || find_word(place.whole_line(), name).nth(1).is_some() {
+            return false;
+        }
         let around =
             holder(self.file.symbols(), place.line).filter(|function| function.bytes.contains(&place.bytes.start));
         let Some((function, signature)) = around.and_then(|function| Some((function, function.signature.as_ref()?)))

@@ -14,9 +14,12 @@ const INCIDENT_MEMORY: Months = Months::new(3);
 const MOST_NAMED: usize = 3;
 
 pub fn assess(brief: &Brief, inputs: &Inputs) -> Risk {
-    let keeps_a_test = |edit: &Edit| edit.place.is_test && edit.file.kind != FileChangeKind::Deleted;
+    let is_deleted = |edit: &Edit| edit.file.kind == FileChangeKind::Deleted;
+    // Deleting a test counts only where its code goes too.
+    let deletes_code = inputs.edits.iter().any(|edit| edit.place.is_product && is_deleted(edit));
+    let is_test_work = |edit: &Edit| edit.place.is_test && (deletes_code || !is_deleted(edit));
     let tests_touched =
-        inputs.edits.iter().any(|edit| keeps_a_test(edit) || edit.old.test_tokens != edit.new.test_tokens);
+        inputs.edits.iter().any(|edit| is_test_work(edit) || edit.old.test_tokens != edit.new.test_tokens);
     let mut risk = band(brief, inputs);
     for (level, reason) in floors(brief, inputs, tests_touched) {
         risk.at_least(level, reason);

@@ -233,6 +233,10 @@ fn a_parameter_or_variable_hides_the_name() {
     let script =
         "export function total() {} // HIT\nfunction a() {\n  const total = 3\n  return total\n}\ntotal() // HIT\n";
     must_change("a.ts:total", &[("a.ts", script)]);
+    let user = "import a\ndef f():\n    total = a.total()  # HIT\n";
+    must_change("a.py:total", &[("a.py", "def total(): pass  # HIT\n"), ("b.py", user)]);
+    let go = "package a\ntype node struct{} // HIT\nfunc f(node *node) { // HIT\n\tvar other *node // HIT\n}\n";
+    must_change("a.go:node", &[("a.go", go)]);
 }
 
 #[test]

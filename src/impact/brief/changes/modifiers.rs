@@ -27,7 +27,9 @@ impl<'a> Declaration<'a> {
 
     fn is_static(&self) -> bool {
         let is_member = self.symbol.name != self.symbol.qualified_name && self.symbol.kind != SymbolKind::Function;
-        is_member && has_word(self.before, "static") || self.is_decorated(&["@staticmethod", "@classmethod"])
+        is_member && has_word(self.before, "static")
+            || self.symbol.kind == SymbolKind::Member
+            || self.is_decorated(&["@staticmethod", "@classmethod"])
     }
 
     fn is_property(&self) -> bool {
@@ -46,7 +48,11 @@ pub fn breach(old: (&Version, &Symbol), new: (&Version, &Symbol)) -> Option<Brea
     let gained = |has: &dyn Fn(&Declaration) -> bool| !has(&old) && has(&new);
     let both_callable = old.symbol.kind.is_callable() && new.symbol.kind.is_callable();
     let ways = [
-        (lost(&|it| it.is_static()), "it is no longer static", "Use it on an instance."),
+        (
+            lost(&|it| it.is_static()) && old.symbol.kind != SymbolKind::Member,
+            "it is no longer static",
+            "Use it on an instance.",
+        ),
         (both_callable && lost(&|it| it.is_property()), "it is no longer a property", "Call it."),
         (both_callable && gained(&|it| it.is_property()), "it is now a property", "Do not call it."),
         (gained(&|it| has_word(it.before, "protected")), "it is now protected", "Use it in subclasses only."),

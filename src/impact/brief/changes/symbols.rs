@@ -259,7 +259,10 @@ impl Module<'_> {
     /// A renamed file, where users name the file or its folder to import it.
     fn moved(&self) -> Option<Change> {
         let file = &self.edit.file;
-        let is_imported_by_path = !self.shares_scope(&file.path) || is_header(&file.path);
+        let [before, after] =
+            [&self.edit.old, &self.edit.new].map(|side| side.code.lines().find(|line| line.starts_with("package ")));
+        let keeps_package = file.path.ends_with(".java") && before == after;
+        let is_imported_by_path = !self.shares_scope(&file.path) && !keeps_package || is_header(&file.path);
         let offers = self.edit.old.symbols.iter().find(|symbol| symbol.is_public)?;
         (file.kind == FileChangeKind::Renamed && is_imported_by_path).then(|| Change {
             symbol: file.old_path.clone(),
