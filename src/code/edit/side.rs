@@ -43,13 +43,17 @@ impl<'a> Side<'a> {
         Self { file, tokens, conditions, imports: bindings::read(path, text), by_name }
     }
 
-    /// The tokens of each symbol with the qualified name of `symbol`; of very many overloads, those nearest to its line.
+    /// The tokens of each symbol with the qualified name of `symbol`.
     pub fn namesakes(&self, symbol: &Symbol) -> impl Iterator<Item = &[Token<'a>]> {
-        const MOST_OVERLOADS: usize = 200;
+        self.overloads(symbol).iter().map(|(_, span)| &self.tokens[span.clone()])
+    }
+
+    /// Of very many, those nearest to the line of `symbol`.
+    fn overloads(&self, symbol: &Symbol) -> &[(u32, Range<usize>)] {
+        const MOST: usize = 200;
         let all = self.by_name.get(&symbol.qualified_name).map_or(&[][..], Vec::as_slice);
-        let earlier = all.partition_point(|(line, _)| *line < symbol.line);
-        let nearest = all[earlier.saturating_sub(MOST_OVERLOADS / 2)..].iter().take(MOST_OVERLOADS);
-        nearest.map(|(_, span)| &self.tokens[span.clone()])
+        let first = all.partition_point(|(line, _)| *line < symbol.line).saturating_sub(MOST / 2);
+        &all[first..all.len().min(first + MOST)]
     }
 
     pub fn tokens_of(&self, symbol: &Symbol) -> &[Token<'a>] {
@@ -73,8 +77,8 @@ impl<'a> Side<'a> {
         let now = other.conditions.at(symbol.line);
         let is_kept =
             |(line, _): &(u32, _)| self.conditions.at(*line).iter().map(|it| it.1).eq(now.iter().map(|it| it.1));
-        let namesakes = self.by_name.get(&symbol.qualified_name)?;
-        (!namesakes.iter().any(is_kept)).then(|| now.last().map_or(symbol.line, |(line, _)| *line))
+        let before = self.overloads(symbol);
+        (!before.is_empty() && !before.iter().any(is_kept)).then(|| now.last().map_or(symbol.line, |(line, _)| *line))
     }
 
     pub fn outside_tests(&self) -> Vec<&str> {

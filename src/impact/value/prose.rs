@@ -152,7 +152,7 @@ fn unit_after(text: &str) -> Option<(Unit, usize)> {
 fn unit_before(text: &str) -> Option<Unit> {
     let is_padding = [' ', '`', '*'];
     let label = text.trim_end_matches(is_padding).strip_suffix([':', '=', '|'])?.trim_end_matches(is_padding);
-    let word = label.rsplit(char::is_whitespace).next()?;
+    let word = label.rsplit(|c: char| c.is_whitespace() || ":=|".contains(c)).next()?;
     match word.strip_prefix(['[', '(']).and_then(|rest| rest.strip_suffix([']', ')'])) {
         Some(inside) => unit::exactly(inside),
         None => word.contains('_').then(|| unit_of(word)).flatten(),

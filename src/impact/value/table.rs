@@ -12,6 +12,8 @@ pub fn add_units(text: &str, quantities: &mut [Quantity]) {
         return;
     }
     for table in tables(text) {
+        let Some(header) = table.first() else { continue };
+        let unit_column = header.iter().position(|title| title.to_lowercase().starts_with("unit"));
         for row in &table {
             for (column, cell) in row.iter().enumerate() {
                 let start = offset_in(text, cell);
@@ -19,7 +21,7 @@ pub fn add_units(text: &str, quantities: &mut [Quantity]) {
                 let Some(quantity) = found.ok().map(|at| &mut quantities[at]) else { continue };
                 if quantity.span.len() == cell.len()
                     && !quantity.has_unit()
-                    && let Some((unit, written)) = unit_for(&table[0], row, column)
+                    && let Some((unit, written)) = unit_for(header, unit_column, row, column)
                 {
                     let start = offset_in(text, written);
                     (quantity.unit, quantity.shared_unit) = (unit, Some(start..start + written.len()));
@@ -30,12 +32,17 @@ pub fn add_units(text: &str, quantities: &mut [Quantity]) {
 }
 
 /// The unit of a cell, and where it is written.
-fn unit_for<'t>(header: &[&'t str], row: &[&'t str], column: usize) -> Option<(Unit, &'t str)> {
+fn unit_for<'t>(
+    header: &[&'t str],
+    unit_column: Option<usize>,
+    row: &[&'t str],
+    column: usize,
+) -> Option<(Unit, &'t str)> {
     let in_brackets = |cell: &&'t str| Some(cell.strip_suffix([']', ')'])?.rsplit_once(['[', '('])?.1);
-    let in_column = header.iter().position(|title| title.to_lowercase().starts_with("unit"));
+
     let places = [
         header.get(column).and_then(in_brackets),
-        row.get(in_column.unwrap_or(column + 1)).copied(),
+        row.get(unit_column.unwrap_or(column + 1)).copied(),
         row.first().and_then(in_brackets),
     ];
     places.into_iter().flatten().find_map(|written| Some((unit::exactly(written)?, written)))
