@@ -13,8 +13,7 @@ use rustc_hash::FxHashSet;
 use super::{Arguments, Branch};
 use crate::cli::Settings;
 use crate::cli::options::FailOn;
-use crate::code::api::bindings;
-use crate::code::api::conventions::{self, Conventions, Scope};
+use crate::code::api::{bindings, conventions};
 use crate::code::edit::{Edit, Effect};
 use crate::code::imports::{EdgeKind, ImportGraph};
 use crate::code::junit::{Case, Results};
@@ -171,8 +170,7 @@ impl CodeAnalysis {
         while let Some(file) = pending.pop() {
             let importers = self.imports.importers_of(file).filter(|edge| edge.line.is_some()).map(|edge| &*edge.from);
             let folder = path::parent(file);
-            let shares_folder = Conventions::of(file).is_some_and(|conventions| conventions.scope == Scope::Folder);
-            let files = if shares_folder { branch.comparison.new.files_under(folder) } else { &[] };
+            let files = if conventions::shares_folder(file) { branch.comparison.new.files_under(folder) } else { &[] };
             let neighbours = files.iter().map(String::as_str).filter(|other| path::parent(other) == folder);
             for importer in importers.chain(neighbours).filter(|importer| seen.insert(importer)) {
                 marked.extend(self.markers.in_file(importer).iter().filter(|marker| marker.role != Role::Verifies));

@@ -75,9 +75,9 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Outcome> {
     settings.console.progress("comparing needs");
     let edits = Edits::between(old_needs, new_needs, config);
     let (old_graph, mut graph) = rayon::join(|| LinkGraph::of(old_needs), || LinkGraph::of(new_needs));
-    let faults = edits::faults(&edits, &old_graph, &graph, config);
-    edits.add_old_links(&mut graph, &old_graph);
     let subjects = edits.subjects(config);
+    let faults = edits::faults(&edits, &subjects, &old_graph, &graph, config);
+    edits.add_old_links(&mut graph, &old_graph);
     // With no target there is nothing to look up, and indexing is most of the work.
     let (index, marked) = rayon::join(
         || (!subjects.is_empty()).then(|| Index::new(new_needs, &edits.removed, graph, config, &settings.narrowing)),

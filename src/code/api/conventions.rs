@@ -43,6 +43,11 @@ pub fn texts_above<'a>(snapshot: &'a Snapshot, file: &'a str, name: &'a str) -> 
         .filter_map(|file| snapshot.text(&file).ok())
 }
 
+/// Whether the files beside `file` see its names without an import.
+pub fn shares_folder(file: &str) -> bool {
+    Conventions::of(file).is_some_and(|conventions| conventions.scope == Scope::Folder)
+}
+
 pub fn is_header(file: &str) -> bool {
     path::extension(file).starts_with('h')
 }

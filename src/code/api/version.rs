@@ -142,6 +142,10 @@ impl Version {
         tokens[..end].iter().map(|(_, hash)| *hash)
     }
 
+    pub fn is_default_export(&self, symbol: &Symbol) -> bool {
+        self.code.get(symbol.bytes.clone()).is_some_and(|code| code.starts_with("export default "))
+    }
+
     /// The outermost function around an offset.
     pub fn function_at(&self, offset: usize) -> Option<&Symbol> {
         let nearest = self.symbols[..self.symbols.partition_point(|symbol| symbol.bytes.start <= offset)].last();

@@ -8,7 +8,7 @@ pub use passage::{Passage, Patch};
 use rustc_hash::{FxHashMap, FxHashSet};
 use side::Side;
 
-use super::api::conventions::{Conventions, Scope};
+use super::api::conventions::shares_folder;
 use super::lexer::LineCounter;
 use super::markers::{Extent, Marker, TestLink};
 use super::outline::{Lines, Symbol, SymbolKind, Token};
@@ -170,7 +170,7 @@ impl Sides<'_> {
     }
 
     fn changed_constants(&self) -> FxHashMap<String, Evidence> {
-        let is_shared = Conventions::of(self.path).is_some_and(|conventions| conventions.scope == Scope::Folder);
+        let is_shared = shares_folder(self.path);
         let is_changed = |symbol: &&Symbol| {
             matches!(symbol.kind, SymbolKind::Constant | SymbolKind::Macro)
                 && (symbol.is_public || is_shared)

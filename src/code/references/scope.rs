@@ -8,6 +8,7 @@ use super::place::Place;
 use super::spelling::is_distinctive;
 use super::statements::Statement;
 use super::subject::{Definition, Subject, holder, is_named, is_same_thing, owner_of};
+use crate::code::api::conventions::shares_folder;
 use crate::code::language::Language;
 use crate::code::outline::{Symbol, SymbolKind};
 use crate::code::paths;
@@ -67,7 +68,7 @@ impl<'s, 'a> Scope<'s, 'a> {
     /// In Go and Java, the files of a folder see each other; Java's tests mirror the folders.
     fn shares_package(&self) -> bool {
         let package = |file| path::parent(file).replacen("src/test/", "src/main/", 1);
-        ["Go", "Java"].contains(&self.language.name)
+        shares_folder(self.file.path)
             && self.subject.definitions.iter().any(|definition| package(definition.file()) == package(self.file.path))
     }
 

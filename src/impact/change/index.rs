@@ -104,7 +104,6 @@ impl<'a> Index<'a> {
 
     fn stating(&self, dimension: Dimension, magnitude: f64, margin: f64) -> impl Iterator<Item = NeedIndex> {
         let all = self.quantities();
-
         let first = all.partition_point(|entry| (entry.0, entry.1) < (dimension, magnitude - margin));
         all[first..]
             .iter()

@@ -95,6 +95,10 @@ fn strength_needed(relation: Relation) -> f32 {
     }
 }
 
+fn holds_any(need: NeedIndex, concepts: impl Iterator<Item = Term>, corpus: &Corpus) -> bool {
+    concepts.flat_map(lexicon::spellings).any(|term| corpus.holds(need, term))
+}
+
 /// The places where `need` states `value`, but for those inside `unless`: `CAN` in `CAN FD`.
 pub fn mentions(need: &Need, value: &Value, unless: Option<&Value>) -> Vec<Mention> {
     /// A table may repeat a value without end, and the first few places settle the verdict.
@@ -173,7 +177,7 @@ impl Property {
     /// Whether `need` has any of the target's words that is not common.
     pub fn shares_a_word_with(&self, need: NeedIndex, corpus: &Corpus) -> bool {
         let telling = self.context.weights.keys().filter(|concept| !self.is_common(**concept));
-        telling.flat_map(|concept| lexicon::spellings(*concept)).any(|term| corpus.holds(need, term))
+        holds_any(need, telling.copied(), corpus)
     }
 
     fn weight(&self, concept: Term) -> f32 {
@@ -251,7 +255,7 @@ impl Property {
     }
 
     pub fn has_key_word_in(&self, need: NeedIndex, corpus: &Corpus) -> bool {
-        self.key_words().flat_map(|(concept, _)| lexicon::spellings(concept)).any(|term| corpus.holds(need, term))
+        holds_any(need, self.key_words().map(|(concept, _)| concept), corpus)
     }
 
     /// The needs that hold enough of the key words anywhere, in order: a quick filter for [`Self::spoken_of`].

@@ -73,9 +73,13 @@ impl Rule {
     pub fn confidence(self) -> &'static str {
         match self {
             Self::SharedWording | Self::SameValueElsewhere => "low",
-            Self::AboveLimit | Self::ShareOfLimit => "medium",
-            Self::OldValueNoPath | Self::SameProperty | Self::RemovedPhrase => "medium",
-            Self::UnrelatedValue | Self::Unaffected => "medium",
+            Self::AboveLimit
+            | Self::ShareOfLimit
+            | Self::OldValueNoPath
+            | Self::SameProperty
+            | Self::RemovedPhrase
+            | Self::UnrelatedValue
+            | Self::Unaffected => "medium",
             _ => "high",
         }
     }

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::{Edit, EditKind, Edits};
-use crate::impact::change::Action;
 use crate::impact::change::passage::{Passage, passages};
+use crate::impact::change::{Action, Change, Subject};
 use crate::impact::safety;
 use crate::impact::value::Value;
 use crate::needs::{Field, Link, LinkGraph, Name, Need, NeedSet};
@@ -48,8 +48,14 @@ pub struct Fault<'a> {
     pub message: String,
 }
 
-/// Worst first. What the old side had already does not count.
-pub fn faults<'a>(edits: &Edits<'a>, old_graph: &LinkGraph, new_graph: &LinkGraph, config: &Config) -> Vec<Fault<'a>> {
+/// Worst first. What the old side had already does not count. `subjects` are those of `edits`.
+pub fn faults<'a>(
+    edits: &Edits<'a>,
+    subjects: &[Subject],
+    old_graph: &LinkGraph,
+    new_graph: &LinkGraph,
+    config: &Config,
+) -> Vec<Fault<'a>> {
     let (old, new, version_field) = (edits.old, edits.new, config.diff.version_field.as_str());
     let fault = |kind, need: &'a Need, message: String| Fault {
         kind,
@@ -96,10 +102,12 @@ pub fn faults<'a>(edits: &Edits<'a>, old_graph: &LinkGraph, new_graph: &LinkGrap
         }
     }
 
-    for edit in edits.list.iter().filter(|edit| !edit.fields.is_empty()) {
-        if let Some(message) = old_value_left(edit, config) {
+    for (edit, subject) in edits.list.iter().filter(|edit| edit.is_significant).zip(subjects) {
+        if let Some(message) = old_value_left(edit, &subject.change) {
             add(FaultKind::OldValueLeft, edit.after, message);
         }
+    }
+    for edit in edits.list.iter().filter(|edit| !edit.fields.is_empty()) {
         for lowering in safety::lowerings(edit.before, edit.after, &config.safety) {
             add(FaultKind::SafetyLowered, edit.after, format!("lowers its safety level: {lowering}."));
         }
@@ -116,13 +124,12 @@ pub fn faults<'a>(edits: &Edits<'a>, old_graph: &LinkGraph, new_graph: &LinkGrap
 }
 
 /// A value that the edit replaced in one part of the need, and left in another, such as the title.
-fn old_value_left(edit: &Edit, config: &Config) -> Option<String> {
+fn old_value_left(edit: &Edit, change: &Change) -> Option<String> {
     let is_unedited = |passage: &Passage| edit.fields.iter().all(|field| field.name != passage.name());
-    let mut values = edit.change(config).values;
-    values.retain(|value| value.new.is_some() && !value.old.is_bare_number());
+    let values = change.values.iter().filter(|value| value.new.is_some() && !value.old.is_bare_number());
     passages(edit.after).filter(is_unedited).find_map(|passage| {
         let quantities = passage.quantities();
-        let left = values.iter().find(|value| {
+        let left = values.clone().find(|value| {
             let states = |value: &Value| !value.spans_in(&passage.text, &quantities).is_empty();
             states(&value.old) && !value.new.as_ref().is_some_and(states)
         })?;

@@ -93,7 +93,7 @@ impl<'s> Missed<'s> {
         all.sort_by(|a, b| a.1.verdict.action().cmp(&b.1.verdict.action()).then(b.0.total_cmp(&a.0)));
         let (open, settled): (Vec<_>, Vec<_>) =
             all.into_iter().map(|(_, item)| item).partition(|item| item.verdict.is_open());
-        Self { advice: advice(assessments, &open, faults, config), open, settled }
+        Self { advice: advice(assessments, &followers, &open, faults, config), open, settled }
     }
 
     pub fn open_with(&self, action: Action) -> impl Iterator<Item = &Outstanding<'s>> {
@@ -135,7 +135,13 @@ fn followers<'s>(assessments: &'s [Assessment]) -> FxHashSet<&'s str> {
 }
 
 /// The gravest advice of any target, or what the targets only add up to.
-fn advice(assessments: &[Assessment], open: &[Outstanding], faults: &[Fault], config: &Config) -> Advice {
+fn advice(
+    assessments: &[Assessment],
+    followers: &FxHashSet<&str>,
+    open: &[Outstanding],
+    faults: &[Fault],
+    config: &Config,
+) -> Advice {
     let to_update = open.iter().filter(|item| item.verdict.action() == Action::MustUpdate).count();
     let broken = faults.iter().filter(|fault| fault.kind.action() == Action::MustUpdate).count();
     let limits = &config.recommendation;
@@ -154,7 +160,6 @@ fn advice(assessments: &[Assessment], open: &[Outstanding], faults: &[Fault], co
             because(Recommendation::Discuss, format!("the branch brings in {} in links or IDs", count(broken, "fault")))
         }),
     ];
-    let followers = followers(assessments);
     let each = assessments.iter().filter_map(|assessment| {
         let advice = assessment.summary(config).advice;
         // A follower does not start a change of its own that could be "not local".

@@ -89,10 +89,10 @@ fn exponent(text: &str) -> Option<(f64, usize)> {
 }
 
 #[rustfmt::skip]
-    const SMALL: [&str; 20] = [
-        "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen",
-        "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
-    ];
+const SMALL: [&str; 20] = [
+    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen",
+    "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
+];
 const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
 const OTHERS: [(&str, f64); 6] =
     [("hundred", 1e2), ("thousand", 1e3), ("million", 1e6), ("half", 0.5), ("twice", 2.0), ("thrice", 3.0)];

@@ -1,5 +1,7 @@
 //! The users of a change that were left behind, here and in other repositories.
 
+use std::ops::{Range, RangeInclusive};
+
 use rustc_hash::FxHashSet;
 
 use super::mentions::{self, call};
@@ -94,34 +96,46 @@ fn has_followed(change: &Change, user: &User, inputs: &Inputs) -> bool {
     }
 }
 
+/// A use that calls a changed function.
+struct Call<'c> {
+    /// Its brackets; empty if they do not close.
+    bytes: Range<usize>,
+    arguments: usize,
+    /// How many the new signature takes.
+    allowed: &'c RangeInclusive<usize>,
+}
+
+impl<'c> Call<'c> {
+    fn at(used: &Use, change: &'c Change) -> Option<Self> {
+        let Usage::Symbol { arguments: Some(allowed), .. } = &change.usage else { return None };
+        let open = call(used, change)?;
+        let (end, arguments) = api::closing(&used.file.bare, open);
+        Some(Self { bytes: open..end, arguments, allowed })
+    }
+}
+
 /// A call may well be right as it is, if the new signature takes that many arguments or the result is not used.
 fn may_fit(change: &Change, used: &Use) -> bool {
-    let (Usage::Symbol { arguments: Some(range), .. }, Some(open)) = (&change.usage, call(used, change)) else {
-        return false;
-    };
+    let Some(Call { bytes, arguments, allowed }) = Call::at(used, change) else { return false };
     let bare = &used.file.bare;
-    let (end, arguments) = api::closing(bare, open);
     let is_statement = || {
         let before = bare[lexer::line_start(bare, used.offset)..used.offset].trim_ascii_start();
         before.iter().all(|byte| lexer::is_word(*byte) || b".:".contains(byte))
-            && matches!(bare.get(end), Some(b';' | b'\n'))
+            && matches!(bare.get(bytes.end), Some(b';' | b'\n'))
     };
-    change.is_by(&["parameter_added", "parameter_removed", "parameter_required"]) && range.contains(&arguments)
+    change.is_by(&["parameter_added", "parameter_removed", "parameter_required"]) && allowed.contains(&arguments)
         || change.is_by(&["return_type_changed"]) && is_statement()
 }
 
 /// A call that has too few arguments is wrong however it was edited. Where there are overloads, another may take them.
 fn lacks_arguments(change: &Change, used: &Use) -> bool {
-    let (Usage::Symbol { arguments: Some(range), .. }, Some(open)) = (&change.usage, call(used, change)) else {
-        return false;
-    };
-    let (end, arguments) = api::closing(&used.file.bare, open);
-    let written = &used.file.bare[open..end];
+    let Some(Call { bytes, arguments, allowed }) = Call::at(used, change) else { return false };
+    let written = &used.file.bare[bytes];
     let may_unpack = written.contains(&b'*') || written.windows(3).any(|dots| dots == b"...");
     let has_overloads = Conventions::of(&change.file).is_none_or(|conventions| conventions.implies_receiver);
     change.is_by(&["parameter_added", "parameter_required"])
-        && end > open
-        && arguments < *range.start()
+        && !written.is_empty()
+        && arguments < *allowed.start()
         && !may_unpack
         && !has_overloads
 }

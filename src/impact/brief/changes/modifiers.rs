@@ -10,6 +10,7 @@ struct Declaration<'a> {
     symbol: &'a Symbol,
     before: &'a str,
     after: &'a str,
+    is_default_export: bool,
 }
 
 impl<'a> Declaration<'a> {
@@ -18,7 +19,8 @@ impl<'a> Declaration<'a> {
         let text = version.bare.get(symbol.bytes.clone())?;
         let text = &text[..text.floor_char_boundary(LONGEST)];
         let at = find_word(text, &symbol.name).next()?;
-        Some(Self { symbol, before: &text[..at], after: text[at + symbol.name.len()..].split('{').next()? })
+        let (before, after) = (&text[..at], text[at + symbol.name.len()..].split('{').next()?);
+        Some(Self { symbol, before, after, is_default_export: version.is_default_export(symbol) })
     }
 
     fn is_decorated(&self, names: &[&str]) -> bool {
@@ -27,9 +29,7 @@ impl<'a> Declaration<'a> {
 
     fn is_static(&self) -> bool {
         let is_member = self.symbol.name != self.symbol.qualified_name && self.symbol.kind != SymbolKind::Function;
-        is_member && has_word(self.before, "static")
-            || self.symbol.kind == SymbolKind::Member
-            || self.is_decorated(&["@staticmethod", "@classmethod"])
+        is_member && has_word(self.before, "static") || self.is_decorated(&["@staticmethod", "@classmethod"])
     }
 
     fn is_property(&self) -> bool {
@@ -48,19 +48,16 @@ pub fn breach(old: (&Version, &Symbol), new: (&Version, &Symbol)) -> Option<Brea
     let gained = |has: &dyn Fn(&Declaration) -> bool| !has(&old) && has(&new);
     let both_callable = old.symbol.kind.is_callable() && new.symbol.kind.is_callable();
     let ways = [
+        // An enumerator is static without saying so.
         (
-            lost(&|it| it.is_static()) && old.symbol.kind != SymbolKind::Member,
+            lost(&|it| it.is_static()) && new.symbol.kind != SymbolKind::Member,
             "it is no longer static",
             "Use it on an instance.",
         ),
         (both_callable && lost(&|it| it.is_property()), "it is no longer a property", "Call it."),
         (both_callable && gained(&|it| it.is_property()), "it is now a property", "Do not call it."),
         (gained(&|it| has_word(it.before, "protected")), "it is now protected", "Use it in subclasses only."),
-        (
-            lost(&|it| it.before.starts_with("export default ")),
-            "it is no longer the default export",
-            "Import it by name.",
-        ),
+        (lost(&|it| it.is_default_export), "it is no longer the default export", "Import it by name."),
         (lost(&|it| it.symbol.kind == SymbolKind::Field && it.after.starts_with('?')), "it is now required", "Set it."),
         (
             lost(&|it| it.trailer().trim_start().starts_with("const")),

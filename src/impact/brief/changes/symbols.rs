@@ -6,7 +6,7 @@ use super::module::{Module, owner, public};
 use super::signatures::{self, describe};
 use super::types::Types;
 use super::{Breach, Change, Usage, Verb, modifiers};
-use crate::code::api::Version;
+
 use crate::code::api::conventions::{Scope, is_header};
 use crate::code::outline::{Signature, Symbol, SymbolKind};
 use crate::impact::brief::Edit;
@@ -90,10 +90,9 @@ impl Module<'_> {
             .rsplit(['.', ':'])
             .next()
             .filter(|holder| !holder.is_empty() && !self.is_namespace(owner(symbol)));
-        let is_constructor = matches!(&*symbol.name, "__init__" | "constructor");
         Change {
             // Those who use a type have not yet written the name of its new member.
-            word: holder.filter(|_| is_constructor || verb == Verb::Added).unwrap_or(&symbol.name).to_owned(),
+            word: holder.filter(|_| is_constructor(symbol) || verb == Verb::Added).unwrap_or(&symbol.name).to_owned(),
             usage: Usage::Symbol {
                 top: holder.unwrap_or(&symbol.name).to_owned(),
                 makers: holder.and_then(|holder| self.makers.get(holder)).cloned().unwrap_or_default(),
@@ -157,7 +156,7 @@ impl Module<'_> {
             }
             (None, None) => match self.successor(symbol) {
                 // Those who import a default export give it a name of their own.
-                Some(new) if is_default_export(&self.edit.old, symbol) && is_default_export(&self.edit.new, new) => {
+                Some(new) if self.edit.old.is_default_export(symbol) && self.edit.new.is_default_export(new) => {
                     self.altered(old, self, &[new])
                 }
                 Some(new) => {
@@ -235,9 +234,9 @@ impl Module<'_> {
     /// A class that had no constructor was built with no arguments.
     fn first_constructor(&self, symbol: &Symbol) -> Option<Change> {
         let class = *public(self.old.get(owner(symbol))?).first().filter(|class| class.kind == SymbolKind::Class)?;
-        let is_constructor = matches!(&*symbol.name, "__init__" | "constructor") || symbol.name == class.name;
+        let constructs = is_constructor(symbol) || symbol.name == class.name;
         let had_none = || class.attributes.is_empty() && self.edit.old.bases(&class.name).is_empty();
-        let group = public(self.new.get(symbol.qualified_name.as_str()).filter(|_| is_constructor && had_none())?);
+        let group = public(self.new.get(symbol.qualified_name.as_str()).filter(|_| constructs && had_none())?);
         let signatures: Vec<_> = group.iter().filter_map(|constructor| constructor.signature.as_ref()).collect();
         let breaches = signatures.iter().map(|new| {
             signatures::breach(
@@ -286,8 +285,8 @@ fn taking_arguments_of(symbol: &Symbol, mut change: Change) -> Change {
     change
 }
 
-fn is_default_export(version: &Version, symbol: &Symbol) -> bool {
-    version.code.get(symbol.bytes.clone()).is_some_and(|code| code.starts_with("export default "))
+fn is_constructor(symbol: &Symbol) -> bool {
+    matches!(&*symbol.name, "__init__" | "constructor")
 }
 
 fn noun(kind: SymbolKind) -> &'static str {

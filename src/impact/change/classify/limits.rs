@@ -21,7 +21,7 @@ const MOST_DEPENDENTS: usize = 50;
 impl Classifier<'_, '_> {
     pub(super) fn shares_of_limit(&mut self, change: &ValueChange, property: &Property) {
         let (Some(old), Some(new)) = (change.old.as_quantity(), &change.new) else { return };
-        let Some(limit) = Value::as_quantity(new) else { return };
+        let Some(limit) = new.as_quantity() else { return };
         let is_tightened = is_like(limit, old) && limit.magnitude() < old.magnitude() && !property.is_lower_limit();
         let mut in_target = passages(self.subject.before).flat_map(|passage| passage.quantities());
         if !is_tightened
@@ -31,9 +31,11 @@ impl Classifier<'_, '_> {
             return;
         }
         for need in self.refinements() {
-            let states_new = self.verdicts.get(&need).is_some_and(|verdict| verdict.rule == Rule::NewValue);
+            if self.verdicts.get(&need).is_some_and(|verdict| verdict.rule == Rule::NewValue) {
+                continue;
+            }
             let shares = shares_in(self.index.needs[need], old, limit, property);
-            let Some(share) = shares.into_iter().min_by_key(|share| !share.is_above).filter(|_| !states_new) else {
+            let Some(share) = shares.into_iter().min_by_key(|share| !share.is_above) else {
                 continue;
             };
             let found = format!("Its {} is probably a share of the {} limit", share.text, change.old.text);

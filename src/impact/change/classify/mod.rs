@@ -12,7 +12,6 @@ pub use items::Listing;
 
 use super::index::{Index, wording_of};
 use super::property::Property;
-
 use super::reach::Reach;
 use super::request::Change;
 use super::walk::Grade;
@@ -41,7 +40,6 @@ struct Classifier<'s, 'a> {
 
 impl Index<'_> {
     // @implements REQ_IMPACT
-
     pub fn assess<'a>(&'a self, subject: Subject<'a>, listing: Listing) -> Assessment<'a> {
         let Change { values, property, edited_words, .. } = &subject.change;
         let property_of = |change| Property::of(subject.before, change, property, &self.corpus);
