@@ -25,6 +25,23 @@ fn a_file_of_format_1_still_opens() {
     );
 }
 
+// @verifies REQ_RECORDS
+/// The fixture has a sign-off for each language and encoding. Never regenerate its record either.
+#[test]
+fn format_1_holds_in_every_language_until_the_text_changes() {
+    let workspace = Workspace::fixture("signoffs-1");
+    let signed_off = || {
+        let result = workspace.json("change REQ_COOL");
+        let items = ["needs", "code"].map(|key| result["documents"][0][key].as_array().unwrap().clone()).concat();
+        items.iter().map(|item| item["signed_off"] == true).collect::<Vec<_>>()
+    };
+    assert_eq!(signed_off(), [true; 15]);
+    for file in ["vent.c", "vent.py", "vent.rs", "vent.go", "Vent.java", "flap.ts", "vent.lua"] {
+        workspace.edit(&format!("src/{file}"), "95", "96");
+    }
+    assert_eq!(signed_off().iter().filter(|holds| !**holds).count(), 7);
+}
+
 #[test]
 fn the_file_is_sorted_with_one_line_for_each_pair() {
     let workspace = tightened();
