@@ -1,6 +1,7 @@
 //! The commands that describe knockon itself: completions, the man page and JSON Schemas.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 
 use anyhow::Result;
 use clap::{CommandFactory, Subcommand, ValueEnum};
@@ -9,8 +10,8 @@ use schemars::{JsonSchema, Schema};
 
 use super::{Arguments, Outcome, output};
 use crate::project::Config;
-use crate::report::json::{self, Envelope};
-use crate::report::{change, diff, imports, map, needs, record};
+use crate::report::json::Envelope;
+use crate::report::{change, diff, imports, json, map, needs, record};
 
 #[derive(Subcommand)]
 pub enum Command {

@@ -9,10 +9,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Settings;
 use super::options::FailOn;
-use crate::code::markers::{self, Covered, Marker, Markers};
-use crate::impact::change::{Action, Assessment, Index, Listing, Quote, Recommendation, Rule, Subject};
+use crate::code::markers;
+use crate::code::markers::{Covered, Marker, Markers};
+use crate::impact::need_change::{Action, Assessment, Index, Listing, Quote, Recommendation, Rule, Subject};
 use crate::needs::{Name, NeedSet};
-use crate::record::{self, session};
+use crate::record;
+use crate::record::session;
 use crate::report::change::{CodeSearch, MOST_ROWS};
 use crate::source::{Evidence, Gap, Snapshot, text};
 

@@ -5,14 +5,16 @@ use std::mem::ManuallyDrop;
 use anyhow::Result;
 use clap::ValueEnum;
 
-use super::assess::{self, MarkedCode};
+use super::assess::MarkedCode;
 use super::options::{FailOn, Format};
 use super::settings::Accepts;
-use super::{Outcome, Settings, load};
+use super::{Outcome, Settings, assess, load};
 use crate::code::owners::Owners;
-use crate::impact::change::{self, Change, Index, Subject, target};
+use crate::impact::need_change;
+use crate::impact::need_change::{Change, Index, Subject, target};
 use crate::needs::{LinkGraph, NeedSet};
-use crate::record::{self, signoff::SignOffs};
+use crate::record;
+use crate::record::signoff::SignOffs;
 use crate::report::change::{ChangeReport, Documents};
 use crate::source::Snapshot;
 
@@ -119,10 +121,10 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Outcome> {
 
 fn subjects<'a>(arguments: &Arguments, set: &'a NeedSet, settings: &Settings) -> Result<Vec<Subject<'a>>> {
     let kind = arguments.kind.map(|kind| match kind {
-        Kind::Value => change::Kind::Value,
-        Kind::Addition => change::Kind::Addition,
-        Kind::Removal => change::Kind::Removal,
-        Kind::Restructuring => change::Kind::Restructuring,
+        Kind::Value => need_change::Kind::Value,
+        Kind::Addition => need_change::Kind::Addition,
+        Kind::Removal => need_change::Kind::Removal,
+        Kind::Restructuring => need_change::Kind::Restructuring,
     });
     let mut subjects: Vec<Subject> = Vec::new();
     for query in &arguments.targets {

@@ -7,7 +7,8 @@ use anyhow::{Result, bail};
 use super::options::{FailOn, Format};
 use super::settings::Accepts;
 use super::{Outcome, Settings};
-use crate::code::imports::{self, ImportGraph};
+use crate::code::imports;
+use crate::code::imports::ImportGraph;
 use crate::report::imports::ImportsReport;
 use crate::source::{Snapshot, path};
 

@@ -9,7 +9,8 @@ use super::Settings;
 use super::options::Source;
 use crate::needs::{Name, NeedSet, ProjectSummary, read};
 use crate::project::sphinx::Finder;
-use crate::source::{self, Snapshot, path, text};
+use crate::source;
+use crate::source::{Snapshot, path, text};
 
 /// How many names a line of the summary lists.
 const NAMES_SHOWN: usize = 12;

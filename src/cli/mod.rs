@@ -18,7 +18,6 @@ mod signoff;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-
 use options::Options;
 use settings::Settings;
 

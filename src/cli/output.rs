@@ -1,7 +1,8 @@
 //! Pairs formats with files, and writes a report to each.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Write};
+use std::io;
+use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};

@@ -1,6 +1,7 @@
 //! A line on a terminal that says what a slow run is doing. A quick run never shows it.
 
-use std::io::{self, IsTerminal, Write};
+use std::io;
+use std::io::{IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 

@@ -5,7 +5,8 @@ use anyhow::Result;
 use super::options::Format;
 use super::settings::Accepts;
 use super::{Outcome, Settings};
-use crate::record::session::{self, FILE, Session, Standing};
+use crate::record::session;
+use crate::record::session::{FILE, Session, Standing};
 use crate::report::record::{Answer, RecordReport};
 use crate::source::Gap;
 

@@ -6,13 +6,14 @@ use anyhow::{Context, Result, bail};
 use chrono::{DateTime, Utc};
 use clap::ValueEnum;
 
-use super::Outcome;
 use super::console::Console;
-use super::options::{self, FailOn, Format, Options, Source};
+use super::options::{FailOn, Format, Options, Source};
 use super::output::Outputs;
-use crate::impact::change::Narrowing;
+use super::{Outcome, options};
+use crate::impact::need_change::Narrowing;
 use crate::needs::Direction;
-use crate::project::{self, Config, Pharaoh};
+use crate::project;
+use crate::project::{Config, Pharaoh};
 use crate::source::Disk;
 
 /// The values of `--format` and `--fail-on` that mean something to a command.

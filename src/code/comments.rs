@@ -1,8 +1,8 @@
 //! Comments in the files that we do not parse.
 
-use super::language::Language;
 use crate::source::path;
 use crate::source::search::lists;
+use crate::syntax::language::Language;
 
 /// A comment sign with the extensions of its programming languages, then those of its other formats.
 const SIGNS: [(&str, &str, &str); 4] = [

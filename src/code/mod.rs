@@ -1,15 +1,16 @@
 //! What source files say: markers, outlines, imports, packages, test results. Knows nothing of verdicts.
 
-pub mod api;
 pub mod comments;
-pub mod edit;
+pub mod contracts;
+pub mod costs;
+pub mod diff;
 pub mod imports;
+pub mod incidents;
 pub mod junit;
-pub mod language;
-pub mod lexer;
+pub mod osv;
+
 pub mod markers;
-pub mod outline;
+
 pub mod owners;
 pub mod packages;
 pub mod paths;
-pub mod references;

@@ -1,7 +1,7 @@
 //! What a file is for, as far as its path tells.
 
-use super::language::Language;
 use crate::source::path;
+use crate::syntax::language::Language;
 
 const TEST_FOLDERS: &[&str] = &[
     "test",
@@ -83,7 +83,7 @@ pub fn is_named_as_test(file: &str) -> bool {
 }
 
 /// Whether a test runner would pick up `file`, given whether its content looks like tests.
-pub(super) fn holds_tests(file: &str, has_test_code: impl FnOnce() -> bool) -> bool {
+pub fn holds_tests(file: &str, has_test_code: impl FnOnce() -> bool) -> bool {
     let is_named = is_named_as_test(file);
     // `commands/test.py` is a feature.
     let is_plain_word = path::stem(file) == "test" && !is_below(file, TEST_FOLDERS);
@@ -93,7 +93,7 @@ pub(super) fn holds_tests(file: &str, has_test_code: impl FnOnce() -> bool) -> b
 
 /// A program's text, in any language that we know of.
 pub fn is_source_code(file: &str) -> bool {
-    Language::of(file).is_some() || super::comments::is_unparsed_program(file)
+    Language::of(file).is_some() || crate::code::comments::is_unparsed_program(file)
 }
 
 /// What a package manager put there.

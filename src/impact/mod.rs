@@ -1,10 +1,11 @@
 //! Pure functions from the models to verdicts. No I/O, and no knowledge of output formats.
 
-pub mod brief;
-pub mod change;
-pub mod edits;
-pub mod map;
-pub mod reverse;
+pub mod affected_tests;
+pub mod breaking;
+pub mod dependents;
+pub mod need_change;
+pub mod need_diff;
+pub mod review;
+pub mod risk;
 pub mod safety;
-mod value;
-pub mod wording;
+pub mod signals;

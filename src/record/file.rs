@@ -1,9 +1,10 @@
 //! Changes a record safely: under a lock, by an atomic replace, and never through a symbolic link.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::fs::{File, TryLockError};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+use std::{fs, io};
 
 use anyhow::{Result, anyhow, bail};
 

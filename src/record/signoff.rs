@@ -11,8 +11,8 @@ use sha2::{Digest, Sha256};
 
 use super::file::Locked;
 use crate::code::markers::Scope;
-use crate::impact::change::{Assessment, SignOff, Verdict};
-use crate::impact::edits::significant_fields;
+use crate::impact::need_change::{Assessment, SignOff, Verdict};
+use crate::impact::need_diff::significant_fields;
 use crate::needs::Need;
 use crate::project::Config;
 use crate::source::{Gap, Snapshot, text};

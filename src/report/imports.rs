@@ -1,14 +1,15 @@
 //! The import graph as read.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Block, Document, Table, Text};
+use super::fold::Fold;
 use super::{Report, json};
 use crate::code::imports::{Edge, EdgeKind, ImportGraph, Outside};
-use crate::report::fold::Fold;
 use crate::source::Gap;
 
 const MOST_ROWS: usize = 200;

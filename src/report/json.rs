@@ -1,6 +1,7 @@
 //! The parts that every JSON result shares. Keys may be added, never removed or retyped.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 
 use schemars::JsonSchema;
 use serde::Serialize;

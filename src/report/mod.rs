@@ -1,6 +1,6 @@
 //! An analysis as a document, JSON or annotations. Decides nothing.
 
-pub mod brief;
+pub mod affected_tests;
 pub mod change;
 pub mod diff;
 pub mod document;
@@ -11,12 +11,14 @@ pub mod map;
 pub mod needs;
 pub mod record;
 pub mod render;
-pub mod reverse;
+pub mod review;
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
+
+use document::{Block, Document, Graph, Table, Text, Tone};
 
 use crate::source::Gap;
-use document::{Block, Document, Graph, Table, Text, Tone};
 
 /// A finding that a code host shows beside a line.
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! What `ack`, `gate` and `signoff` answer: one line for each need.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 
 use schemars::JsonSchema;
 use serde::Serialize;

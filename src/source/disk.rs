@@ -1,8 +1,8 @@
 //! The workspace folder on disk, and the guard that keeps reads inside it.
 
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::{fmt, fs};
+use std::{fmt, fs, io};
 
 use ignore::{DirEntry, WalkBuilder};
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-const TOP_DOWN: [&str; 8] = ["cli", "report", "record", "impact", "needs", "code", "project", "source"];
+const TOP_DOWN: [&str; 9] = ["cli", "report", "record", "impact", "workspace", "needs", "code", "project", "source"];
 
 #[test]
 fn no_layer_uses_one_above_it() {

@@ -8,18 +8,21 @@ use rayon::prelude::*;
 use super::code::CodeAnalysis;
 use super::{Branch, NeedsAtStake};
 use crate::cli::options::FailOn;
-use crate::code::api::conventions::Conventions;
-use crate::code::api::incidents::{self, Mention};
-use crate::code::api::osv::{self, Advisory};
-use crate::code::api::uses::Uses;
-use crate::code::api::{Version, dependencies};
+use crate::code::contracts::conventions::Conventions;
+use crate::code::contracts::uses::Uses;
+use crate::code::contracts::{Version, dependencies};
 use crate::code::imports::ImportGraph;
+use crate::code::incidents::Mention;
+use crate::code::osv::Advisory;
 use crate::code::packages::Packages;
-use crate::impact::brief::across::{self, Consumer, Provider};
-use crate::impact::brief::changes::{self, Change};
-use crate::impact::brief::{self, Brief, Edit, Inputs, Place, Places, signals};
-use crate::impact::map::{Couplings, Level};
-use crate::impact::reverse::{State, Via};
+use crate::code::{incidents, osv};
+use crate::impact::affected_tests::{State, Via};
+use crate::impact::breaking::across::{Consumer, Provider};
+use crate::impact::breaking::{Change, across};
+use crate::impact::dependents::Couplings;
+use crate::impact::review::{Brief, Edit, Inputs, Place, Places};
+use crate::impact::risk::Level;
+use crate::impact::{breaking, review, signals};
 use crate::source::search::{Pattern, compile};
 use crate::source::{Comparison, Disk, FileChange, FileChangeKind, Gap, Snapshot, path, read_named_file};
 
@@ -53,7 +56,7 @@ pub(super) fn analyse(
 ) -> Result<Brief> {
     let (Comparison { old, new, files, .. }, settings) = (branch.comparison, &branch.settings.config);
     let advisories = advisories(&arguments.osv)?;
-    let is_prose = files.iter().all(|file| brief::is_prose(&file.path));
+    let is_prose = files.iter().all(|file| review::is_prose(&file.path));
     let packages = if is_prose { Packages::default() } else { Packages::read(new) };
     let all_files = old.files().iter().chain(new.files()).filter(|_| !is_prose);
     let places = Places::new(&settings.review, &packages, all_files)?;
@@ -63,25 +66,25 @@ pub(super) fn analyse(
         .unzip();
     let mut gaps = gaps.concat();
 
-    let mut changes = changes::find(&edits);
+    let mut changes = breaking::find(&edits);
     changes
         .par_iter_mut()
         .for_each(|change| change.is_internal = change.is_internal || is_internal(change, branch.comparison));
     let provider = provider(branch.comparison, &packages);
     let consumers =
         arguments.with.iter().flat_map(|other| consumers(other, &provider, &mut changes, &mut gaps)).collect();
-    let uses = Uses::find(new, brief::words(&edits, &changes));
+    let uses = Uses::find(new, review::words(&edits, &changes));
     let is_graph_missing = code.imports.file_count == 0 && signals::dependencies::need_importers(&edits);
     let own_imports = is_graph_missing.then(|| ImportGraph::read(new, &settings.code)).transpose()?;
     let incidents = if is_prose { Vec::new() } else { incidents(new, &settings.review.incident_notes, &mut gaps) };
     // A test that imports a file is no threat to its requirement if the file only gained code.
-    let alters_code = edits.iter().any(|edit| edit.effect == brief::Effect::Behaviour);
+    let alters_code = edits.iter().any(|edit| edit.effect == review::Effect::Behaviour);
     let through_code = code.reverse.requirements.iter().filter(|requirement| {
         requirement.safety.is_some()
             && (alters_code || requirement.via() < Via::Test || State::has_failure(&requirement.runs))
     });
     let safety_relevant =
-        brief::sorted(through_code.map(|requirement| requirement.id.to_string()).chain(needs.safety_relevant.clone()));
+        review::sorted(through_code.map(|requirement| requirement.id.to_string()).chain(needs.safety_relevant.clone()));
     let inputs = Inputs {
         edits: &edits,
         places: &places,
@@ -111,14 +114,14 @@ pub(super) fn trips(brief: &Brief, what: FailOn) -> bool {
 
 fn edit(comparison: &Comparison, file: &FileChange, place: Place, reads_locks: bool) -> (Edit, Vec<Gap>) {
     let is_skipped =
-        brief::is_prose(&file.path) && !place.is_contract || dependencies::is_lock_file(&file.path) && !reads_locks;
+        review::is_prose(&file.path) && !place.is_contract || dependencies::is_lock_file(&file.path) && !reads_locks;
     let version = |snapshot: &Snapshot, path: &str, is_absent: bool| match snapshot.text(path) {
         _ if is_absent => Version::default(),
         Ok(text) if is_skipped || place.is_test => Version::unread(text),
         Ok(text) => Version::of(path, text),
         Err(error) => Version::opaque((!error.is_binary() && place.is_product).then(|| Gap::unreadable(&error))),
     };
-    let (old, new) = if is_skipped && brief::is_prose(&file.path) {
+    let (old, new) = if is_skipped && review::is_prose(&file.path) {
         Default::default()
     } else {
         rayon::join(
@@ -135,7 +138,7 @@ fn edit(comparison: &Comparison, file: &FileChange, place: Place, reads_locks: b
 }
 
 fn is_internal(change: &Change, comparison: &Comparison) -> bool {
-    let (snapshot, file) = if change.verb == changes::Verb::Added {
+    let (snapshot, file) = if change.verb == breaking::Verb::Added {
         (&comparison.new, &change.file)
     } else {
         (&comparison.old, &change.old_file)
@@ -180,7 +183,7 @@ fn provider(comparison: &Comparison, packages: &Packages) -> Provider {
         _ => None,
     });
     let import_names = package_names.flat_map(|name| [name.to_owned(), name.replace('-', "_")]).chain(roots);
-    Provider { import_names: brief::sorted(import_names.filter(|name| !name.is_empty())), name }
+    Provider { import_names: review::sorted(import_names.filter(|name| !name.is_empty())), name }
 }
 
 fn consumers(checkout: &Path, provider: &Provider, changes: &mut [Change], gaps: &mut Vec<Gap>) -> Vec<Consumer> {

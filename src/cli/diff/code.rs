@@ -13,13 +13,14 @@ use rustc_hash::FxHashSet;
 use super::{Arguments, Branch};
 use crate::cli::Settings;
 use crate::cli::options::FailOn;
-use crate::code::api::{bindings, conventions};
-use crate::code::edit::{Edit, Effect};
+use crate::code::contracts::{bindings, conventions};
+use crate::code::diff::{Edit, Effect};
 use crate::code::imports::{EdgeKind, ImportGraph};
 use crate::code::junit::{Case, Results};
-use crate::code::markers::{self, Marker, Markers, Role, TestLink};
-use crate::code::paths;
-use crate::impact::reverse::{self, AffectedTest, Causes, Requirement, Reverse, State, Verification};
+use crate::code::markers::{Marker, Markers, Role, TestLink};
+use crate::code::{markers, paths};
+use crate::impact::affected_tests;
+use crate::impact::affected_tests::{AffectedTest, Causes, Requirement, Reverse, State, Verification};
 use crate::source::{FileChange, FileChangeKind, path};
 
 #[derive(clap::Args)]
@@ -86,7 +87,7 @@ pub(super) fn analyse(branch: &Branch, arguments: &CodeArguments) -> Result<Code
     let edits = read::edits(branch, &changes, &scanner, &code.markers, &mut gaps);
     let has_departure =
         changes.iter().any(|change| matches!(change.kind, FileChangeKind::Deleted | FileChangeKind::Renamed));
-    let tests = reverse::affected_tests(
+    let tests = affected_tests::affected_tests(
         &edits,
         &code.imports,
         has_departure.then(|| code.old_imports(branch)),
@@ -94,7 +95,7 @@ pub(super) fn analyse(branch: &Branch, arguments: &CodeArguments) -> Result<Code
     );
     let requirements =
         code.requirements(branch, &edits, &tests, (base_cases.as_deref(), cases.as_deref()), arguments.include_parents);
-    let mut uncovered = reverse::uncovered(&edits, &tests, &code.imports, &code.markers);
+    let mut uncovered = affected_tests::uncovered(&edits, &tests, &code.imports, &code.markers);
     uncovered.retain(|edit| scanner.searches(&edit.change.path));
     let possibly_affected =
         suggest::suggestions(branch, &uncovered, &requirements, arguments.infer_command.as_deref(), &mut gaps);
@@ -150,7 +151,7 @@ impl CodeAnalysis {
             edits.iter().any(|edit| edit.effect == Effect::Code && paths::is_source_code(&edit.change.path)),
         );
         causes.add_results(&verification);
-        reverse::requirements(causes, &verification, branch.new_needs, &branch.settings.config, include_parents)
+        affected_tests::requirements(causes, &verification, branch.new_needs, &branch.settings.config, include_parents)
     }
 
     /// The markers in the headers that an edited source file stands behind.

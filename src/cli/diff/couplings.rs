@@ -5,9 +5,9 @@ use super::code::CodeAnalysis;
 use crate::cli::map::Survey;
 use crate::code::imports::ImportGraph;
 use crate::code::owners::Owners;
-use crate::code::references::{Corpus, Touched};
-use crate::impact::map::Couplings;
+use crate::impact::dependents::Couplings;
 use crate::source::Gap;
+use crate::workspace::references::{Corpus, Touched};
 
 pub(super) fn analyse(branch: &Branch, code: &CodeAnalysis) -> Couplings {
     let comparison = branch.comparison;

@@ -9,20 +9,21 @@ mod sides;
 use std::mem::ManuallyDrop;
 
 use anyhow::Result;
+use sides::Sides;
 
-use super::options::{self, FailOn, Format};
+use super::options::{FailOn, Format};
 use super::settings::Accepts;
-use super::{Outcome, Settings, assess};
-use crate::impact::brief::Brief;
-use crate::impact::change::Index;
-use crate::impact::edits::{self, Edits, Missed};
-use crate::impact::map::Couplings;
+use super::{Outcome, Settings, assess, options};
+use crate::impact::dependents::Couplings;
+use crate::impact::need_change::Index;
+use crate::impact::need_diff;
+use crate::impact::need_diff::{Edits, Missed};
+use crate::impact::review::Brief;
 use crate::needs::{LinkGraph, NeedSet};
 use crate::record;
 use crate::report::change::Documents;
 use crate::report::diff::DiffReport;
 use crate::source::Comparison;
-use sides::Sides;
 
 /// Show what a branch touched, and what it missed
 #[derive(clap::Args)]
@@ -76,7 +77,7 @@ pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Outcome> {
     let edits = Edits::between(old_needs, new_needs, config);
     let (old_graph, mut graph) = rayon::join(|| LinkGraph::of(old_needs), || LinkGraph::of(new_needs));
     let subjects = edits.subjects(config);
-    let faults = edits::faults(&edits, &subjects, &old_graph, &graph, config);
+    let faults = need_diff::faults(&edits, &subjects, &old_graph, &graph, config);
     edits.add_old_links(&mut graph, &old_graph);
     // With no target there is nothing to look up, and indexing is most of the work.
     let (index, marked) = rayon::join(

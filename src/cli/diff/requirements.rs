@@ -4,11 +4,12 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sides::Sides;
-use crate::cli::Settings;
-use crate::cli::assess::{self, MarkedCode};
-use crate::code::markers::{self, Marker, Scanner};
-use crate::impact::change::{Assessment, Index, Subject};
-use crate::impact::edits::Edits;
+use crate::cli::assess::MarkedCode;
+use crate::cli::{Settings, assess};
+use crate::code::markers;
+use crate::code::markers::{Marker, Scanner};
+use crate::impact::need_change::{Assessment, Index, Subject};
+use crate::impact::need_diff::Edits;
 use crate::record::signoff::{SignOffs, Signed};
 use crate::report::change::CodeSearch;
 use crate::source::{Comparison, Gap};

@@ -10,11 +10,12 @@ use super::Arguments;
 use crate::cli::options::Source;
 use crate::cli::{Settings, load};
 use crate::code::owners::Owners;
-use crate::impact::edits::Edits;
+use crate::impact::need_diff::Edits;
 use crate::needs::{NeedSet, read};
 use crate::report::diff::Side;
+use crate::source;
 use crate::source::git::Repository;
-use crate::source::{self, Comparison, Gap, Range, Snapshot, path};
+use crate::source::{Comparison, Gap, Range, Snapshot, path};
 
 enum Files {
     Git(Box<Comparison>),

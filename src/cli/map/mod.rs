@@ -9,12 +9,12 @@ use super::options::Format;
 use super::settings::Accepts;
 use super::{Outcome, Settings, load};
 use crate::code::imports::ImportGraph;
-use crate::code::references::{Change, Corpus, Subject, Touched};
-use crate::impact::map::{Map, intent};
+use crate::impact::dependents::{Map, intent};
 use crate::needs::NeedSet;
 use crate::report::map::{MapReport, Request};
 use crate::source::git::Repository;
 use crate::source::{Comparison, Gap, Range, Snapshot};
+use crate::workspace::references::{Change, Corpus, Subject, Touched};
 
 const WHAT_TO_PASS: &str = "name a symbol, a path or a piece of text, as in `knockon map OrderStatus.SHIPPED`";
 

@@ -7,18 +7,18 @@ use rayon::prelude::*;
 
 use crate::cli::Settings;
 use crate::code::imports::ImportGraph;
-use crate::code::language::Language;
 use crate::code::markers::{MarkedFile, Markers, Scanner};
-use crate::code::outline::Lines;
 use crate::code::owners::Owners;
 use crate::code::packages::Packages;
 use crate::code::paths;
-use crate::code::references::{Corpus, Reach, Subject, Touched};
-use crate::impact::map::{Facts, Map, Search, Stage, is_followed, nearest_tests, packages_to_follow};
+use crate::impact::dependents::{Facts, Map, Search, Stage, is_followed, nearest_tests, packages_to_follow};
 use crate::impact::safety;
 use crate::needs::NeedSet;
 use crate::source::Snapshot;
 use crate::source::history::{Bounds, History, Unusable};
+use crate::syntax::language::Language;
+use crate::syntax::outline::Lines;
+use crate::workspace::references::{Corpus, Reach, Subject, Touched};
 
 /// What a subject uses is traced for this many of them.
 const MOST_WITH_CALLEES: usize = 3;

@@ -1,10 +1,10 @@
 //! The import graph: which file depends on which, found with the lexer and no parser.
 
-pub(super) mod cargo;
-pub(super) mod compile_commands;
+pub mod cargo;
+pub mod compile_commands;
 mod cycles;
 mod importer;
-pub(super) mod node;
+pub mod node;
 mod read;
 mod ros;
 #[cfg(test)]
@@ -15,11 +15,11 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 pub use cycles::new_cycles;
-pub(super) use importer::{Files, Importer, Imports, nearest};
+pub use importer::{Files, Importer, Imports, nearest};
 use rustc_hash::FxHashMap;
 
-use crate::code::language::Language;
 use crate::source::{Gap, text};
+use crate::syntax::language::Language;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum EdgeKind {

@@ -8,11 +8,11 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Edge, EdgeKind, Files, ImportGraph, Importer, Imports, Outside, ros};
-use crate::code::language::{LANGUAGES, Language};
-use crate::code::lexer::LineCounter;
 use crate::code::paths;
 use crate::project::settings::code::Code;
 use crate::source::{Gap, Snapshot};
+use crate::syntax::language::{LANGUAGES, Language};
+use crate::syntax::lexer::LineCounter;
 
 /// An edge whose ends are still the snapshot's own strings.
 pub(super) type Dependency<'a> = (&'a str, &'a str, Option<u32>, EdgeKind);

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::read::Dependency;
 use super::{EdgeKind, Files};
-use crate::code::lexer::LineCounter;
 use crate::code::paths;
 use crate::source::path;
+use crate::syntax::lexer::LineCounter;
 
 /// What a package's own tests use with no import that leads there.
 const INTERFACES: [&str; 4] = ["msg", "srv", "action", "idl"];

@@ -1,9 +1,9 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::code::outline::Outline;
 use crate::project::settings::code::Code;
 use crate::source::Snapshot;
+use crate::syntax::outline::Outline;
 
 fn graph(files: &[(&str, &str)]) -> ImportGraph {
     ImportGraph::read(&Snapshot::in_memory(files), &Code::default()).unwrap()

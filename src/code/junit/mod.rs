@@ -8,8 +8,8 @@ pub use matching::Results;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::lexer::LineCounter;
 use super::markers::ids;
+use crate::syntax::lexer::LineCounter;
 
 /// Runners nest a few suites; the limit keeps a case's copy of their names small.
 const DEEPEST_SUITE: usize = 100;

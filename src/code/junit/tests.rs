@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::code::markers::{self, test_links};
+use crate::code::markers;
+use crate::code::markers::test_links;
 use crate::project::settings::code::Code;
 use crate::source::Snapshot;
 

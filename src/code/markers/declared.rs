@@ -4,9 +4,9 @@ use anyhow::Result;
 use globset::GlobSet;
 
 use super::{Marker, Origin, Role};
-use crate::code::outline::{Outline, Symbol};
 use crate::project::settings::code::{Code, globs};
 use crate::source::Gap;
+use crate::syntax::outline::{Outline, Symbol};
 
 pub(super) struct Declaration {
     id: String,

@@ -1,7 +1,7 @@
 //! The spellings of markers that are read with no configuration.
 
-use super::Role;
-use super::ids::{self, Found};
+use super::ids::Found;
+use super::{Role, ids};
 
 /// What a marker's text says. The role is `None` where the form does not tell.
 pub type Reading<'a> = (Vec<Found<'a>>, Option<Role>);

@@ -1,7 +1,7 @@
 //! Which lines of a file are code, and which are comments.
 
-use crate::code::lexer;
-use crate::code::outline::Outline;
+use crate::syntax::lexer;
+use crate::syntax::outline::Outline;
 
 /// How the lines start that may stand before a marker which heads its file.
 const PREAMBLE: [&str; 7] = ["#", "import ", "from ", "use ", "using ", "package ", "\""];

@@ -11,13 +11,14 @@ use regex::{Regex, RegexBuilder};
 
 use super::declared::Declaration;
 use super::forms::{FORMS, Form, Place, REFERENCE};
-use super::ids::{self, Found};
-use super::{Marker, Markers, Origin, Role};
-use crate::code::language::Language;
-use crate::code::lexer::{self, LineCounter, Region};
+use super::ids::Found;
+use super::{Marker, Markers, Origin, Role, ids};
 use crate::code::paths;
 use crate::project::settings::code::Code;
 use crate::source::{Gap, Snapshot, path};
+use crate::syntax::language::Language;
+use crate::syntax::lexer;
+use crate::syntax::lexer::{LineCounter, Region};
 
 /// Data and binaries, which hold no comments and can be large.
 const UNSEARCHED: &[&str] = &[

@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::lines::{LineKind, guess_kind, is_preamble, line_kinds};
 use super::{Marker, Origin};
-use crate::code::lexer;
-use crate::code::outline::{Lines, Outline, Symbol, SymbolKind};
 use crate::source::Snapshot;
+use crate::syntax::lexer;
+use crate::syntax::outline::{Lines, Outline, Symbol, SymbolKind};
 
 const CONTEXT_LINES: u32 = 2;
 /// The most lines that a marker covers where no symbol bounds them.

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::{MarkedFile, Marker, Role};
-use crate::code::outline::{Lines, Symbol, SymbolKind};
 use crate::source::{Evidence, Snapshot};
+use crate::syntax::outline::{Lines, Symbol, SymbolKind};
 
 #[derive(Clone, Debug)]
 pub struct TestLink {

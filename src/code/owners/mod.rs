@@ -4,9 +4,10 @@ mod codeowners;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use codeowners::CodeOwners;
+
 use crate::source::history::{Bounds, History};
 use crate::source::{Gap, Snapshot};
-use codeowners::CodeOwners;
 
 const COMMITTERS_PER_FILE: usize = 2;
 

@@ -19,11 +19,11 @@ mod sources;
 mod tests;
 
 use anyhow::Result;
+use sources::Sources;
 
 use super::{Citation, Duplicate, Need, NeedSet, ProjectSummary};
 use crate::project::settings::projects::Projects;
 use crate::source::{Gap, Snapshot};
-use sources::Sources;
 
 /// Every project of the workspace. The set has no project if the workspace has none.
 pub fn workspace(snapshot: &Snapshot, settings: &Projects) -> Result<NeedSet> {

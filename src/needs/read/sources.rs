@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::create::Reader;
-use super::page::{self, Input, Page};
-use super::{ProjectNeeds, export, resolve, siblings};
+use super::page::{Input, Page};
+use super::{ProjectNeeds, export, page, resolve, siblings};
 use crate::needs::NeedSet;
 use crate::project::settings::projects::Projects;
 use crate::project::sphinx::{Finder, PageFile, Project};

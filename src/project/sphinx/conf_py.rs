@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value};
 use tree_sitter::Node;
 
-use super::python::{self, children, text_of};
+use super::python;
+use super::python::{children, text_of};
 use crate::source::search::lists;
 use crate::source::{Gap, Snapshot, path};
 

@@ -10,11 +10,10 @@ pub mod schema;
 mod setup;
 mod ubproject;
 
-use serde_json::Value;
-
 pub use discover::Finder;
 pub use globs::Globs;
 pub use pages::PageFile;
+use serde_json::Value;
 pub use setup::Project;
 
 /// The elements of a list; nothing for any other value.

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use super::codelinks::{self, CodeProject};
+use super::codelinks::CodeProject;
 use super::conf_py::ConfPy;
 use super::pages::Selection;
 use super::schema::Schema;
-use super::{entries, items, strings, ubproject};
+use super::{codelinks, entries, items, strings, ubproject};
 use crate::source::{Gap, Snapshot, path, text};
 
 /// The `needs_*` values that decide which needs and links there are.

@@ -1,7 +1,7 @@
 //! The sections of one Change Document.
 
 use super::{CodeSearch, Documents, words};
-use crate::impact::change::{Action, Assessment, Item, Narrowing, Quote, Summary};
+use crate::impact::need_change::{Action, Assessment, Item, Narrowing, Quote, Summary};
 use crate::needs::Need;
 use crate::report::document::{Block, Document, Text};
 use crate::source::text::count;

@@ -4,10 +4,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{ChangeReport, CodeSearch, Documents};
-use crate::impact::change::{self, Action, Assessment, CodeItem, Item, Recommendation, Rule, Step, Verdict};
+use crate::impact::need_change;
+use crate::impact::need_change::{Action, Assessment, CodeItem, Item, Recommendation, Rule, Step, Verdict};
 use crate::needs::{Direction, Need};
 use crate::report::json::{Evidence, evidence};
-use crate::report::map::owners::{self, ReviewerJson};
+use crate::report::map::owners;
+use crate::report::map::owners::ReviewerJson;
 
 #[derive(Serialize, JsonSchema)]
 pub struct ChangeJson<'a> {
@@ -191,14 +193,14 @@ pub fn match_of(item: &Item) -> &'static str {
 
 impl<'a> ChangeJson<'a> {
     pub fn of(report: &'a ChangeReport) -> Self {
-        let shared = |shared: change::Overlap<'a, 'a>| OverlapJson {
+        let shared = |shared: need_change::Overlap<'a, 'a>| OverlapJson {
             id: &shared.item.need.id,
             targets: shared.targets,
             action: action(shared.item.verdict.action()),
         };
         Self {
             documents: report.documents.json(),
-            overlap: change::overlap(report.documents.assessments).into_iter().map(shared).collect(),
+            overlap: need_change::overlap(report.documents.assessments).into_iter().map(shared).collect(),
             reviewers: owners::json(report.owners),
         }
     }
@@ -271,7 +273,7 @@ impl<'a> Documents<'a> {
         DocumentJson {
             target: self.need_json(assessment.subject.need),
             change: RequestJson {
-                kind: change.kind.map(change::Kind::name),
+                kind: change.kind.map(need_change::Kind::name),
                 description: &change.description,
                 values: values.collect(),
                 requested_by: self.requested_by,

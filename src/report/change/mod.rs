@@ -6,7 +6,8 @@ pub mod json;
 mod rows;
 pub mod words;
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 
 pub use document::MOST_ROWS;
 pub use rows::{annotation, finding_row};
@@ -14,7 +15,8 @@ pub use rows::{annotation, finding_row};
 use super::document::{Block, Document, Graph, Table, Text};
 use super::{Annotation, Report, map};
 use crate::code::owners::Owners;
-use crate::impact::change::{self, Assessment, Narrowing};
+use crate::impact::need_change;
+use crate::impact::need_change::{Assessment, Narrowing};
 use crate::needs::NeedSet;
 use crate::project::Config;
 use crate::source::Gap;
@@ -59,7 +61,7 @@ impl Report for ChangeReport<'_> {
         }
         super::gaps_section(&mut document, self.gaps);
         if assessments.len() > 1 {
-            let row = |shared: change::Overlap| {
+            let row = |shared: need_change::Overlap| {
                 let need = shared.item.need;
                 vec![
                     self.documents.name(need),
@@ -68,7 +70,7 @@ impl Report for ChangeReport<'_> {
                     words::action(&shared.item.verdict),
                 ]
             };
-            let rows: Vec<_> = change::overlap(assessments).into_iter().map(row).collect();
+            let rows: Vec<_> = need_change::overlap(assessments).into_iter().map(row).collect();
             let none = if rows.is_empty() {
                 "No need is flagged by more than one of these changes.".into()
             } else {

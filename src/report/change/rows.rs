@@ -1,7 +1,7 @@
 //! The items of the Change Documents as flat rows: for CSV, and as annotations.
 
 use super::{Documents, json, words};
-use crate::impact::change::{Action, Assessment, Verdict};
+use crate::impact::need_change::{Action, Assessment, Verdict};
 use crate::report::Annotation;
 use crate::report::document::{Table, Text, Tone};
 

@@ -1,8 +1,9 @@
 //! How verdicts, paths and quotes read.
 
-use crate::impact::change::{Action, Advice, CodeItem, Item, Quote, Recommendation, Verdict};
+use crate::impact::need_change::{Action, Advice, CodeItem, Item, Quote, Recommendation, Verdict};
 use crate::needs::Direction;
-use crate::report::document::{self, Style, Text, Tone};
+use crate::report::document;
+use crate::report::document::{Style, Text, Tone};
 
 const MOST_QUOTES: usize = 3;
 

@@ -4,11 +4,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{DiffReport, Side};
-use crate::impact::change::Action;
-use crate::impact::edits::{Edit, Fault, FieldEdit, Outstanding, Run, word_diff};
+use crate::impact::need_change::Action;
+use crate::impact::need_diff::{Edit, Fault, FieldEdit, Outstanding, Run, word_diff};
 use crate::project::Config;
-use crate::report::change::json::{self as change, DocumentJson, NeedJson, VerdictJson};
-use crate::report::{brief, map, reverse};
+use crate::report::change::json as change;
+use crate::report::change::json::{DocumentJson, NeedJson, VerdictJson};
+use crate::report::{affected_tests, map, review};
 
 #[derive(Serialize, JsonSchema)]
 pub struct DiffJson<'a> {
@@ -26,11 +27,11 @@ pub struct DiffJson<'a> {
     faults: Vec<FaultJson<'a>>,
     documents: Vec<DocumentJson<'a>>,
     #[serde(flatten)]
-    reverse: reverse::ReverseJson<'a>,
+    reverse: affected_tests::ReverseJson<'a>,
     #[serde(flatten)]
     couplings: map::CouplingsJson<'a>,
     #[serde(flatten)]
-    brief: brief::BriefJson<'a>,
+    brief: review::BriefJson<'a>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -145,9 +146,9 @@ impl<'a> DiffJson<'a> {
             untouched_owners: map::owners::json(report.owners),
             faults: report.faults.iter().map(fault).collect(),
             documents: report.documents.json(),
-            reverse: reverse::json(report.reverse),
+            reverse: affected_tests::json(report.reverse),
             couplings: map::json(report.couplings),
-            brief: brief::json(report.brief),
+            brief: review::json(report.brief),
         }
     }
 }

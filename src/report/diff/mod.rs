@@ -3,16 +3,17 @@
 pub mod json;
 mod requirements;
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 
 use super::change::{Documents, annotation};
 use super::document::{Block, Document, Graph, Table, Text};
-use super::{Annotation, Report, brief, map, reverse};
+use super::{Annotation, Report, affected_tests, map, review};
 use crate::code::owners::Owners;
-use crate::impact::brief::Brief;
-use crate::impact::edits::{Edits, Fault, Missed};
-use crate::impact::map::Couplings;
-use crate::impact::reverse::Reverse;
+use crate::impact::affected_tests::Reverse;
+use crate::impact::dependents::Couplings;
+use crate::impact::need_diff::{Edits, Fault, Missed};
+use crate::impact::review::Brief;
 use crate::source::Gap;
 
 /// One of the two things compared.
@@ -45,8 +46,8 @@ impl DiffReport<'_> {
     fn findings(&self) -> Vec<Annotation> {
         [
             self.fault_annotations(),
-            brief::annotations(self.brief),
-            reverse::annotations(self.reverse),
+            review::annotations(self.brief),
+            affected_tests::annotations(self.reverse),
             map::annotations(self.couplings, self.brief),
         ]
         .concat()
@@ -72,8 +73,12 @@ impl Report for DiffReport<'_> {
         document.heading(2, "Impact Analysis");
         let mut facts = self.headline();
         facts.extend(
-            [brief::headline(self.brief), reverse::headline(self.reverse), map::headline(self.couplings, self.brief)]
-                .concat(),
+            [
+                review::headline(self.brief),
+                affected_tests::headline(self.reverse),
+                map::headline(self.couplings, self.brief),
+            ]
+            .concat(),
         );
         if self.changed_files == 0 && self.edits.list.is_empty() {
             facts.insert(0, ("Verdict", "Nothing changed.".into()));
@@ -81,10 +86,10 @@ impl Report for DiffReport<'_> {
         facts.push(("Compared", self.compared()));
         document.push(Block::Facts(facts));
         self.requirement_sections(&mut document, all);
-        brief::sections(self.brief, &mut document, all);
+        review::sections(self.brief, &mut document, all);
         map::sections(self.couplings, self.brief, &mut document, all);
-        reverse::sections(self.reverse, &mut document, all);
-        brief::closing_sections(self.brief, &mut document, all);
+        affected_tests::sections(self.reverse, &mut document, all);
+        review::closing_sections(self.brief, &mut document, all);
         super::gaps_section(&mut document, self.gaps);
         self.change_documents(&mut document, all);
         document
@@ -113,13 +118,13 @@ impl Report for DiffReport<'_> {
     }
 
     fn pull_request(&self, all: bool) -> Document {
-        let mut document = brief::pull_request(self.brief, all);
+        let mut document = review::pull_request(self.brief, all);
         document.push(Block::Facts(self.headline()));
         document
     }
 
     fn test_files(&self) -> Vec<String> {
-        reverse::test_files(self.reverse)
+        affected_tests::test_files(self.reverse)
     }
 
     fn front_matter(&self) -> Vec<(&'static str, String)> {

@@ -1,8 +1,8 @@
 //! The sections of the `diff` report on changed needs, and on what the branch left untouched.
 
 use super::DiffReport;
-use crate::impact::change::{Action, Assessment, Recommendation};
-use crate::impact::edits::{Edit, EditKind, FieldEdit, Outstanding, Run, word_diff};
+use crate::impact::need_change::{Action, Assessment, Recommendation};
+use crate::impact::need_diff::{Edit, EditKind, FieldEdit, Outstanding, Run, word_diff};
 use crate::report::change::words;
 use crate::report::document::{Block, Document, Item, Style, Text, Tone};
 use crate::report::fold::Fold;
@@ -121,7 +121,7 @@ impl DiffReport<'_> {
     }
 
     pub(super) fn fault_annotations(&self) -> Vec<Annotation> {
-        let annotation = |fault: &crate::impact::edits::Fault| Annotation {
+        let annotation = |fault: &crate::impact::need_diff::Fault| Annotation {
             tone: words::tone(fault.kind.action()),
             file: fault.need.place.file.to_string(),
             line: fault.need.place.line,

@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::findings::{table, tone};
-use super::map_json::FindingJson;
-use crate::impact::brief::Brief;
-use crate::impact::map::{Class, Couplings, Finding};
+use super::json::FindingJson;
+use crate::impact::dependents::{Class, Couplings, Finding};
+use crate::impact::review::Brief;
 use crate::report::Annotation;
 use crate::report::document::{Document, Text, Tone};
 use crate::source::text::count;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::impact::map::{Class, Finding, Kind, Map};
+use crate::impact::dependents::{Class, Finding, Kind, Map};
 use crate::report::document::{Block, Document, Style, Table, Text, Tone};
 use crate::report::fold::Fold;
 use crate::source::Evidence;

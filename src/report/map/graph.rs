@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::findings::tone;
-use crate::impact::map::{Chain, Class, Finding, Kind, Layer, Map};
+use crate::impact::dependents::{Chain, Class, Finding, Kind, Layer, Map};
 use crate::report::document::{Arrow, Block, Document, Graph, Node, Text, Tone};
 use crate::report::fold::Fold;
 use crate::source::path;

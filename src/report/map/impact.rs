@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::findings::ids;
-use crate::impact::map::{Activity, Class, Finding, Kind, Layer, Map};
+use crate::impact::dependents::{Activity, Class, Finding, Kind, Layer, Map};
 use crate::report::document::{Block, Document, Text};
 use crate::report::fold::Fold;
 use crate::source::text::{count, some_of};

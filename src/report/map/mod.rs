@@ -4,20 +4,21 @@ mod couplings;
 mod findings;
 mod graph;
 mod impact;
-mod map_json;
+mod json;
 mod overview;
 pub mod owners;
 mod plan;
 pub mod risk;
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 
 pub use couplings::{CouplingsJson, annotations, headline, json, sections};
-pub use map_json::MapJson;
+pub use json::MapJson;
 
 use super::Report;
 use super::document::{Block, Document, Graph, Table};
-use crate::impact::map::{Map, Plan};
+use crate::impact::dependents::{Map, Plan};
 
 /// What was asked.
 pub struct Request {

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::findings::{CLASSES, tone};
 use super::{Request, owners, risk};
-use crate::code::references::{Form, Subject};
-use crate::impact::map::{Class, Finding, Layer, Map, change_label};
+use crate::impact::dependents::{Class, Finding, Layer, Map, change_label};
 use crate::report::document::{Block, Document, Text};
 use crate::report::fold::Fold;
 use crate::source::text::{count, some_of};
+use crate::workspace::references::{Form, Subject};
 
 const MOST_SUBJECTS: usize = 8;
 

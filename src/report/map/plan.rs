@@ -1,7 +1,7 @@
 //! The plan: as a short order of work, or step by step.
 
 use super::findings::{ids, quote};
-use crate::impact::map::{Class, Map, Plan, Step};
+use crate::impact::dependents::{Class, Map, Plan, Step};
 use crate::report::document::{Block, Document, Text};
 use crate::source::text::some_of;
 

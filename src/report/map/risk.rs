@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::impact::map::{Factor, Level, Risk};
+use crate::impact::risk::{Factor, Level, Risk};
 use crate::report::document::{Block, Document, Text, Tone};
 
 pub fn tone(level: Level) -> Tone {

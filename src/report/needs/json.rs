@@ -8,7 +8,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::NeedsReport;
-use crate::needs::{self, DeadLink, Name, NeedSet};
+use crate::needs;
+use crate::needs::{DeadLink, Name, NeedSet};
 use crate::source::path;
 
 /// The name of the one version.

@@ -2,12 +2,13 @@
 
 pub mod json;
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 
 use super::Report;
 use super::document::{Block, Document, Table, Text};
+use super::fold::Fold;
 use crate::needs::{DeadLink, Need, NeedSet, Place};
-use crate::report::fold::Fold;
 use crate::source::text;
 
 /// How many rows of a table are printed without `--all`.

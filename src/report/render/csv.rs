@@ -1,6 +1,7 @@
 //! A table as CSV that a spreadsheet opens as text.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 
 use super::printable;
 use crate::report::document::{Table, Text};

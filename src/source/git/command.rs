@@ -2,15 +2,16 @@
 //!
 //! Only plumbing is run: it starts no filter, hook or pager that the repository names.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{self, Child, ChildStdout, Stdio};
+use std::process::{Child, ChildStdout, Stdio};
 use std::sync::{Mutex, PoisonError};
+use std::{io, process};
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::log::{self, Follower};
-use super::{Entry, ObjectId, Store};
+use super::log::Follower;
+use super::{Entry, ObjectId, Store, log};
 
 /// `git`, set to run in `top` with no prompt, pager or file-system monitor.
 pub(in crate::source) fn git_command(top: &Path) -> process::Command {

@@ -7,8 +7,8 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, bail};
 use git2::{IndexEntryExtendedFlag, ObjectType, Oid};
 
-use super::log::{self, Follower};
-use super::{Entry, ObjectId, Store};
+use super::log::Follower;
+use super::{Entry, ObjectId, Store, log};
 
 pub(super) struct Library {
     repository: Mutex<git2::Repository>,

@@ -9,10 +9,10 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use anyhow::Result;
-
-use super::path;
 pub(super) use command::git_command;
 use log::Follower;
+
+use super::path;
 
 /// The hexadecimal name of a commit or blob.
 pub type ObjectId = Arc<str>;

@@ -137,7 +137,7 @@ fn every_rule_is_explained_in_the_docs() {
     let read = |file: &str| std::fs::read_to_string(format!("{}/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let (manual, sources) = (
         read("docs/rules.md") + &read("docs/diff.md"),
-        read("src/impact/change/rule.rs") + &read("src/impact/edits/faults.rs"),
+        read("src/impact/need_change/rule.rs") + &read("src/impact/need_diff/faults.rs"),
     );
     let ids: Vec<&str> = sources
         .split("=> \"")

@@ -7,14 +7,15 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::{Branch, CodeAnalysis};
-use crate::code::edit::{Edit, Effect};
-use crate::code::junit::{self, Case};
-use crate::code::language::Language;
-use crate::code::markers::{self, Marker, Markers, Origin, Role, Scanner};
-use crate::code::{comments, imports, paths};
-use crate::impact::reverse::Requirement;
+use crate::code::diff::{Edit, Effect};
+use crate::code::junit::Case;
+use crate::code::markers::{Marker, Markers, Origin, Role, Scanner};
+use crate::code::{comments, imports, junit, markers, paths};
+use crate::impact::affected_tests::Requirement;
 use crate::needs::Need;
-use crate::source::{self, FileChange, FileChangeKind, Gap, ReadError, text};
+use crate::source;
+use crate::source::{FileChange, FileChangeKind, Gap, ReadError, text};
+use crate::syntax::language::Language;
 
 pub fn scanner(branch: &Branch) -> Result<Scanner> {
     let scanner = Scanner::new(&branch.settings.config.code, &branch.new_needs.reference_markers())?;

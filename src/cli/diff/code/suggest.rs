@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 
 use super::{Branch, model, read};
-use crate::code::edit::{Edit, Patch};
-use crate::impact::reverse::{self, Candidate, Requirement, Suggestion, inference};
+use crate::code::diff::{Edit, Patch};
+use crate::impact::affected_tests;
+use crate::impact::affected_tests::{Candidate, Requirement, Suggestion, inference};
 use crate::source::Gap;
 
 /// From the model behind `command`; by similarity if there is none, or if it gives no answer.
@@ -23,7 +24,7 @@ pub fn suggestions(
         |edit: &&Edit| read::texts(branch, &edit.change).ok().map(|(old, new)| Patch::new(&edit.change, &old, &new));
     let patches: Vec<Patch> =
         uncovered.par_iter().filter_map(patch).filter(|patch| !patch.passages.is_empty()).collect();
-    let candidates = reverse::candidates(
+    let candidates = affected_tests::candidates(
         &patches,
         needs,
         &known.iter().map(|requirement| requirement.id.as_str()).collect(),
@@ -34,11 +35,11 @@ pub fn suggestions(
         match output.map(|output| inference::read(&output, &patches, &candidates, needs)) {
             Ok(Some((suggestions, faults))) => {
                 gaps.extend(faults);
-                return reverse::chosen(suggestions, &config.infer);
+                return affected_tests::chosen(suggestions, &config.infer);
             }
             Ok(None) => gaps.push(inference::gap("printed no JSON list of suggestions")),
             Err(error) => gaps.push(inference::gap(&format!("{error:#}"))),
         }
     }
-    reverse::chosen(candidates.iter().filter_map(Candidate::by_similarity), &config.infer)
+    affected_tests::chosen(candidates.iter().filter_map(Candidate::by_similarity), &config.infer)
 }

@@ -6,18 +6,18 @@ mod pages;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+pub use file::Export;
+pub use pages::nested;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
 use super::filter::{name_of, text_of};
-use super::problem::{self, Problem};
-use super::{ProjectNeeds, draft, infer, resolve, setting};
+use super::problem::Problem;
+use super::{ProjectNeeds, draft, infer, problem, resolve, setting};
 use crate::needs::{Duplicate, Field, Link, Name, Need, Part, Place, ProjectSummary};
 use crate::project::sphinx::Project;
 use crate::source::{Snapshot, path};
-pub use file::Export;
-pub use pages::nested;
 
 pub const NO_RECORD: &str = "this entry is not a need with an ID, or is nested too deeply; export the file again";
 /// The built-in keys that we have a use for.

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::needs::read::markup::{self, Directive, Element, Line, Markup};
+use crate::needs::read::markup;
+use crate::needs::read::markup::{Directive, Element, Line, Markup};
 use crate::needs::read::page::{DEEPEST, byte_ranges, is_container};
 use crate::needs::{Name, Need};
 use crate::project::sphinx::Project;

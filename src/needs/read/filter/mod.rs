@@ -5,12 +5,11 @@ mod parse;
 
 use std::sync::{Arc, PoisonError, RwLock};
 
+pub use evaluate::{equal, flatten, float, is_true, name_of, text_of};
 use fancy_regex::Regex;
+pub use parse::Expression;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
-
-pub use evaluate::{equal, flatten, float, is_true, name_of, text_of};
-pub use parse::Expression;
 
 /// Gives the value of each name. `c.this_doc()` asks for [`THIS_DOC`], and `current_need["x"]` for `current_need.x`.
 pub type Scope<'a> = &'a dyn Fn(&str) -> Option<Value>;

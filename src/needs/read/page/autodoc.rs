@@ -6,9 +6,10 @@ use tree_sitter::Node;
 
 use super::docstrings::{definitions, docstring, exported};
 use super::{Input, Walker};
-use crate::needs::read::markup::{self, Markup, Parts};
-use crate::needs::read::setting;
-use crate::project::sphinx::python::{self, children, text_of};
+use crate::needs::read::markup::{Markup, Parts};
+use crate::needs::read::{markup, setting};
+use crate::project::sphinx::python;
+use crate::project::sphinx::python::{children, text_of};
 use crate::source::path;
 
 /// How many `from ... import` statements are followed for one name.

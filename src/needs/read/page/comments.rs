@@ -1,12 +1,14 @@
 //! The two forms in which sphinx-codelinks finds a need in a comment: one line, or a block.
 
-use crate::code::language::Language;
-use crate::code::lexer::{self, Lexicon, LineCounter, Region};
-use crate::needs::read::markup::{self, Line};
+use crate::needs::read::markup;
+use crate::needs::read::markup::Line;
 use crate::project::sphinx::codelinks::{CodeProject, OneLineField, OneLineStyle};
 use crate::project::sphinx::strings;
 use crate::source::path;
 use crate::source::search::lists;
+use crate::syntax::language::Language;
+use crate::syntax::lexer;
+use crate::syntax::lexer::{Lexicon, LineCounter, Region};
 
 /// The commonest tags of JSDoc and of docstrings, which sphinx-codelinks knows to be no needs.
 const DOCUMENTATION_TAGS: &str = "arg argument author brief callback default deprecated description example exception \

@@ -1,7 +1,8 @@
 //! What each directive means for the needs of a page.
 
 use super::{Extend, Walker};
-use crate::needs::read::markup::{self, Directive, Element, Line, Markup, Parts};
+use crate::needs::read::markup;
+use crate::needs::read::markup::{Directive, Element, Line, Markup, Parts};
 use crate::needs::read::problem::Problem;
 use crate::source::search::lists;
 

@@ -7,10 +7,10 @@ use serde_json::{Map, Value};
 
 use super::{Page, Walker};
 use crate::needs::read::create::{Given, Raw, Reader};
-use crate::needs::read::export::{self, Export};
-use crate::needs::read::markup::{self, Markup, Parts};
+use crate::needs::read::export::Export;
+use crate::needs::read::markup::{Markup, Parts};
 use crate::needs::read::problem::Problem;
-use crate::needs::read::setting;
+use crate::needs::read::{export, markup, setting};
 use crate::needs::{Need, Place};
 
 /// How the needs of one file are taken over.

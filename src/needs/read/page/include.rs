@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{Input, Walker};
-use crate::needs::read::markup::{self, Markup, Parts};
+use crate::needs::read::markup;
+use crate::needs::read::markup::{Markup, Parts};
 use crate::source::path;
 
 const MOST_INCLUDES: usize = 10_000;

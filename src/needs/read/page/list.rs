@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::Walker;
 use crate::needs::read::create::{Given, Raw, sha1_hex};
-use crate::needs::read::markup::{self, Line, Markup, Parts};
-use crate::needs::read::setting;
+use crate::needs::read::markup::{Line, Markup, Parts};
+use crate::needs::read::{markup, setting};
 
 struct Item {
     level: usize,

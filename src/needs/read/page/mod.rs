@@ -13,15 +13,17 @@ mod trace;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use directives::is_container;
+pub use import::externals;
+
 use super::create::{Given, Raw, Reader, Refusal};
 use super::draft::Draft;
-use super::markup::{self, Element, Line, Markup, Parts};
+use super::markup;
+use super::markup::{Element, Line, Markup, Parts};
 use super::problem::Problem;
 use crate::needs::{Citation, Need, Place};
 use crate::project::sphinx::PageFile;
 use crate::source::Gap;
-pub use directives::is_container;
-pub use import::externals;
 
 /// How deeply directives, includes, quotations and tables may lie in each other.
 pub const DEEPEST: usize = 100;

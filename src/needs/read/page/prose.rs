@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::Walker;
 use crate::needs::read::create::sha1_hex;
-use crate::needs::read::markup::{self, Line, Markup, Role};
+use crate::needs::read::markup;
+use crate::needs::read::markup::{Line, Markup, Role};
 use crate::needs::{Citation, Part};
 use crate::source::search::{Pattern, compile};
 use crate::source::{Evidence, path};

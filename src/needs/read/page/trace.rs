@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::comments::{self, Marker};
-use super::{Input, Walker};
+use super::comments::Marker;
+use super::{Input, Walker, comments};
 use crate::needs::read::create::{Given, Raw};
-use crate::needs::read::markup::{self, Markup, Parts};
+use crate::needs::read::markup;
+use crate::needs::read::markup::{Markup, Parts};
 use crate::project::sphinx::Globs;
 use crate::project::sphinx::codelinks::CodeProject;
 use crate::source::{Gap, path};

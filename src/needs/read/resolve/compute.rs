@@ -8,9 +8,10 @@ use serde_json::Value;
 
 use super::Resolver;
 use crate::needs::Name;
-use crate::needs::read::filter::{self, THIS_DOC, flatten};
+use crate::needs::read::filter::{THIS_DOC, flatten};
 use crate::needs::read::problem::Problem;
-use crate::needs::read::setting::{self, Piece, Setting};
+use crate::needs::read::setting::{Piece, Setting};
+use crate::needs::read::{filter, setting};
 use crate::project::sphinx::schema::{Rule, Scalar};
 
 /// How many values all functions together may read, or bytes they may write.

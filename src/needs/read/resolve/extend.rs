@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::Resolver;
-use crate::needs::read::filter::{self, Expression, THIS_DOC};
+use crate::needs::read::filter;
+use crate::needs::read::filter::{Expression, THIS_DOC};
 use crate::needs::read::page::Extend;
 use crate::needs::read::problem::Problem;
 use crate::needs::read::setting::Setting;

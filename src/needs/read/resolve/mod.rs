@@ -11,11 +11,11 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use super::create::Reader;
-use super::draft::{self, Draft};
+use super::draft::Draft;
 use super::page::Page;
-use super::problem::{self, Problem};
+use super::problem::Problem;
 use super::setting::Setting;
-use super::{ProjectNeeds, infer};
+use super::{ProjectNeeds, draft, infer, problem};
 use crate::needs::ids::IdTable;
 use crate::needs::{Duplicate, Link, Name, Need, ProjectSummary};
 use crate::project::sphinx::Project;

@@ -1,0 +1,225 @@
+//! Why a requirement is at stake.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{AffectedTest, State, Verification, need};
+use crate::code::contracts::bindings::Binding;
+use crate::code::diff::{Edit, Marked, Touch};
+use crate::code::markers::{Marker, Origin, Role, Scope, TestLink};
+use crate::needs::{Link, Name, Need, NeedSet};
+use crate::project::settings::impact::{Flow, Links};
+use crate::source::Evidence;
+use crate::syntax::language::Language;
+use crate::syntax::lexer;
+
+/// The strongest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Via {
+    RemovedMarker,
+    Marker,
+    /// A link that knockon.toml declares.
+    Link,
+    Test,
+    /// A test that reaches the change only through the dependencies of ROS 2 packages.
+    Package,
+    /// Test results that changed, or that come from a test which was not found in the workspace.
+    Result,
+    Parent,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cause {
+    pub via: Via,
+    pub reason: String,
+    pub evidence: Option<Evidence>,
+}
+
+#[derive(Default)]
+pub struct Causes(BTreeMap<Name, Vec<Cause>>);
+
+impl Causes {
+    fn add(&mut self, id: &str, via: Via, reason: String, evidence: Option<&Evidence>) {
+        self.0.entry(id.into()).or_default().push(Cause { via, reason, evidence: evidence.cloned() });
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(Name::as_str)
+    }
+
+    pub(super) fn into_sorted(self) -> impl Iterator<Item = (Name, Vec<Cause>)> {
+        self.0.into_iter().map(|(id, mut causes)| {
+            causes.sort();
+            causes.dedup();
+            (id, causes)
+        })
+    }
+
+    /// Marked code that changed, and markers that went away.
+    pub fn of_edits(edits: &[Edit]) -> Self {
+        let mut causes = Self::default();
+        edits.iter().flat_map(|edit| &edit.touches).for_each(|touch| causes.add_touch(touch));
+        let mut gained: FxHashMap<(&str, Role), usize> = FxHashMap::default();
+        for Marked { marker, .. } in edits.iter().flat_map(|edit| &edit.gained) {
+            *gained.entry((&marker.id, marker.role)).or_default() += 1;
+        }
+        for lost in edits.iter().flat_map(|edit| &edit.lost) {
+            match gained.get_mut(&(lost.marker.id.as_str(), lost.marker.role)) {
+                // It moved, or its symbol was renamed.
+                Some(count @ 1..) => *count -= 1,
+                _ => causes.add(
+                    &lost.marker.id,
+                    Via::RemovedMarker,
+                    format!("Its marker on {} was removed.", subject(lost)),
+                    Some(&lost.evidence),
+                ),
+            }
+        }
+        causes
+    }
+
+    fn add_touch(&mut self, Touch { marked, constant }: &Touch) {
+        let via = match marked.marker.origin {
+            _ if marked.marker.role == Role::Verifies => Via::Test,
+            Origin::Written => Via::Marker,
+            Origin::DeclaredFile | Origin::DeclaredSymbol => Via::Link,
+        };
+        let reason = match constant {
+            Some(constant) => format!("{} uses {constant}, which changed.", subject(marked)),
+            None => format!("{} changed.", subject(marked)),
+        };
+        self.add(&marked.marker.id, via, reason, Some(&marked.evidence));
+    }
+
+    /// A marker in a header covers the definitions of what it declares. `symbol` is `None` if it covers the header.
+    pub fn add_definition(&mut self, id: &str, symbol: Option<&str>, header: &str, source: &Edit) {
+        // The source may leave out the namespaces that it is `using`.
+        let declares = |function: &str| {
+            let mut holders = std::iter::successors(Some(function), |name| Some(name.rsplit_once("::")?.0));
+            symbol.is_none_or(|symbol| holders.any(|name| is_named(symbol, name)))
+        };
+        for (function, evidence) in source.functions.iter().filter(|(function, _)| declares(function)) {
+            self.add(id, Via::Marker, format!("{function} changed, and is marked in {header}."), Some(evidence));
+        }
+    }
+
+    /// Marked code that uses a changed constant of `source`, which its file imports.
+    pub fn add_constants(&mut self, marker: &Marker, scope: &Scope, imports: &[Binding], source: &Edit) {
+        let Some(language) = Language::of(&marker.file) else { return };
+        let own = scope.constants.iter().flat_map(|constant| &constant.text);
+        let text = scope.text.iter().chain(own).map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n");
+        let original =
+            |word| imports.iter().find(|import| import.name == Some(word)).map_or(word, |import| import.original);
+        let used =
+            lexer::words(&text, &language.lexicon).filter_map(|word| source.constants.get_key_value(original(word)));
+        for (name, evidence) in used.filter(|(name, _)| scope.constants.iter().all(|own| own.name != **name)) {
+            let marked = Marked { marker: marker.clone(), symbol: scope.symbol.clone(), evidence: evidence.clone() };
+            self.add_touch(&Touch { marked, constant: Some(name.clone()) });
+        }
+    }
+
+    /// What the affected tests confirm, by their markers and by their results.
+    pub fn add_tests(
+        &mut self,
+        tests: &[AffectedTest],
+        links: &[TestLink],
+        verification: &Verification,
+        has_changed_code: bool,
+    ) {
+        let affected: FxHashMap<&str, &AffectedTest> = tests.iter().map(|test| (test.file.as_str(), test)).collect();
+        for link in links {
+            let Some(test) = affected.get(&*link.marker.file) else { continue };
+            let is_edited = |edited: &Vec<String>| {
+                link.names.iter().any(|name| edited.iter().any(|function| is_named(function, name)))
+            };
+            if test.only_tests.as_ref().is_none_or(is_edited) {
+                self.add_test(
+                    &link.marker.id,
+                    link.symbol.as_deref().unwrap_or(&test.file),
+                    test,
+                    Some(&link.evidence),
+                );
+            }
+        }
+        let marked: FxHashSet<(&str, &str)> =
+            links.iter().map(|link| (link.marker.id.as_str(), &*link.marker.file)).collect();
+        for (id, label, files) in verification.reported() {
+            match files.iter().find_map(|file| affected.get(file)) {
+                Some(test) if !marked.contains(&(id, test.file.as_str())) => self.add_test(id, &label, test, None),
+                None if files.is_empty() && has_changed_code && !self.0.contains_key(id) => {
+                    self.add(
+                        id,
+                        Via::Result,
+                        format!("Its test {label} was not found in the workspace, so it may be affected."),
+                        None,
+                    );
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn add_test(&mut self, id: &str, name: &str, test: &AffectedTest, evidence: Option<&Evidence>) {
+        let (via, relation) = match &test.chain[..] {
+            [] => (Via::Test, "is in"),
+            _ if test.is_by_package() => (Via::Package, "is in a package that depends on"),
+            _ => (Via::Test, "depends on"),
+        };
+        self.add(id, via, format!("Its test {name} {relation} {}, which changed.", test.changed), evidence);
+    }
+
+    /// Requirements that the change does not reach, but whose tests fail or came out differently.
+    pub fn add_results(&mut self, verification: &Verification) {
+        for id in verification.ids().filter(|id| !self.0.contains_key(*id)).collect::<Vec<_>>() {
+            let (runs, before, after) = verification.assess(id, &[]);
+            if before.map_or_else(|| State::has_failure(&runs), |before| before != after) {
+                let reason = if State::has_failure(&runs) {
+                    "One of its tests fails."
+                } else {
+                    "The results of its tests changed."
+                };
+                self.add(id, Via::Result, reason.to_owned(), None);
+            }
+        }
+    }
+
+    /// Adds all that the requirements link to, directly or not. Returns each such parent with those below it.
+    pub(super) fn add_parents(&mut self, needs: &NeedSet, settings: &Links) -> BTreeMap<Name, Vec<Name>> {
+        let mut children: BTreeMap<Name, Vec<Name>> = BTreeMap::new();
+        let mut explained = FxHashSet::default();
+        for start in self.0.keys().filter_map(|id| need(needs, id)).collect::<Vec<_>>() {
+            let (mut seen, mut pending) = (FxHashSet::from_iter([&start.id]), vec![start]);
+            while let Some(child) = pending.pop() {
+                for (link, parent) in parents(child, needs, settings).filter(|(_, parent)| seen.insert(&parent.id)) {
+                    if explained.insert((&child.id, &parent.id)) {
+                        self.add(&parent.id, Via::Parent, format!("{} links to it ({}).", child.id, link.kind), None);
+                    }
+                    children.entry(parent.id.clone()).or_default().push(start.id.clone());
+                    pending.push(parent);
+                }
+            }
+        }
+        children
+    }
+}
+
+/// Whether `name` is `qualified`, with or without its namespaces.
+fn is_named(qualified: &str, name: &str) -> bool {
+    qualified.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with("::"))
+}
+
+fn subject(marked: &Marked) -> &str {
+    marked.symbol.as_deref().unwrap_or(&marked.marker.file)
+}
+
+fn parents<'a>(child: &'a Need, needs: &'a NeedSet, settings: &Links) -> impl Iterator<Item = (&'a Link, &'a Need)> {
+    let leads_up =
+        |link: &&Link| !matches!(settings.impact.get(link.kind.as_str()), Some(Flow::Targets | Flow::Organisational));
+    let linked = child
+        .links
+        .iter()
+        .filter(leads_up)
+        .filter_map(|link| Some((link, &needs[needs.target_of(link, child.project)?])));
+    linked.filter(|(_, parent)| !settings.organisational_types.iter().any(|kind| *kind == parent.kind))
+}

@@ -1,0 +1,70 @@
+//! The words around a name that change how it may be used: `static`, `@property`, `const`.
+
+use super::Breach;
+use crate::code::contracts::Version;
+use crate::source::search::{find_word, has_word};
+use crate::syntax::outline::{Symbol, SymbolKind};
+
+/// A declaration without its name and its body.
+struct Declaration<'a> {
+    symbol: &'a Symbol,
+    before: &'a str,
+    after: &'a str,
+    is_default_export: bool,
+}
+
+impl<'a> Declaration<'a> {
+    fn of(version: &'a Version, symbol: &'a Symbol) -> Option<Self> {
+        const LONGEST: usize = 2000;
+        let text = version.bare.get(symbol.bytes.clone())?;
+        let text = &text[..text.floor_char_boundary(LONGEST)];
+        let at = find_word(text, &symbol.name).next()?;
+        let (before, after) = (&text[..at], text[at + symbol.name.len()..].split('{').next()?);
+        Some(Self { symbol, before, after, is_default_export: version.is_default_export(symbol) })
+    }
+
+    fn is_decorated(&self, names: &[&str]) -> bool {
+        self.symbol.attributes.iter().any(|attribute| names.iter().any(|name| attribute.ends_with(name)))
+    }
+
+    fn is_static(&self) -> bool {
+        let is_member = self.symbol.name != self.symbol.qualified_name && self.symbol.kind != SymbolKind::Function;
+        is_member && has_word(self.before, "static") || self.is_decorated(&["@staticmethod", "@classmethod"])
+    }
+
+    fn is_property(&self) -> bool {
+        self.is_decorated(&["property"]) || self.before.ends_with("get ")
+    }
+
+    /// What follows the parameters.
+    fn trailer(&self) -> &str {
+        self.after.rsplit_once(')').filter(|_| self.symbol.kind.is_callable()).map_or("", |(_, trailer)| trailer)
+    }
+}
+
+pub fn breach(old: (&Version, &Symbol), new: (&Version, &Symbol)) -> Option<Breach> {
+    let (old, new) = (Declaration::of(old.0, old.1)?, Declaration::of(new.0, new.1)?);
+    let lost = |has: &dyn Fn(&Declaration) -> bool| has(&old) && !has(&new);
+    let gained = |has: &dyn Fn(&Declaration) -> bool| !has(&old) && has(&new);
+    let both_callable = old.symbol.kind.is_callable() && new.symbol.kind.is_callable();
+    let ways = [
+        // An enumerator is static without saying so.
+        (
+            lost(&|it| it.is_static()) && new.symbol.kind != SymbolKind::Member,
+            "it is no longer static",
+            "Use it on an instance.",
+        ),
+        (both_callable && lost(&|it| it.is_property()), "it is no longer a property", "Call it."),
+        (both_callable && gained(&|it| it.is_property()), "it is now a property", "Do not call it."),
+        (gained(&|it| has_word(it.before, "protected")), "it is now protected", "Use it in subclasses only."),
+        (lost(&|it| it.is_default_export), "it is no longer the default export", "Import it by name."),
+        (lost(&|it| it.symbol.kind == SymbolKind::Field && it.after.starts_with('?')), "it is now required", "Set it."),
+        (
+            lost(&|it| it.trailer().trim_start().starts_with("const")),
+            "it is no longer const",
+            "Call it on a value that may change.",
+        ),
+        (gained(&|it| it.trailer().contains("= delete")), "it is now deleted", "Stop using it."),
+    ];
+    ways.into_iter().find(|way| way.0).map(|(_, reason, migration)| Breach::new("modifier_changed", reason, migration))
+}

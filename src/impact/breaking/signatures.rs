@@ -1,0 +1,200 @@
+//! The ways in which a call that fitted one signature does not fit the next.
+
+use std::ops::RangeInclusive;
+
+use super::Breach;
+use super::types::Types;
+use crate::code::contracts::conventions::Conventions;
+use crate::source::text;
+use crate::syntax::outline::{Parameter, ParameterKind, Signature, Symbol, SymbolKind};
+
+/// All the ways as one breach, under the rule of the first.
+pub fn breach(old: &Signature, new: &Signature, conventions: &Conventions, types: &Types) -> Option<Breach> {
+    let mut found = parameters(passed(old), passed(new), types);
+    let receiver =
+        |signature: &Signature| signature.parameters.first().filter(|first| first.name == "self")?.type_name.clone();
+    if let (Some("&self"), Some(after @ ("&mut self" | "self"))) = (receiver(old).as_deref(), receiver(new).as_deref())
+    {
+        found.push(Breach::new(
+            "parameter_type_changed",
+            format!("it now takes {after}"),
+            "Call it on a value that allows this.",
+        ));
+    }
+    let unit = (!conventions.has_optional_types).then_some("()");
+    if let (Some(before), Some(after)) = (old.returns.as_deref().or(unit), new.returns.as_deref().or(unit))
+        && !types.includes(before, after)
+        && old.is_async == new.is_async
+    {
+        found.push(Breach::new("return_type_changed", "the return type changed", "Handle the new result."));
+    }
+    if old.is_async != new.is_async {
+        let (reason, migration) =
+            if new.is_async { ("it became async", "Await it.") } else { ("it is no longer async", "Do not await it.") };
+        found.push(Breach::new("async_changed", reason, migration));
+    }
+    found.into_iter().reduce(|all, next| Breach {
+        reason: format!("{}; {}", all.reason, next.reason),
+        migration: if all.migration.contains(&next.migration) {
+            all.migration
+        } else {
+            format!("{} {}", all.migration, next.migration)
+        },
+        ..all
+    })
+}
+
+/// The parameters without the receiver.
+fn passed(signature: &Signature) -> &[Parameter] {
+    let has_receiver =
+        signature.parameters.first().is_some_and(|first| matches!(&*first.name, "self" | "cls" | "this"));
+    &signature.parameters[usize::from(has_receiver)..]
+}
+
+fn is_single(parameter: &Parameter) -> bool {
+    !matches!(parameter.kind, ParameterKind::Variadic | ParameterKind::VariadicKeyword)
+}
+
+fn has_position(parameter: &Parameter) -> bool {
+    matches!(parameter.kind, ParameterKind::Positional | ParameterKind::PositionalOrKeyword)
+}
+
+/// Two leading underscores mark a parameter that is passed by position only.
+fn has_keyword(parameter: &Parameter) -> bool {
+    matches!(parameter.kind, ParameterKind::PositionalOrKeyword | ParameterKind::KeywordOnly)
+        && !parameter.name.starts_with('_')
+}
+
+/// Where the parameter at `position` of `old` is in `new`: by name, else at the same place under a new name.
+fn counterpart(old: &[Parameter], position: usize, new: &[Parameter]) -> Option<usize> {
+    let parameter = &old[position];
+    if !is_single(parameter) {
+        return new.iter().position(|other| other.kind == parameter.kind);
+    }
+    let named = |list: &[Parameter], name: &str| {
+        list.iter().position(|other| !name.is_empty() && name != "_" && other.name == name)
+    };
+    let is_renamed =
+        |other: &Parameter| has_position(parameter) && has_position(other) && named(old, &other.name).is_none();
+    named(new, &parameter.name).or_else(|| new.get(position).filter(|other| is_renamed(other)).map(|_| position))
+}
+
+fn parameters(old: &[Parameter], new: &[Parameter], types: &Types) -> Vec<Breach> {
+    let pairs: Vec<Option<usize>> = (0..old.len()).map(|position| counterpart(old, position, new)).collect();
+    let name = |parameter: &Parameter| {
+        text::shorten(
+            if parameter.name.is_empty() { parameter.type_name.as_deref().unwrap_or("...") } else { &parameter.name },
+            40,
+        )
+    };
+    let takes = |kind| new.iter().any(|parameter| parameter.kind == kind);
+    let mut found = Vec::new();
+    for (_, added) in
+        new.iter().enumerate().filter(|(position, added)| !added.is_optional && !pairs.contains(&Some(*position)))
+    {
+        let name = name(added);
+        found.push(Breach::new("parameter_added", format!("required parameter {name} added"), format!("Pass {name}.")));
+    }
+    for (removed, _) in old.iter().zip(&pairs).filter(|(_, pair)| pair.is_none()) {
+        let is_absorbed = is_single(removed)
+            && (!has_position(removed) || takes(ParameterKind::Variadic))
+            && (!has_keyword(removed) || takes(ParameterKind::VariadicKeyword));
+        let name = name(removed);
+        found.extend((!is_absorbed).then(|| {
+            Breach::new("parameter_removed", format!("parameter {name} removed"), format!("Stop passing {name}."))
+        }));
+    }
+    let kept = || pairs.iter().enumerate().filter_map(|(from, to)| Some((from, (*to)?)));
+    if found.is_empty() && kept().any(|(from, to)| from != to && has_position(&old[from]) && has_position(&new[to])) {
+        found.push(Breach::new("parameters_reordered", "parameters reordered", "Pass the arguments in the new order."));
+    }
+    found.extend(kept().filter_map(|(from, to)| parameter(&old[from], &new[to], &name(&old[from]), types)));
+    found
+}
+
+fn parameter(old: &Parameter, new: &Parameter, name: &str, types: &Types) -> Option<Breach> {
+    let narrowed =
+        old.type_name.as_ref().zip(new.type_name.as_ref()).filter(|(before, after)| !types.includes(after, before));
+    Some(if old.is_optional && !new.is_optional {
+        Breach::new("parameter_required", format!("parameter {name} is now required"), format!("Pass {name}."))
+    } else if has_keyword(old) && has_keyword(new) && old.name != new.name {
+        Breach::new(
+            "parameter_renamed",
+            format!("parameter {name} replaced by {}", new.name),
+            format!("Stop passing {name} by keyword."),
+        )
+    } else if has_position(old) && !has_position(new) || has_keyword(old) && !has_keyword(new) {
+        let way = if has_position(new) { "position" } else { "keyword" };
+        Breach::new(
+            "parameter_kind_changed",
+            format!("parameter {name} is now passed by {way} only"),
+            format!("Pass {name} by {way}."),
+        )
+    } else {
+        narrowed.map(|_| {
+            Breach::new(
+                "parameter_type_changed",
+                format!("the type of {name} changed"),
+                format!("Pass {name} as the new type."),
+            )
+        })?
+    })
+}
+
+/// What a plain alias stands for, or the type of a constant's literal.
+pub fn implied_type(symbol: &Symbol) -> Option<&str> {
+    let value = symbol.value.as_deref()?;
+    match symbol.kind {
+        SymbolKind::Type => Some(value).filter(|value| !value.contains(['{', '?', '<', '('])),
+        SymbolKind::Constant if value.starts_with(['"', '\'']) => Some("string"),
+        SymbolKind::Constant if value.parse::<f64>().is_ok() => Some("number"),
+        _ => None,
+    }
+}
+
+/// How many arguments a call may have.
+pub fn arguments(signature: &Signature) -> RangeInclusive<usize> {
+    let parameters = passed(signature);
+    let most = if parameters.iter().all(is_single) { parameters.len() } else { usize::MAX };
+    parameters.iter().filter(|parameter| !parameter.is_optional).count()..=most
+}
+
+/// A declaration in one notation for all languages: `open(key: Key, tries = 3) -> bool`.
+pub fn describe(symbol: &Symbol) -> String {
+    let typed = |name: &str, type_name: &Option<String>| match type_name {
+        Some(type_name) if name.is_empty() || name == "self" => type_name.clone(),
+        Some(type_name) => format!("{name}: {type_name}"),
+        None => name.to_owned(),
+    };
+    let Some(signature) = &symbol.signature else {
+        return text::shorten(
+            &typed(&symbol.name, &symbol.type_name.clone().or(implied_type(symbol).map(str::to_owned))),
+            400,
+        );
+    };
+    let mut written = Vec::new();
+    for (position, parameter) in signature.parameters.iter().enumerate() {
+        let follows_position = position == 0 || has_position(&signature.parameters[position - 1]);
+        written.extend((parameter.kind == ParameterKind::KeywordOnly && follows_position).then(|| "*".to_owned()));
+        let name = match parameter.kind {
+            ParameterKind::Variadic => format!("*{}", parameter.name),
+            ParameterKind::VariadicKeyword => format!("**{}", parameter.name),
+            _ if parameter.is_optional && parameter.default.is_none() => format!("{}?", parameter.name),
+            _ => parameter.name.clone(),
+        };
+        written.push(
+            typed(&name, &parameter.type_name)
+                + &parameter.default.as_ref().map_or(String::new(), |value| format!(" = {value}")),
+        );
+    }
+    let returns = signature.returns.as_ref().map_or(String::new(), |type_name| format!(" -> {type_name}"));
+    text::shorten(
+        &text::collapse(&format!(
+            "{}{}({}){returns}",
+            if signature.is_async { "async " } else { "" },
+            symbol.name,
+            written.join(", ")
+        )),
+        400,
+    )
+}

@@ -1,0 +1,121 @@
+//! The architectural layer of a file, as far as its path tells.
+
+use crate::code::paths;
+use crate::source::path;
+use crate::source::search::lists;
+use crate::syntax::spelling::words;
+
+/// From the inside out, which is the order of work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Layer {
+    /// Code that no other layer claims.
+    Core,
+    Data,
+    Jobs,
+    Api,
+    Ui,
+    Configuration,
+    Build,
+    Tests,
+    Documentation,
+}
+
+/// Words of a folder or file name; the one nearest to the file decides.
+const WORDS: [(Layer, &str); 6] = [
+    (Layer::Core, "domain service usecase"),
+    (Layer::Data, "db database migration migrate model entity entities repository repositories dao persistence sql"),
+    (Layer::Jobs, "job worker task event consumer listener subscriber queue cron"),
+    (Layer::Api, "api route router urls controller handler endpoint view dto serializer schema graphql proto openapi"),
+    (Layer::Ui, "ui frontend component page template widget screen static"),
+    (Layer::Configuration, "config conf configuration setting"),
+];
+
+/// Suffixes, and whole file names.
+const KINDS: [(Layer, &str); 6] = [
+    (Layer::Documentation, "md mdx rst adoc README LICENSE CHANGELOG"),
+    (
+        Layer::Build,
+        "Cargo.toml package.json pyproject.toml setup.py setup.cfg go.mod go.sum go.work pom.xml package.xml \
+         build.gradle.kts gradle lock package-lock.json pnpm-lock.yaml requirements.txt CMakeLists.txt cmake Makefile mk \
+         BUILD bazel bzl Dockerfile Jenkinsfile .gitlab-ci.yml",
+    ),
+    (Layer::Data, "sql prisma"),
+    (Layer::Api, "proto graphql gql avsc thrift msg srv idl"),
+    (Layer::Ui, "html css scss less vue svelte jsx tsx jinja j2 hbs"),
+    (Layer::Configuration, "toml yaml yml json ini cfg conf properties env xml tf"),
+];
+
+impl Layer {
+    pub fn of(file: &str) -> Self {
+        let (name, extension) = (path::file_name(file), path::extension(file));
+        let kind = KINDS.iter().find(|(_, kinds)| lists(kinds, name) || lists(kinds, extension));
+        let is_under = |folders: &[&str]| path::parent(file).split('/').any(|part| folders.contains(&part));
+        match kind.map(|(layer, _)| *layer) {
+            _ if paths::is_test(file) => Self::Tests,
+            Some(Self::Documentation) => Self::Documentation,
+            _ if is_under(&[".github", ".gitlab", ".circleci", ".ci"]) => Self::Build,
+            None if paths::is_documentation(file) => Self::Documentation,
+            _ if name.starts_with(".env") => Self::Configuration,
+            Some(Self::Configuration) if Self::by_words(file) == Some(Self::Api) && is_schema(file) => Self::Api,
+            Some(layer) => layer,
+            None => Self::by_words(file).unwrap_or(Self::Core),
+        }
+    }
+
+    fn by_words(file: &str) -> Option<Self> {
+        let parts = std::iter::once(path::stem(file)).chain(path::parent(file).rsplit('/'));
+        parts.filter_map(|name| words(name).pop()).find_map(|word| {
+            let names = |words: &str| {
+                lists(words, &word) || word.strip_suffix('s').is_some_and(|singular| lists(words, singular))
+            };
+            WORDS.iter().find(|(_, words)| names(words)).map(|(layer, _)| *layer)
+        })
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Core => "core",
+            Self::Data => "data",
+            Self::Jobs => "jobs",
+            Self::Api => "API",
+            Self::Ui => "UI",
+            Self::Configuration => "configuration",
+            Self::Build => "build",
+            Self::Tests => "tests",
+            Self::Documentation => "documentation",
+        }
+    }
+
+    /// Whether it is part of what runs in production.
+    pub fn is_product(self) -> bool {
+        self <= Self::Configuration
+    }
+}
+
+fn is_schema(file: &str) -> bool {
+    ["openapi", "swagger", "schema"].iter().any(|word| file.to_lowercase().contains(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Layer::{self, *};
+
+    #[test]
+    fn the_nearest_telling_name_decides() {
+        for (file, layer) in [
+            ("src/lib.rs", Core),
+            ("api/services/billing.py", Core),
+            ("src/shop/OrderController.java", Api),
+            ("api/openapi.yaml", Api),
+            ("api/deploy.yaml", Configuration),
+            ("shop/migrations/0001_initial.py", Data),
+            ("web/order.worker.ts", Jobs),
+            ("web/Badge.tsx", Ui),
+            (".github/workflows/ci.yml", Build),
+            ("docs/ref/settings.txt", Documentation),
+            ("tests/models.py", Tests),
+        ] {
+            assert_eq!(Layer::of(file), layer, "{file}");
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Turns the verdicts into scored items, each with its path.
+
+use super::Classifier;
+use crate::impact::need_change::context::Relation;
+use crate::impact::need_change::rank::Ranker;
+use crate::impact::need_change::walk::Grade;
+use crate::impact::need_change::{Item, Rule, Step, Verdict};
+use crate::needs::{Edge, NeedIndex};
+
+/// Which of the needs beyond one link that need no change are listed. The others are only counted.
+#[derive(Clone, Copy)]
+pub enum Listing {
+    /// This many, those with the highest score.
+    Best(usize),
+    /// All, if there are no more than this; else none, which spares scoring them.
+    AllOrNone(usize),
+}
+
+type Scored = (f32, NeedIndex);
+
+fn by_score(a: &Scored, b: &Scored) -> std::cmp::Ordering {
+    b.0.total_cmp(&a.0).then(a.1.cmp(&b.1))
+}
+
+impl<'a> Classifier<'_, 'a> {
+    /// The needs that links reach, and the flagged ones that none does; each by score.
+    pub(super) fn items(&mut self, listing: Listing) -> (Vec<Item<'a>>, Vec<Item<'a>>) {
+        let listed = self.listed(listing);
+        let mut verdicts = std::mem::take(&mut self.verdicts);
+        let edges = self.target_edges(Grade::Followed);
+        let step = |edge: &Edge| Step {
+            id: &self.index.needs[edge.other].id,
+            link: &self.index.graph.link_types[edge.link_type],
+            direction: edge.direction,
+        };
+        let items = listed.into_iter().map(|(score, need)| {
+            let distance = self.reach.all.distance(need).unwrap_or(0);
+            let direct =
+                edges[edges.partition_point(|edge| edge.other < need)..].iter().take_while(|edge| edge.other == need);
+            Item {
+                need: self.index.needs[need],
+                distance,
+                path: if distance == 0 { Vec::new() } else { self.reach.path(need).iter().map(step).collect() },
+                direct_links: direct.map(step).collect(),
+                depends_on_target: self.reach.relation(need).is_some_and(|relation| relation <= Relation::Depends),
+                score,
+                verdict: verdicts.remove(&need).unwrap_or_else(|| self.unaffected(need)),
+            }
+        });
+        items.partition(|item| item.distance > 0)
+    }
+
+    fn listed(&self, listing: Listing) -> Vec<Scored> {
+        let ranker = Ranker::new(&self.index.layout, self.subject.position);
+        let scored = |need: NeedIndex, rule: Rule, likeness: f32| {
+            let phrase = self.phrase_rarity.get(&need).copied().unwrap_or(0.0);
+            (ranker.score(need, rule, self.reach.technical_distance(need), likeness, phrase), need)
+        };
+        let one = |need: NeedIndex, rule: Rule| scored(need, rule, self.query.likeness(need));
+        let is_unaffected = |need: &NeedIndex| !self.verdicts.get(need).is_some_and(Verdict::is_flagged);
+        let direct = self.reach.all.reached().take_while(|need| self.reach.all.distance(*need) == Some(1));
+        let further = self.reach.all.reached().skip(direct.clone().count()).filter(is_unaffected);
+        let mut listed: Vec<Scored> = match listing {
+            Listing::AllOrNone(most) if further.clone().nth(most).is_some() => Vec::new(),
+            Listing::AllOrNone(_) => further.map(|need| one(need, Rule::Unaffected)).collect(),
+            Listing::Best(most) => {
+                let likenesses = self.query.likenesses();
+                let mut all: Vec<_> = further.map(|need| scored(need, Rule::Unaffected, likenesses[need])).collect();
+                if all.len() > most {
+                    all.select_nth_unstable_by(most, by_score);
+                    all.truncate(most);
+                }
+                all
+            }
+        };
+        listed.extend(direct.filter(is_unaffected).map(|need| one(need, Rule::Unaffected)));
+        let flagged = self.verdicts.iter().filter(|(_, verdict)| verdict.is_flagged());
+        listed.extend(flagged.map(|(need, verdict)| one(*need, verdict.rule)));
+        listed.sort_unstable_by(by_score);
+        listed
+    }
+
+    fn unaffected(&self, need: NeedIndex) -> Verdict {
+        let (rule, reason) = match self.reach.relation(need) {
+            Some(Relation::Organisational) => {
+                (Rule::Organisational, "Only an organisational link, such as a person, team or release, connects it.")
+            }
+            Some(Relation::Refines | Relation::Depends) => (
+                Rule::Unaffected,
+                "It depends on the target, but neither it nor a need that it links to states what changes.",
+            ),
+            _ => (Rule::Unaffected, "It does not depend on the target, and does not speak of what changes."),
+        };
+        Verdict::new(rule, reason, Vec::new())
+    }
+}

@@ -1,0 +1,129 @@
+//! The rules for the needs that break down a limit, or probe it, with other values than its own.
+
+use super::Classifier;
+use crate::impact::need_change::context::{Context, Relation};
+use crate::impact::need_change::passage::passages;
+use crate::impact::need_change::property::Property;
+use crate::impact::need_change::walk::Grade;
+use crate::impact::need_change::{Quote, Rule, ValueChange, Verdict};
+use crate::needs::{Need, NeedIndex};
+use crate::syntax::value::{Quantity, Value};
+
+/// Less than this part of a limit is not worth budgeting, and most likely about something else.
+const SMALLEST_SHARE: f64 = 0.005;
+/// So much in common with the target, and no word of its own, and a sentence says what the target says.
+const RESTATES: f32 = 1.5;
+/// A test of a limit stays within about this part of it.
+const CLOSE: f64 = 0.1;
+/// Beyond the nearest dependents, a value close to the limit is chance.
+const MOST_DEPENDENTS: usize = 50;
+
+impl Classifier<'_, '_> {
+    pub(super) fn shares_of_limit(&mut self, change: &ValueChange, property: &Property) {
+        let (Some(old), Some(new)) = (change.old.as_quantity(), &change.new) else { return };
+        let Some(limit) = new.as_quantity() else { return };
+        let is_tightened = is_like(limit, old) && limit.magnitude() < old.magnitude() && !property.is_lower_limit();
+        let mut in_target = passages(self.subject.before).flat_map(|passage| passage.quantities());
+        if !is_tightened
+            || !old.dimension().is_budget()
+            || in_target.any(|stated| is_like(&stated, old) && !stated.states(old) && !stated.states(limit))
+        {
+            return;
+        }
+        for need in self.refinements() {
+            if self.verdicts.get(&need).is_some_and(|verdict| verdict.rule == Rule::NewValue) {
+                continue;
+            }
+            let shares = shares_in(self.index.needs[need], old, limit, property);
+            let Some(share) = shares.into_iter().min_by_key(|share| !share.is_above) else {
+                continue;
+            };
+            let found = format!("Its {} is probably a share of the {} limit", share.text, change.old.text);
+            let (rule, outcome) = if share.is_above {
+                (Rule::AboveLimit, format!("and is more than the new {}", new.text))
+            } else {
+                (Rule::ShareOfLimit, "which is being tightened".to_owned())
+            };
+            self.decide(
+                need,
+                Verdict::new(rule, format!("{found}, {outcome} (medium confidence)."), vec![share.quote]),
+            );
+        }
+    }
+
+    /// A value that the limit moves past, or that is close to it, may have been chosen to lie on one side of it.
+    pub(super) fn probes_of_limit(&mut self, change: &ValueChange, property: &Property) {
+        let old = change.old.as_quantity().filter(|old| old.has_unit());
+        let new = change.new.as_ref().and_then(Value::as_quantity);
+        let Some((old, new)) = old.zip(new).filter(|(old, new)| is_like(new, old)) else { return };
+        let (from, to, margin) = (old.magnitude(), new.magnitude(), CLOSE * old.magnitude().abs());
+        let near = (from - margin).min(to)..(from + margin).max(to);
+        let is_near = |found: &Quantity| is_like(found, old) && near.contains(&found.magnitude()) && !found.states(new);
+        for need in self
+            .reach
+            .dependents()
+            .take(MOST_DEPENDENTS)
+            .filter(|need| *need < self.index.set.needs.len())
+            .collect::<Vec<_>>()
+        {
+            if self.is_undecided(need, Rule::SameProperty)
+                && property.has_key_word_in(need, &self.index.corpus)
+                && let Some(quote) = passages(self.index.needs[need])
+                    .find_map(|passage| Some(passage.quote(passage.quantities().into_iter().find(is_near)?.span)))
+            {
+                let reason =
+                    format!("Its {} may have been chosen to fit the old value {}.", quote.highlight, change.old.text);
+                self.decide(need, Verdict::new(Rule::SameProperty, reason, vec![quote]));
+            }
+        }
+    }
+
+    /// The needs that break the target down. A test's other times are its set-up, not a share of the limit.
+    fn refinements(&self) -> Vec<NeedIndex> {
+        let verifies = |name: &str| ["test", "verif", "valid"].iter().any(|word| name.to_lowercase().contains(word));
+        let edges =
+            self.target_edges(Grade::CarriesImpact).into_iter().filter(|edge| edge.other < self.index.set.needs.len());
+        let edges = edges.filter(|edge| {
+            !verifies(&self.index.graph.link_types[edge.link_type]) && !verifies(&self.index.needs[edge.other].kind)
+        });
+        edges.map(|edge| edge.other).collect()
+    }
+}
+
+struct Share {
+    text: String,
+    quote: Quote,
+    /// It alone is more than the new limit.
+    is_above: bool,
+}
+
+fn is_like(quantity: &Quantity, old: &Quantity) -> bool {
+    quantity.dimension() == old.dimension() && !quantity.is_tolerance
+}
+
+fn shares_in(need: &Need, old: &Quantity, limit: &Quantity, property: &Property) -> Vec<Share> {
+    const MOST: usize = 50;
+    let sizes = SMALLEST_SHARE * old.magnitude()..old.magnitude();
+    let mut shares = Vec::new();
+    for passage in passages(need) {
+        let quantities = passage.quantities();
+        let is_smaller =
+            |found: &&Quantity| is_like(found, old) && sizes.contains(&found.magnitude()) && !found.states(old);
+        for found in quantities.iter().filter(is_smaller).take(MOST) {
+            let context = Context::around(&passage.text, &found.span, &quantities);
+            let is_above = found.magnitude() > limit.magnitude() && !found.states(limit);
+            // A sensor's resolution is no part of the limit that it measures.
+            let adds_up = property.is_precision() || !context.is_precision;
+            // It may also set the whole property a stricter limit of its own.
+            let fit = property.fit(&context, Relation::Far);
+            if adds_up && (is_above || !(fit.is_familiar && fit.clash.is_none() && fit.shared >= RESTATES)) {
+                shares.push(Share {
+                    text: found.display(&passage.text),
+                    quote: passage.quote(found.span.clone()),
+                    is_above,
+                });
+            }
+        }
+    }
+    shares
+}

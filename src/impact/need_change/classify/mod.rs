@@ -1,0 +1,128 @@
+//! Applies the rules to the needs around one target.
+
+mod items;
+mod limits;
+mod links;
+mod values;
+mod wording;
+
+pub use items::Listing;
+use rustc_hash::FxHashMap;
+
+use super::index::{Index, wording_of};
+use super::property::Property;
+use super::reach::Reach;
+use super::request::Change;
+use super::walk::Grade;
+use super::{Assessment, Rule, Verdict, cycles};
+use crate::needs::{Edge, Need, NeedIndex};
+use crate::syntax::wording::{Query, TermCache};
+
+/// A target and its change.
+pub struct Subject<'a> {
+    pub position: NeedIndex,
+    pub need: &'a Need,
+    /// The need as it was before the change: its words are what others have copied.
+    pub before: &'a Need,
+    pub change: Change,
+}
+
+/// The verdicts so far; a need with none is unaffected.
+struct Classifier<'s, 'a> {
+    index: &'a Index<'a>,
+    subject: &'s Subject<'a>,
+    reach: Reach<'a>,
+    query: Query<'a>,
+    verdicts: FxHashMap<NeedIndex, Verdict>,
+    phrase_rarity: FxHashMap<NeedIndex, f32>,
+}
+
+impl Index<'_> {
+    // @implements REQ_IMPACT
+    pub fn assess<'a>(&'a self, subject: Subject<'a>, listing: Listing) -> Assessment<'a> {
+        let Change { values, property, edited_words, .. } = &subject.change;
+        let property_of = |change| Property::of(subject.before, change, property, &self.corpus);
+        let properties: Vec<Property> = if values.is_empty() {
+            vec![property_of(None)]
+        } else {
+            values.iter().map(Some).map(property_of).collect()
+        };
+        let (mut cache, mut query) = (TermCache::default(), Vec::new());
+        wording_of(subject.before, |text| query.extend(cache.terms(text)));
+        query.extend(cache.terms(edited_words));
+        let mut classifier = Classifier {
+            index: self,
+            subject: &subject,
+            reach: Reach::new(self, subject.position),
+            query: self.corpus.query(query),
+            verdicts: FxHashMap::default(),
+            phrase_rarity: FxHashMap::default(),
+        };
+        classifier.apply_rules(&properties);
+        let (needs, unlinked) = classifier.items(listing);
+        let reach = classifier.reach;
+        let cycles = cycles::in_scope(self, subject.position, &reach.all);
+        let cited = self.set.citations.iter().filter(|citation| citation.target == subject.before.id);
+        let cited = cited.filter(|citation| {
+            self.set.resolve(&citation.target, citation.project).is_none_or(|need| need == subject.position)
+        });
+        Assessment {
+            unlisted: reach.all.reached().len() - needs.len(),
+            max_depth: reach.all.depth(),
+            left_out: reach.left_out(),
+            citations: cited.map(|citation| &citation.evidence).collect(),
+            cycles: cycles
+                .iter()
+                .map(|cycle| cycle.iter().map(|need| self.needs[*need].id.as_str()).collect())
+                .collect(),
+            code: Vec::new(),
+            needs,
+            unlinked,
+            properties,
+            subject,
+        }
+    }
+}
+
+impl Classifier<'_, '_> {
+    fn apply_rules(&mut self, properties: &[Property]) {
+        self.links_to_removed();
+        self.cites_target();
+        // A new ID alone changes nothing for a need that uses it already.
+        if self.subject.change.renamed_to.is_some() {
+            return;
+        }
+        for (change, property) in self.subject.change.values.iter().zip(properties) {
+            self.stated_values(change, property);
+            self.shares_of_limit(change, property);
+            self.probes_of_limit(change, property);
+        }
+        self.removed_phrases();
+        self.direct_links();
+        self.dependents_of_must_updates();
+        properties.iter().for_each(|property| self.same_property(property));
+        self.dependents_of_target();
+        self.shared_wording();
+    }
+
+    /// Whether a verdict by `rule` would replace the one that `need` has.
+    fn is_undecided(&self, need: NeedIndex, rule: Rule) -> bool {
+        self.verdicts.get(&need).is_none_or(|verdict| rule < verdict.rule)
+    }
+
+    fn decide(&mut self, need: NeedIndex, verdict: Verdict) {
+        if self.is_undecided(need, verdict.rule) {
+            self.verdicts.insert(need, verdict);
+        }
+    }
+
+    /// The links between the target and the needs in the walk, of at least this `grade`.
+    fn target_edges(&self, grade: Grade) -> Vec<Edge> {
+        let is_walked =
+            |edge: &Edge| self.index.grading.of(*edge) >= grade && self.reach.all.distance(edge.other) == Some(1);
+        let mut edges: Vec<Edge> = self.index.graph.edges(self.subject.position).filter(is_walked).collect();
+        edges.sort_unstable();
+        edges.dedup();
+        edges
+    }
+}

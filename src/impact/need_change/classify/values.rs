@@ -1,0 +1,135 @@
+//! The rules that follow from the values that a need states.
+
+use super::Classifier;
+use crate::impact::need_change::context::Relation;
+use crate::impact::need_change::property::{Fit, Mention, Property, mentions};
+use crate::impact::need_change::{Quote, Rule, ValueChange, Verdict};
+use crate::needs::{Need, NeedIndex};
+use crate::syntax::value::Value;
+
+/// Where more needs than this state a value, a distant one is read only if it has a word of the target.
+const COMMON_VALUE: usize = 200;
+
+impl Classifier<'_, '_> {
+    pub(super) fn stated_values(&mut self, change: &ValueChange, property: &Property) {
+        let mut candidates = self.index.may_state(&change.old);
+        candidates.extend(change.old.aliases().iter().flat_map(|alias| self.index.may_state(alias)));
+        let states_new = change.new.iter().flat_map(|new| self.index.may_state(new));
+        candidates.extend(
+            states_new.filter(|need| self.reach.relation(*need).is_some_and(|relation| relation <= Relation::Near)),
+        );
+        candidates.sort_unstable();
+        candidates.dedup();
+        if candidates.len() > COMMON_VALUE {
+            let is_far = |need: NeedIndex| self.reach.relation(need) == Some(Relation::Far);
+            candidates.retain(|need| !is_far(*need) || property.shares_a_word_with(*need, &self.index.corpus));
+        }
+        for need in candidates.into_iter().filter(|need| *need < self.index.set.needs.len()) {
+            if let Some(verdict) =
+                self.reach.relation(need).and_then(|relation| judge(self.index.needs[need], relation, change, property))
+            {
+                self.decide(need, verdict);
+            }
+        }
+        self.stated_reciprocals(&change.old, property);
+        self.stated_without_unit(&change.old);
+    }
+
+    /// A dependent may give the number in a unit that is unsaid, or unknown to us: `"expires_in": 900`.
+    fn stated_without_unit(&mut self, old: &Value) {
+        for number in old.bare_numbers() {
+            for need in self.index.may_state(&number).into_iter().filter(|need| *need < self.index.set.needs.len()) {
+                let depends = self.reach.relation(need).is_some_and(|relation| relation <= Relation::Depends);
+                if depends
+                    && self.is_undecided(need, Rule::SameProperty)
+                    && let Some(mention) = mentions(self.index.needs[need], &number, None)
+                        .into_iter()
+                        .find(|mention| !mention.context.counts_several)
+                {
+                    let reason = format!("Its {} may be the old value {}.", mention.quote.highlight, old.text);
+                    self.decide(need, Verdict::new(Rule::SameProperty, reason, vec![mention.quote]));
+                }
+            }
+        }
+    }
+
+    /// A rate that is stated as a period, or the other way round, may be derived from the old value.
+    fn stated_reciprocals(&mut self, old: &Value, property: &Property) {
+        let Some(reciprocal) = old.reciprocal() else { return };
+        for need in self.index.may_state(&reciprocal).into_iter().filter(|need| *need < self.index.set.needs.len()) {
+            let Some(relation) = self.reach.relation(need).filter(|relation| *relation <= Relation::Near) else {
+                continue;
+            };
+            let stated = mentions(self.index.needs[need], &reciprocal, None).into_iter().find(|mention| {
+                (property.is_period() || mention.context.is_period())
+                    && property.fit(&mention.context, relation).is_same
+            });
+            if let Some(mention) = stated {
+                let reason = format!("It states the same rate as {}.", old.text);
+                self.decide(need, Verdict::new(Rule::SameProperty, reason, vec![mention.quote]));
+            }
+        }
+    }
+}
+
+fn judge(need: &Need, relation: Relation, change: &ValueChange, property: &Property) -> Option<Verdict> {
+    let fitted = |found: Vec<Mention>| {
+        found.into_iter().map(|mention| (property.fit(&mention.context, relation), mention.quote)).collect::<Vec<_>>()
+    };
+    let olds = fitted(mentions(need, &change.old, change.new.as_ref()));
+    let news = change.new.as_ref().map(|new| fitted(mentions(need, new, Some(&change.old)))).unwrap_or_default();
+    let same: Vec<&(Fit, Quote)> = olds.iter().filter(|(fit, _)| fit.is_same).collect();
+    let best = same.iter().map(|(fit, _)| fit.shared).fold(0.0, f32::max);
+    let old = &change.old.text;
+    // Beside the old value, the new one counts only if it is as clearly about the property, or corrects that very line.
+    let corrects =
+        |fit: &Fit, quote: &Quote| fit.is_familiar && same.iter().all(|(_, old)| old.evidence == quote.evidence);
+    let is_half_done = same.len() > news.iter().filter(|(fit, _)| fit.is_same).count();
+    let stated_new = news.iter().find(|(fit, quote)| {
+        fit.clash.is_none()
+            && (fit.is_same && fit.shared >= best && !is_half_done || !same.is_empty() && corrects(fit, quote))
+    });
+    if let (Some((_, quote)), Some(new)) = (stated_new, &change.new) {
+        let also = if same.is_empty() { String::new() } else { format!(", and still mentions {old}") };
+        let quotes = distinct([quote].into_iter().chain(same.iter().map(|(_, quote)| quote)));
+        return (relation <= Relation::Near || !same.is_empty()).then(|| {
+            Verdict::new(Rule::NewValue, format!("It already states the new value {}{also}.", new.text), quotes)
+        });
+    }
+    if !same.is_empty() {
+        let (rule, reason) = match relation {
+            Relation::Unlinked => (
+                Rule::OldValueNoPath,
+                format!("It states the old value {old} about the same property, but no link reaches it."),
+            ),
+            Relation::Organisational => (
+                Rule::OldValueNoPath,
+                format!(
+                    "It states the old value {old} about the same property, but only an organisational link reaches it."
+                ),
+            ),
+            _ if change.is_dropped => {
+                (Rule::DroppedValue, format!("It states {old}, which the target no longer does."))
+            }
+            _ => (Rule::OldValue, format!("It states the old value {old}.")),
+        };
+        return Some(Verdict::new(rule, reason, distinct(same.iter().map(|(_, quote)| quote))));
+    }
+    let (fit, quote) = olds.into_iter().rev().max_by(|a, b| a.0.shared.total_cmp(&b.0.shared))?;
+    let is_telling = relation <= Relation::Depends && change.old.as_quantity().is_some_and(|old| old.number >= 100.0);
+    let rule = match relation {
+        Relation::Organisational | Relation::Unlinked => return None,
+        _ if change.old.is_bare_number() && !fit.is_doubtful() && !is_telling => return None,
+        Relation::Far if !fit.is_doubtful() => Rule::UnrelatedValue,
+        _ => Rule::SameValueElsewhere,
+    };
+    Some(Verdict::new(rule, format!("It states {old}, {}.", fit.difference()), vec![quote]))
+}
+
+/// A few quotes, no line twice.
+fn distinct<'q>(quotes: impl Iterator<Item = &'q Quote>) -> Vec<Quote> {
+    let mut quotes: Vec<Quote> = quotes.cloned().collect();
+    quotes.sort_by(|a, b| a.evidence.cmp(&b.evidence));
+    quotes.dedup_by(|a, b| a.evidence == b.evidence);
+    quotes
+}

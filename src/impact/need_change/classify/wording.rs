@@ -1,0 +1,147 @@
+//! The rules that follow from a need's words. They are guesses, so none goes above Review.
+
+use std::ops::Range;
+
+use super::Classifier;
+use crate::impact::need_change::context::Relation;
+use crate::impact::need_change::passage::{Passage, opening, passages};
+use crate::impact::need_change::property::Property;
+use crate::impact::need_change::{Quote, Rule, Verdict};
+use crate::needs::{Need, NeedIndex};
+use crate::source::text;
+use crate::syntax::wording::{Term, TermCache, words};
+
+/// A phrase that more needs hold is the project's jargon, not a copy of the target.
+const MOST_PHRASE_HOLDERS: usize = 8;
+/// The likeness in distinctive words from which a linked need is flagged for that alone.
+const DISTINCTIVE_LINKED: f32 = 0.5;
+/// Nothing else would show an unlinked need, so less will do: this likeness, half of it in distinctive words.
+const ALIKE_UNLINKED: f32 = 0.3;
+const DISTINCTIVE_UNLINKED: f32 = ALIKE_UNLINKED / 2.0;
+const FEWEST_SHARED_WORDS: usize = 2;
+const MOST_ALIKE: usize = 5;
+
+impl Classifier<'_, '_> {
+    pub(super) fn same_property(&mut self, property: &Property) {
+        for (need, relation) in property.may_be_spoken_of(self.index, |need| self.reach.relation(need)) {
+            if self.is_undecided(need, Rule::SameProperty)
+                && let Some((quote, shared)) = property.spoken_of(self.index.needs[need], relation)
+            {
+                let reason = format!("It speaks of the changed property ({}).", text::some_of(&shared, 4));
+                self.decide(need, Verdict::new(Rule::SameProperty, reason, vec![quote]));
+            }
+        }
+    }
+
+    pub(super) fn removed_phrases(&mut self) {
+        let mut cache = TermCache::default();
+        for phrase in &self.subject.change.removed_phrases {
+            let terms: Vec<Term> = cache.terms(phrase).collect();
+            let candidates = self.holders_of_all(&terms).into_iter().take(MOST_PHRASE_HOLDERS * 25);
+            let holders =
+                candidates.filter_map(|need| Some((need, find_phrase(self.index.needs[need], &terms, &mut cache)?)));
+            let holders: Vec<(NeedIndex, Quote)> = holders.collect();
+            let count = holders.len();
+            for (need, quote) in holders {
+                let rarity = self.phrase_rarity.entry(need).or_default();
+                *rarity = rarity.max(1.0 / (count as f32).sqrt());
+                if count <= MOST_PHRASE_HOLDERS && terms.iter().any(|term| self.index.corpus.is_distinctive(*term)) {
+                    self.decide(
+                        need,
+                        Verdict::new(
+                            Rule::RemovedPhrase,
+                            format!("It still says \"{phrase}\", which the change removes."),
+                            vec![quote],
+                        ),
+                    );
+                }
+            }
+        }
+    }
+
+    pub(super) fn cites_target(&mut self) {
+        let id = self.subject.before.id.as_str();
+        for need in self.holders_of_all(&TermCache::default().terms(id).collect::<Vec<_>>()) {
+            let cited =
+                passages(self.index.needs[need]).find_map(|passage| Some(passage.quote(citation(&passage.text, id)?)));
+            if let Some(quote) = cited {
+                self.decide(need, Verdict::new(Rule::CitesTarget, format!("Its text cites {id}."), vec![quote]));
+            }
+        }
+    }
+
+    pub(super) fn shared_wording(&mut self) {
+        let is_alike = |(need, distinctive): &(NeedIndex, f32)| {
+            *distinctive >= DISTINCTIVE_UNLINKED
+                && *need < self.index.set.needs.len()
+                && self.is_undecided(*need, Rule::SharedWording)
+                && match self.reach.relation(*need) {
+                    None | Some(Relation::Organisational) => false,
+                    Some(Relation::Unlinked) => self.query.likeness(*need) >= ALIKE_UNLINKED,
+                    Some(_) => *distinctive >= DISTINCTIVE_LINKED,
+                }
+        };
+        let alike = self.query.distinctive_parts().into_iter().filter(is_alike);
+        let mut alike: Vec<(NeedIndex, f32)> = alike.map(|(need, _)| (need, self.query.likeness(need))).collect();
+        alike.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let (unlinked, linked): (Vec<_>, Vec<_>) =
+            alike.into_iter().map(|(need, _)| need).partition(|need| self.reach.all.distance(*need).is_none());
+        let mut cache = TermCache::default();
+        for need in unlinked.into_iter().take(MOST_ALIKE).chain(linked.into_iter().take(MOST_ALIKE)) {
+            let shared = self.distinctive_words_in(need, &mut cache);
+            if shared.len() >= FEWEST_SHARED_WORDS {
+                let rarest: Vec<&str> = shared.iter().take(4).map(|(_, word)| word.as_str()).collect();
+                let reason =
+                    format!("It shares distinctive wording with {} ({}).", self.subject.need.id, rarest.join(", "));
+                let quote = find_phrase(self.index.needs[need], &[shared[0].0], &mut cache);
+                let quotes = quote.map_or_else(|| opening(self.index.needs[need]), |quote| vec![quote]);
+                self.decide(need, Verdict::new(Rule::SharedWording, reason, quotes));
+            }
+        }
+    }
+
+    /// The target's distinctive words that `need` has too, rarest first.
+    fn distinctive_words_in(&self, need: NeedIndex, cache: &mut TermCache) -> Vec<(Term, String)> {
+        let corpus = &self.index.corpus;
+        let mut shared = Vec::new();
+        // A field such as `security: YES` is a choice from a list, not wording.
+        let is_prose =
+            |passage: &Passage| matches!(passage.name(), "title" | "content") || passage.body().contains(' ');
+        for passage in passages(self.subject.before).filter(is_prose) {
+            let long_words =
+                words(passage.body()).filter(|(_, word)| word.len() > 2 && !word.starts_with(char::is_numeric));
+            let terms = long_words.filter_map(|(_, word)| Some((cache.term(word)?, word.to_lowercase())));
+            shared.extend(terms.filter(|(term, _)| corpus.is_distinctive(*term) && corpus.holds(need, *term)));
+        }
+        shared.sort_by_key(|(term, _)| (corpus.holder_count(*term), *term));
+        shared.dedup_by_key(|(term, _)| *term);
+        shared
+    }
+
+    /// The needs in scope, but for the target, that hold each of `terms` somewhere.
+    fn holders_of_all(&self, terms: &[Term]) -> Vec<NeedIndex> {
+        let corpus = &self.index.corpus;
+        let Some(rarest) = terms.iter().min_by_key(|term| corpus.holder_count(**term)) else { return Vec::new() };
+        let holders = corpus
+            .holders(*rarest)
+            .filter(|need| *need < self.index.set.needs.len() && self.reach.relation(*need).is_some());
+        holders.filter(|need| terms.iter().all(|term| corpus.holds(*need, *term))).collect()
+    }
+}
+
+fn find_phrase(need: &Need, phrase: &[Term], cache: &mut TermCache) -> Option<Quote> {
+    passages(need).find_map(|passage| {
+        let terms: Vec<(Term, Range<usize>)> =
+            words(&passage.text).filter_map(|(at, word)| Some((cache.term(word)?, at..at + word.len()))).collect();
+        let run = terms.windows(phrase.len()).find(|run| run.iter().map(|word| &word.0).eq(phrase))?;
+        Some(passage.quote(run[0].1.start..run[run.len() - 1].1.end))
+    })
+}
+
+/// Where `text` names `id` in a role or a literal: `` :need:`ID` ``, `` {need}`text <ID.part>` ``.
+fn citation(text: &str, id: &str) -> Option<Range<usize>> {
+    let spans = text.match_indices(id).map(|(at, _)| at..at + id.len());
+    spans
+        .into_iter()
+        .find(|span| text[..span.start].ends_with(['`', '<']) && text[span.end..].starts_with(['`', '>', '.']))
+}

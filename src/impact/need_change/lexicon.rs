@@ -1,0 +1,139 @@
+//! What the rules know about English: synonyms, filler, and the words that tell what a time is for.
+
+use std::cell::RefCell;
+use std::sync::LazyLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::syntax::wording::{Term, TermCache, term};
+
+/// Words that requirements use for one thing. The first of each line stands for the line.
+const SYNONYMS: [&str; 33] = [
+    "respond response react reaction latency reply answer",
+    "period periodic interval cycle cyclic",
+    "shutdown shut stop halt",
+    "attempt retry try",
+    "temperature temp",
+    "speed velocity",
+    "mass weight weigh",
+    "deceleration decel",
+    "acceleration accel",
+    "voltage volt",
+    "encrypt cipher",
+    "transmit transmission send sent",
+    "receive reception",
+    "fail failure fault",
+    "start startup boot",
+    "alarm alert",
+    "lock lockout",
+    "bitrate baudrate baud",
+    "expire expiry expiration ttl lifetime",
+    "idle inactive inactivity",
+    "standby sleep quiescent",
+    "retain retention",
+    "available availability uptime",
+    "altitude height ceiling",
+    "character char",
+    "message msg",
+    "identifier id",
+    "password passphrase passwd pwd",
+    "watchdog wdt wdg",
+    "heartbeat keepalive",
+    "delete purge erase",
+    "reject refuse",
+    "charge charger",
+];
+
+/// Words of testing, limits and programming, and the small words of German, which any value may have around it.
+const FILLER: &str = "verify verification check test expect assert ensure confirm measure observe set apply keep kept hold use take \
+    taken require requirement system software value limit maximum minimum max min most least less more below above under over \
+    time equal exceed greater reach provide support run arrive complete finish occur happen case step objective result pass \
+    exactly approximately nominal default configure allow permit wait item stay remain make later long longer every now still \
+    given e g i define const constexpr static let var final int unsigned uint float double auto self def fn pub return public \
+    private std chrono eq le lt k u range than up down accept clamp cap bound \
+    der die das den dem des ein eine einer muss soll darf wird werden ist sind sein von nach mit und bei auf für im zu alle \
+    innerhalb spätestens höchstens mindestens maximal";
+
+/// Names of what a unit measures: every value in °C is a temperature, so they tell two such values apart poorly.
+const MEASURES: &str = "temperature speed acceleration deceleration mass length distance force pressure voltage current power \
+    frequency rate angle size torque";
+
+/// Words for how exact a value is, as opposed to how large.
+const PRECISION: &str = "accuracy accurate tolerance resolution precision noise deviation drift ripple hysteresis";
+
+/// What a time is for. The same number in two roles is two different facts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Deadline,
+    Period,
+    Duration,
+    Tolerance,
+}
+
+impl Role {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Deadline => "a deadline",
+            Self::Period => "a period",
+            Self::Duration => "a duration",
+            Self::Tolerance => "a tolerance",
+        }
+    }
+}
+
+const ROLE_CUES: [(Role, &str); 3] = [
+    (Role::Deadline, "respond deadline timeout delay elapsed budget"),
+    (Role::Period, "period refresh rate poll sample heartbeat frequency tick"),
+    (Role::Duration, "debounce pulse sustain width window"),
+];
+
+struct Lexicon {
+    synonyms: FxHashMap<Term, Term>,
+    filler: FxHashSet<Term>,
+    measures: FxHashSet<Term>,
+    precision: FxHashSet<Term>,
+    cues: FxHashMap<Term, Role>,
+}
+
+static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
+    let terms = |words: &'static str| words.split(' ').map(term);
+    Lexicon {
+        synonyms: SYNONYMS
+            .iter()
+            .flat_map(|line| terms(line).filter_map(|word| Some((word, terms(line).next()?))))
+            .collect(),
+        filler: terms(FILLER).collect(),
+        measures: terms(MEASURES).collect(),
+        precision: terms(PRECISION).collect(),
+        cues: ROLE_CUES.iter().flat_map(|(role, words)| terms(words).map(|word| (word, *role))).collect(),
+    }
+});
+
+/// The term that stands for `word` and its synonyms; `None` for a word that says nothing about a property.
+pub fn concept(word: &str) -> Option<Term> {
+    thread_local!(static CACHE: RefCell<TermCache> = RefCell::default());
+    let term = CACHE.with_borrow_mut(|cache| cache.term(word)).filter(|_| !word.starts_with(char::is_numeric))?;
+    (!LEXICON.filler.contains(&term)).then(|| LEXICON.synonyms.get(&term).copied().unwrap_or(term))
+}
+
+/// Every term that [`concept`] turns into this one.
+pub fn spellings(concept: Term) -> impl Iterator<Item = Term> {
+    LEXICON
+        .synonyms
+        .iter()
+        .filter(move |(word, first)| **first == concept && **word != concept)
+        .map(|(word, _)| *word)
+        .chain([concept])
+}
+
+pub fn is_measure(concept: Term) -> bool {
+    LEXICON.measures.contains(&concept)
+}
+
+pub fn is_precision(concept: Term) -> bool {
+    LEXICON.precision.contains(&concept)
+}
+
+pub fn role_cued_by(concept: Term) -> Option<Role> {
+    LEXICON.cues.get(&concept).copied()
+}

@@ -1,0 +1,168 @@
+//! Verdicts on the code that markers tie to the target and to the flagged needs.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::context::{Context, Relation, weight};
+use super::property::{Fit, Property};
+use super::{Action, Assessment, CodeItem, Kind, Quote, Rule, ValueChange, Verdict};
+use crate::code::markers::{Covered, Line, Marker};
+use crate::source::Evidence;
+use crate::source::search::lists;
+use crate::syntax::value;
+use crate::syntax::value::{Form, Quantity};
+
+/// Generated and minified lines are not where a person keeps a limit.
+const LONGEST_LINE: usize = 2000;
+
+impl<'a> Assessment<'a> {
+    /// The IDs whose marked code is at stake, each with the rule that flagged its need; none for the target.
+    pub fn ids_for_code(&self) -> FxHashMap<&'a str, Option<Rule>> {
+        // Correcting a link to a new ID is nothing that the linker's code would notice.
+        let is_rename = self.subject.change.renamed_to.is_some();
+        let flagged = self
+            .needs
+            .iter()
+            .filter(|item| item.verdict.is_flagged() && !is_rename)
+            .map(|item| (item.need.id.as_str(), Some(item.verdict.rule)));
+        let target = if is_rename { self.subject.before } else { self.subject.need };
+        flagged.chain([(target.id.as_str(), None)]).collect()
+    }
+
+    /// Judges the code under the markers for [`Self::ids_for_code`].
+    pub fn add_code(&mut self, marked: impl IntoIterator<Item = (&'a Marker, Arc<Covered>)>) {
+        let rules = self.ids_for_code();
+        for (marker, covered) in marked {
+            if let Some(rule) = rules.get(marker.id.as_str()) {
+                self.code.push(CodeItem { verdict: self.judge(marker, &covered, *rule), marker, covered });
+            }
+        }
+        self.code.sort_by(|a, b| (a.verdict.action(), a.marker).cmp(&(b.verdict.action(), b.marker)));
+    }
+
+    fn judge(&self, marker: &Marker, covered: &Covered, need_rule: Option<Rule>) -> Verdict {
+        let quote = |line: &Line, span: Range<usize>| {
+            Quote::line(Evidence::new(&marker.file, line.number, &line.text), &line.text[span])
+        };
+        let marker_line =
+            || covered.context.iter().filter(|line| line.number == marker.line).map(|line| quote(line, 0..0)).collect();
+        let change = &self.subject.change;
+        if need_rule.is_none() && change.kind == Some(Kind::Removal) {
+            let fate = change.renamed_to.as_ref().map_or("removed".to_owned(), |new| format!("renamed to {new}"));
+            return Verdict::new(
+                Rule::CodeMarksRemoved,
+                format!("Its marker names {}, which is {fate}.", marker.id),
+                marker_line(),
+            );
+        }
+        // Code under a need that holds the value about something else has to prove more.
+        let relation = match need_rule {
+            None | Some(Rule::OldValue | Rule::NewValue) => Relation::Refines,
+            Some(Rule::SameValueElsewhere) => Relation::Far,
+            Some(_) => Relation::Depends,
+        };
+        let verdicts = change.values.iter().zip(&self.properties).filter_map(|(change, property)| {
+            let found = stated_in(covered, change, property, relation);
+            let same: Vec<Quote> =
+                found.iter().filter(|found| found.0.is_same).map(|(_, line, span)| quote(line, span.clone())).collect();
+            let (old, (fit, line, span)) = (&change.old.text, found.first()?);
+            Some(if same.is_empty() {
+                let reason = format!("It holds {old}, {}.", fit.difference());
+                Verdict::new(Rule::SameValueElsewhere, reason, vec![quote(line, span.clone())])
+            } else if change.is_dropped {
+                Verdict::new(Rule::DroppedValue, format!("It holds {old}, which the target no longer states."), same)
+            } else {
+                Verdict::new(Rule::CodeOldValue, format!("It holds the old value {old}."), same)
+            })
+        });
+        verdicts.min_by_key(|verdict| verdict.rule).unwrap_or_else(|| {
+            let why = match need_rule.map(Rule::action) {
+                None => "changes",
+                Some(Action::MustUpdate) => "must be updated",
+                Some(_) => "needs review",
+            };
+            Verdict::new(Rule::MarkedCode, format!("It is marked with {}, which {why}.", marker.id), marker_line())
+        })
+    }
+}
+
+/// The lines of the scope, and of the constants that it uses, that hold the old value.
+fn stated_in<'c>(
+    covered: &'c Covered,
+    change: &ValueChange,
+    property: &Property,
+    relation: Relation,
+) -> Vec<(Fit, &'c Line, Range<usize>)> {
+    let scope = &covered.scope;
+    let symbol = scope.symbol.as_deref().unwrap_or_default();
+    let stretches = [(symbol, &scope.text)]
+        .into_iter()
+        .chain(scope.constants.iter().map(|constant| (constant.name.as_str(), &constant.text)));
+    let mut found = Vec::new();
+    for (name, lines) in stretches {
+        for (position, line) in lines.iter().enumerate().filter(|(_, line)| line.text.len() <= LONGEST_LINE) {
+            let previous = lines[..position]
+                .last()
+                .map(|line| line.text.as_str())
+                .filter(|text| text.trim_end().ends_with(['=', '(', '\\']));
+            let outer = previous.unwrap_or(if line.text.trim_start().starts_with("return") { name } else { "" });
+            let literals = value::literals(&line.text, outer);
+            let current = matches(&line.text, &literals, change)
+                .into_iter()
+                .filter(|(span, _)| !tells_history(&line.text[..span.start]));
+            let fits = current.filter_map(|(span, is_certain)| {
+                let mut context = Context::in_code(&line.text, &span, &literals, change.old.as_quantity());
+                context.add(name, weight::TITLE);
+                let fit = property.fit_in_code(&context, relation, is_certain);
+                (is_certain || fit.is_same).then_some((fit, line, span))
+            });
+            found.extend(fits.max_by_key(|(fit, ..)| fit.is_same));
+        }
+    }
+    found
+}
+
+/// Whether a value after these words is one that the code had: `was 100 ms`, `tightened from 100 ms`.
+fn tells_history(before: &str) -> bool {
+    let lower = before.to_lowercase();
+    let mut words = lower.trim_end().rsplit(|c: char| !c.is_alphanumeric() && c != '_');
+    before.ends_with(' ')
+        && match words.next() {
+            Some("was" | "were" | "previously" | "formerly") => true,
+            Some("from") => words
+                .next()
+                .is_some_and(|verb| lists("changed tightened relaxed reduced lowered raised increased", verb)),
+            _ => false,
+        }
+}
+
+/// Where `line` may hold the old value, and whether that is certain: a number with no unit could be anything.
+fn matches(line: &str, literals: &[Quantity], change: &ValueChange) -> Vec<(Range<usize>, bool)> {
+    match &change.old.form {
+        Form::Name(pattern) => {
+            let newer = change.new.iter().flat_map(|new| new.spans_in_code(line)).collect::<Vec<_>>();
+            let is_part_of_new =
+                |span: &Range<usize>| newer.iter().any(|new| new.start <= span.start && span.end <= new.end);
+            let in_prose = pattern.find_in_prose(line);
+            pattern
+                .find_in_code(line)
+                .into_iter()
+                .filter(|span| !is_part_of_new(span))
+                .map(|span| (span.clone(), change.old.is_distinctive() || in_prose.contains(&span)))
+                .collect()
+        }
+        Form::Quantity(old) => {
+            let is_certain = |literal: &Quantity| literal.states(old) && (old.has_unit() || old.is_distinctive());
+            let could_be = |literal: &&Quantity| {
+                // The `1` of `count - 1` is arithmetic, not a limit.
+                let before = &line[..literal.span.start];
+                let is_operand =
+                    ["+ ", "- ", "/ ", "% ", "<< ", ">> ", "+= ", "-= "].iter().any(|sign| before.ends_with(sign));
+                is_certain(literal) || (!is_operand && (literal.equals(old) || old.could_be_written_as(literal)))
+            };
+            literals.iter().filter(could_be).map(|literal| (literal.span.clone(), is_certain(literal))).collect()
+        }
+    }
+}

@@ -1,0 +1,339 @@
+//! The property whose value changes, and the judgement whether another text is about it.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::context::{Context, Relation, weight};
+use super::index::Index;
+use super::lexicon::{Role, concept};
+use super::passage::{Passage, passages, sentences};
+use super::request::ValueChange;
+use super::{Quote, lexicon};
+use crate::needs::{Need, NeedIndex};
+use crate::syntax::value;
+use crate::syntax::value::{Dimension, Value};
+use crate::syntax::wording::{Corpus, Term, words};
+
+/// What two values being in the same role, or counting the same thing, adds to their shared words.
+const SAME_ROLE: f32 = 0.3;
+/// How much more must be shared for each word beside the value that the target does not know.
+const PER_FOREIGN_WORD: f32 = 0.15;
+/// A dependent that shares a word of the target's title is about its property, whatever else it says.
+const MOST_NEEDED_OF_DEPENDENT: f32 = weight::TITLE;
+/// What a dependent gains for a value that it is unlikely to state by chance.
+const DISTINCTIVE: f32 = 0.65;
+/// What is left of a word that only names what the unit measures.
+const MEASURE: f32 = 0.35;
+/// What a sentence gains for using the user's name for the property, naming its measure, or having such a value.
+const BONUS: f32 = 0.5;
+
+pub struct Property {
+    context: Context,
+    /// From 1 for a rare word down towards 0 for one that most needs hold.
+    rarity: FxHashMap<Term, f32>,
+    /// The words that the user called it by.
+    named: Vec<Term>,
+    dimension: Option<Dimension>,
+    is_distinctive: bool,
+    /// The role that the target's title gives a time: `Watchdog timeout`.
+    titled_role: Option<Role>,
+}
+
+/// One place where a need states a value.
+pub struct Mention {
+    pub context: Context,
+    pub quote: Quote,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fit {
+    pub is_same: bool,
+    pub shared: f32,
+    /// No word beside the value is unknown to the target.
+    pub is_familiar: bool,
+    /// The role here and in the target, if they differ.
+    pub clash: Option<(Role, Role)>,
+}
+
+impl Fit {
+    /// It shares too few words for "the same property", and too many to pass over.
+    pub fn is_doubtful(&self) -> bool {
+        self.shared >= weight::TITLE && self.clash.is_none()
+    }
+
+    /// Why a value that is not the same property is not.
+    pub fn difference(&self) -> String {
+        match self.clash {
+            Some((here, there)) => {
+                format!("but about something else: {} here, {} in the target", here.noun(), there.noun())
+            }
+            None if self.is_doubtful() => "but perhaps about something else".to_owned(),
+            None => "but apparently about something else".to_owned(),
+        }
+    }
+}
+
+/// How much a value with so many `foreign` words beside it must share. The closer the need, the less.
+fn shared_needed(relation: Relation, foreign: usize) -> f32 {
+    let for_foreign = PER_FOREIGN_WORD * foreign.min(4) as f32;
+    match relation {
+        Relation::Refines => for_foreign,
+        Relation::Depends => (0.5 + for_foreign).min(MOST_NEEDED_OF_DEPENDENT),
+        Relation::Near => 0.8 + for_foreign,
+        Relation::Far => 2.4 + for_foreign,
+        Relation::Organisational | Relation::Unlinked => 1.0 + for_foreign,
+    }
+}
+
+/// How clearly a need must speak of the property to be flagged for that alone.
+fn strength_needed(relation: Relation) -> f32 {
+    match relation {
+        Relation::Refines | Relation::Depends => 1.45,
+        Relation::Near => 1.95,
+        Relation::Far => 2.45,
+        Relation::Organisational | Relation::Unlinked => f32::INFINITY,
+    }
+}
+
+fn holds_any(need: NeedIndex, concepts: impl Iterator<Item = Term>, corpus: &Corpus) -> bool {
+    concepts.flat_map(lexicon::spellings).any(|term| corpus.holds(need, term))
+}
+
+/// The places where `need` states `value`, but for those inside `unless`: `CAN` in `CAN FD`.
+pub fn mentions(need: &Need, value: &Value, unless: Option<&Value>) -> Vec<Mention> {
+    /// A table may repeat a value without end, and the first few places settle the verdict.
+    const MOST: usize = 50;
+    let in_passage = |passage: Passage| {
+        let quantities = passage.quantities();
+        let covered = unless.map(|other| other.spans_in(&passage.text, &quantities)).unwrap_or_default();
+        let spans = value.spans_in(&passage.text, &quantities).into_iter();
+        let spans = spans.filter(|span| {
+            !covered.iter().any(|other| other.start <= span.start && span.end <= other.end && other != span)
+        });
+        let mention = |span: Range<usize>| Mention {
+            context: Context::around(&passage.text, &span, &quantities).within(need),
+            quote: passage.quote(span),
+        };
+        spans.take(MOST).map(mention).collect::<Vec<_>>()
+    };
+    passages(need).flat_map(in_passage).take(MOST).collect()
+}
+
+impl Property {
+    /// The property of `target` that `change` is about, which the user calls `name`.
+    pub fn of(target: &Need, change: Option<&ValueChange>, name: &str, corpus: &Corpus) -> Self {
+        let named: Vec<Term> = words(name).filter_map(|(_, word)| concept(word)).collect();
+        let stated = |value: Option<&Value>| Some(mentions(target, value?, None)).filter(|found| !found.is_empty());
+        // A target that was edited already has the new value where the old one was.
+        let mut found = change
+            .and_then(|change| stated(Some(&change.old)).or_else(|| stated(change.new.as_ref())))
+            .unwrap_or_default();
+        let name = change.map_or("", |change| &change.surroundings).to_owned() + " " + name;
+        let hints: Vec<Term> = words(&name).filter_map(|(_, word)| concept(word)).collect();
+        let closeness =
+            |mention: &Mention| hints.iter().filter_map(|hint| mention.context.weights.get(hint)).sum::<f32>();
+        let closest = found.iter().map(closeness).fold(0.0, f32::max);
+        found.retain(|mention| closeness(mention) >= closest * 0.9);
+        let mut context = Context::default();
+        if found.is_empty() && change.is_some() {
+            context = context.within(target);
+            passages(target).for_each(|passage| context.add(passage.body(), weight::SUBJECT));
+        }
+        found.into_iter().for_each(|mention| context.merge(mention.context));
+        context.weights.extend(named.iter().map(|concept| (*concept, weight::BESIDE)));
+        let common = (20 + corpus.size() / 20) as f32;
+        let rarity = |concept: &Term| {
+            (common / lexicon::spellings(*concept).map(|term| corpus.holder_count(term) as f32).sum::<f32>())
+                .sqrt()
+                .min(1.0)
+        };
+        Self {
+            rarity: context.weights.keys().map(|concept| (*concept, rarity(concept))).collect(),
+            dimension: change.and_then(|change| change.old.as_quantity()).map(value::Quantity::dimension),
+            is_distinctive: change.is_some_and(|change| change.old.is_distinctive()),
+            titled_role: words(&target.title).filter_map(|(_, word)| lexicon::role_cued_by(concept(word)?)).last(),
+            context,
+            named,
+        }
+    }
+
+    pub fn is_lower_limit(&self) -> bool {
+        self.context.is_lower_limit
+    }
+
+    pub fn is_period(&self) -> bool {
+        self.context.is_period()
+    }
+
+    pub fn is_precision(&self) -> bool {
+        self.context.is_precision || self.context.is_plus_minus
+    }
+
+    /// About a quarter of all needs hold the word, or more.
+    fn is_common(&self, concept: Term) -> bool {
+        self.rarity.get(&concept).is_some_and(|rarity| *rarity < 0.5)
+    }
+
+    /// Whether `need` has any of the target's words that is not common.
+    pub fn shares_a_word_with(&self, need: NeedIndex, corpus: &Corpus) -> bool {
+        let telling = self.context.weights.keys().filter(|concept| !self.is_common(**concept));
+        holds_any(need, telling.copied(), corpus)
+    }
+
+    fn weight(&self, concept: Term) -> f32 {
+        self.context.weights.get(&concept).map_or(0.0, |weight| weight * self.rarity[&concept])
+    }
+
+    /// Whether a value with `context`, in a need that stands so to the target, is a value of this property.
+    pub fn fit(&self, context: &Context, relation: Relation) -> Fit {
+        let refers_back = |concept: Term| relation <= Relation::Depends && context.plain_measure == Some(concept);
+        let discount =
+            |concept: Term| if lexicon::is_measure(concept) && !refers_back(concept) { MEASURE } else { 1.0 };
+        let shared_in = |common: bool| -> f32 {
+            let words = context.weights.iter().filter(|(concept, _)| self.is_common(**concept) == common);
+            words.map(|(concept, weight)| weight * self.weight(*concept) * discount(*concept)).sum()
+        };
+        let mut shared = shared_in(false);
+        let is_tolerance = |context: &Context| context.role == Some(Role::Tolerance);
+        let is_other_part = is_tolerance(context) != is_tolerance(&self.context)
+            && !(context.is_plus_minus && self.context.is_plus_minus);
+        // `for` is the vaguest cue, so the title may overrule it.
+        let is_titled = self.context.role == Some(Role::Duration) && context.role == self.titled_role;
+        let clash = context.role.zip(self.context.role).filter(|(here, there)| here != there && !is_titled);
+        let same_role = context.role.is_some() && context.role == self.context.role;
+        shared += if same_role { SAME_ROLE } else { 0.0 };
+        let counts_the_same = context.counted.is_some() && context.counted == self.context.counted;
+        shared += if counts_the_same { SAME_ROLE } else { 0.0 };
+        let is_foreign = |concept: &Term| !self.context.weights.contains_key(concept);
+        let is_generic =
+            |concept: Term| lexicon::is_measure(concept) || clash.is_none() && lexicon::role_cued_by(concept).is_some();
+        let beside = context.weights.iter().filter(|(_, weight)| **weight >= weight::SAME_CLAUSE);
+        let foreign = beside.filter(|(concept, _)| is_foreign(concept) && !is_generic(**concept)).count();
+        // Any two needs share the project's commonest words, so beside words of its own they prove little.
+        shared += if foreign == 0 { shared_in(true) } else { shared_in(true).min(MEASURE) };
+        let mut needed = shared_needed(relation, foreign);
+        if self.is_distinctive && relation <= Relation::Depends {
+            needed -= DISTINCTIVE;
+        }
+        let is_same = if is_other_part {
+            false
+        } else if clash.is_some() {
+            foreign == 0 && shared >= needed.max(1.0)
+        } else if self.dimension == Some(Dimension::NONE) {
+            // A bare number occurs everywhere, so it always needs a word in common, and best the thing counted.
+            let counts_other = context.counted.as_ref().is_some_and(is_foreign);
+            let least = if self.is_distinctive { 0.1 } else { 0.4 };
+            shared >= needed.max(least) + if counts_other { 1.0 } else { 0.2 }
+        } else {
+            shared >= needed
+                || (relation == Relation::Refines && (same_role || foreign <= 1))
+                || (relation == Relation::Depends && foreign == 0)
+        };
+        Fit { is_same, shared, is_familiar: foreign == 0, clash }
+    }
+
+    /// The same for code, which has few words: there a marker vouches for a value that `is_certain` by its unit.
+    pub fn fit_in_code(&self, context: &Context, relation: Relation, is_certain: bool) -> Fit {
+        let fit = self.fit(context, relation);
+        // Code calls any wait a timeout.
+        let may_be_same = matches!(fit.clash, None | Some((Role::Deadline, Role::Duration)));
+        let shares_a_word = fit.shared >= SAME_ROLE;
+        let is_same = match relation {
+            _ if !is_certain => fit.is_same && shares_a_word,
+            Relation::Refines => fit.is_same || may_be_same,
+            Relation::Depends => fit.is_same || (may_be_same && shares_a_word),
+            _ => fit.is_same,
+        };
+        Fit { is_same, ..fit }
+    }
+
+    /// The words that say what the property is, each with its weight.
+    fn key_words(&self) -> impl Iterator<Item = (Term, f32)> {
+        let is_key =
+            |(concept, weight): &(&Term, &f32)| **weight >= weight::SAME_SENTENCE && !self.is_common(**concept);
+        self.context.weights.iter().filter(is_key).map(|(concept, _)| (*concept, self.weight(*concept)))
+    }
+
+    pub fn has_key_word_in(&self, need: NeedIndex, corpus: &Corpus) -> bool {
+        holds_any(need, self.key_words().map(|(concept, _)| concept), corpus)
+    }
+
+    /// The needs that hold enough of the key words anywhere, in order: a quick filter for [`Self::spoken_of`].
+    pub fn may_be_spoken_of(
+        &self,
+        index: &Index,
+        relation: impl Fn(NeedIndex) -> Option<Relation>,
+    ) -> Vec<(NeedIndex, Relation)> {
+        let mut held: BTreeMap<NeedIndex, f32> = BTreeMap::new();
+        for (concept, weight) in self.key_words() {
+            let holders = lexicon::spellings(concept).flat_map(|term| index.corpus.holders(term));
+            let bonuses = usize::from(self.named.contains(&concept)) + usize::from(lexicon::is_measure(concept));
+            holders.for_each(|need| *held.entry(need).or_insert(BONUS) += weight + BONUS * bonuses as f32);
+        }
+        let related = held
+            .into_iter()
+            .filter(|(need, _)| *need < index.set.needs.len())
+            .filter_map(|(need, most)| Some((need, most, relation(need)?)));
+        related
+            .filter(|(_, most, relation)| *most > strength_needed(*relation))
+            .map(|(need, _, relation)| (need, relation))
+            .collect()
+    }
+
+    /// The sentence of `need` that speaks of the property, if one does, and the words that show it.
+    pub fn spoken_of(&self, need: &Need, relation: Relation) -> Option<(Quote, Vec<String>)> {
+        let keys: FxHashMap<Term, f32> = self.key_words().collect();
+        let mut best = None;
+        let mut best_strength = strength_needed(relation);
+        for passage in passages(need) {
+            for sentence in sentences(&passage.text) {
+                let text = &passage.text[sentence.clone()];
+                let mut found: Vec<(Term, usize, &str)> = Vec::new();
+                for (at, word) in words(text) {
+                    let key = concept(word)
+                        .filter(|concept| keys.contains_key(concept) && found.iter().all(|known| known.0 != *concept));
+                    found.extend(key.map(|concept| (concept, sentence.start + at, word)));
+                }
+                let Some(&(_, at, word)) = found.iter().rev().max_by(|a, b| keys[&a.0].total_cmp(&keys[&b.0])) else {
+                    continue;
+                };
+                let strength = self.strength(&found.iter().map(|known| known.0).collect::<Vec<_>>(), text, relation);
+                if strength > best_strength {
+                    best_strength = strength;
+                    best = Some((
+                        passage.quote(at..at + word.len()),
+                        found.iter().map(|known| known.2.to_lowercase()).collect(),
+                    ));
+                }
+            }
+        }
+        best
+    }
+
+    /// How clearly a sentence with these key words is about the property.
+    fn strength(&self, found: &[Term], sentence: &str, relation: Relation) -> f32 {
+        let is_beside = |concept: &Term| self.context.weights[concept] >= weight::SAME_CLAUSE;
+        if !found.iter().any(is_beside) {
+            return 0.0;
+        }
+        let is_named = !self.named.is_empty() && self.named.iter().all(|concept| found.contains(concept));
+        let names_the_measure = found.iter().any(|concept| is_beside(concept) && lexicon::is_measure(*concept));
+        let has_such_value = value::quantities(sentence)
+            .iter()
+            .any(|quantity| quantity.has_unit() && Some(quantity.dimension()) == self.dimension);
+        let depends = relation <= Relation::Depends;
+        let bonuses =
+            [is_named, names_the_measure && depends, has_such_value].into_iter().filter(|holds| *holds).count();
+        let sum = |beside: bool| {
+            found
+                .iter()
+                .filter(|concept| is_beside(concept) == beside)
+                .map(|concept| self.weight(*concept))
+                .sum::<f32>()
+        };
+        // The rest of the target's sentence is its topic, which all its neighbours share: it counts as one word at most.
+        sum(true) + sum(false).min(if depends { weight::TITLE } else { 0.0 }) + BONUS * bonuses as f32
+    }
+}

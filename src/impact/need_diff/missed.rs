@@ -1,0 +1,180 @@
+//! Merges the Change Documents of a branch: what it updated, what it left, and the verdict on the whole.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Edits, Fault, FaultKind};
+use crate::impact::need_change::{Action, Advice, Assessment, CodeItem, Item, Kind, Recommendation, Rule, Verdict};
+use crate::impact::safety;
+use crate::needs::Need;
+use crate::project::Config;
+use crate::source::text::count;
+
+impl Edits<'_> {
+    /// Marks the flagged needs that the branch edited too, unless they still show what is wrong.
+    pub fn mark_updated(&self, assessments: &mut [Assessment], config: &Config) {
+        let key = |need: &Need| (need.id.clone(), need.project);
+        let edited = self.list.iter().filter(|edit| edit.updates_it(config));
+        let edited: FxHashMap<_, _> = edited.map(|edit| (key(edit.after), edit.only_follows_renames())).collect();
+        for assessment in assessments {
+            // Following a new ID answers the loss of the old one, and no other change.
+            let is_removal = assessment.subject.change.kind == Some(Kind::Removal);
+            for item in assessment.needs.iter_mut().chain(&mut assessment.unlinked) {
+                let answers = edited.get(&key(item.need)).is_some_and(|only_follows| is_removal || !only_follows);
+                item.verdict.updated = answers && !item.verdict.rule.outlasts_an_edit();
+            }
+        }
+    }
+}
+
+/// A need or a piece of code that one or more targets flag.
+pub struct Outstanding<'s> {
+    /// A need's ID, or a code place as `signoff` takes it.
+    pub name: String,
+    /// `None` for code.
+    pub need: Option<&'s Need>,
+    pub file: &'s str,
+    pub line: u32,
+    /// The worst that it got.
+    pub verdict: &'s Verdict,
+    pub targets: Vec<&'s str>,
+}
+
+pub struct Missed<'s> {
+    /// Worst first.
+    pub open: Vec<Outstanding<'s>>,
+    /// Updated or signed off for every target that flags them.
+    pub settled: Vec<Outstanding<'s>>,
+    pub advice: Advice,
+}
+
+impl<'s> Missed<'s> {
+    pub fn new(assessments: &'s [Assessment], faults: &[Fault], config: &Config) -> Self {
+        let mut merged: BTreeMap<(String, &str, bool), (f32, Outstanding)> = BTreeMap::new();
+        let followers = followers(assessments);
+        for assessment in assessments {
+            // What only shares words with a follower has been weighed against the need that it follows.
+            let follows = followers.contains(assessment.subject.need.id.as_str());
+            let is_echo = |item: &&Item| {
+                follows
+                    && matches!(item.verdict.rule, Rule::SameProperty | Rule::SharedWording)
+                    && !item.depends_on_target
+            };
+            let needs = assessment.flagged().filter(|item| !is_echo(item)).map(|item| {
+                (
+                    item.need.id.to_string(),
+                    Some(item.need),
+                    &*item.need.place.file,
+                    item.need.place.line,
+                    &item.verdict,
+                    item.score,
+                )
+            });
+            let code = assessment
+                .code
+                .iter()
+                .map(|item| (CodeItem::name(item), None, &*item.marker.file, item.marker.line, &item.verdict, 0.0));
+            for (name, need, file, line, verdict, score) in needs.chain(code) {
+                let fresh = Outstanding { name: name.clone(), need, file, line, verdict, targets: Vec::new() };
+                let (best_score, known) = merged.entry((name, file, verdict.is_open())).or_insert((score, fresh));
+                *best_score = best_score.max(score);
+                let target = assessment.subject.need.id.as_str();
+                known.targets.extend(Some(target).filter(|target| known.targets.last() != Some(target)));
+                if verdict.rule < known.verdict.rule {
+                    known.verdict = verdict;
+                }
+            }
+        }
+        let open_keys: FxHashSet<(String, &str)> =
+            merged.keys().filter(|key| key.2).map(|key| (key.0.clone(), key.1)).collect();
+        merged.retain(|key, _| key.2 || !open_keys.contains(&(key.0.clone(), key.1)));
+        let mut all: Vec<(f32, Outstanding)> = merged.into_values().collect();
+        all.sort_by(|a, b| a.1.verdict.action().cmp(&b.1.verdict.action()).then(b.0.total_cmp(&a.0)));
+        let (open, settled): (Vec<_>, Vec<_>) =
+            all.into_iter().map(|(_, item)| item).partition(|item| item.verdict.is_open());
+        Self { advice: advice(assessments, &followers, &open, faults, config), open, settled }
+    }
+
+    pub fn open_with(&self, action: Action) -> impl Iterator<Item = &Outstanding<'s>> {
+        self.open.iter().filter(move |item| item.verdict.action() == action)
+    }
+
+    /// Whether `fault` is a dead link that an open item already stands for.
+    pub fn covers(&self, fault: &Fault) -> bool {
+        let broken = self.open.iter().take_while(|item| item.verdict.action() == Action::MustUpdate);
+        let mut broken = broken.filter(|item| item.verdict.rule == Rule::LinksToRemoved && item.name == fault.need.id);
+        broken.any(|item| {
+            item.verdict.quotes.iter().any(|quote| Some(quote.highlight.as_str()) == fault.dead_target.as_deref())
+        })
+    }
+
+    /// The safety-relevant needs that changed or must still be updated.
+    pub fn safety_relevant(&self, edits: &Edits, config: &Config) -> Vec<String> {
+        let changed = edits.list.iter().filter(|edit| edit.is_significant).flat_map(|edit| [edit.before, edit.after]);
+        let needs = changed.chain(self.open_with(Action::MustUpdate).filter_map(|item| item.need));
+        let mut ids: Vec<String> = needs
+            .filter(|need| safety::relevance(need, &config.safety).is_some())
+            .map(|need| need.id.to_string())
+            .collect();
+        ids.sort();
+        ids.dedup();
+        ids
+    }
+}
+
+/// The targets whose values were edited along with those of a target that they depend on, if any other leads.
+fn followers<'s>(assessments: &'s [Assessment]) -> FxHashSet<&'s str> {
+    let with_values = || assessments.iter().filter(|assessment| assessment.subject.change.kind == Some(Kind::Value));
+    let updated =
+        with_values().flat_map(Assessment::flagged).filter(|item| item.verdict.updated && item.depends_on_target);
+    let updated: FxHashSet<&str> = updated.map(|item| item.need.id.as_str()).collect();
+    let targets = with_values().map(|assessment| assessment.subject.need.id.as_str());
+    let (followers, leaders): (FxHashSet<_>, FxHashSet<_>) = targets.partition(|id| updated.contains(id));
+    if leaders.is_empty() { FxHashSet::default() } else { followers }
+}
+
+/// The gravest advice of any target, or what the targets only add up to.
+fn advice(
+    assessments: &[Assessment],
+    followers: &FxHashSet<&str>,
+    open: &[Outstanding],
+    faults: &[Fault],
+    config: &Config,
+) -> Advice {
+    let to_update = open.iter().filter(|item| item.verdict.action() == Action::MustUpdate).count();
+    let broken = faults.iter().filter(|fault| fault.kind.action() == Action::MustUpdate).count();
+    let limits = &config.recommendation;
+    let because = |recommendation, cause: String| Advice { recommendation, cause };
+    let lowered = faults.iter().find(|fault| fault.kind == FaultKind::SafetyLowered);
+    let many = |limit: usize, recommendation| {
+        (to_update > limit).then(|| {
+            because(recommendation, format!("{} must be updated, more than {limit}", count(to_update, "item")))
+        })
+    };
+    let overall = [
+        lowered.map(|fault| because(Recommendation::Escalate, fault.message.trim_end_matches('.').to_owned())),
+        many(limits.escalate_above, Recommendation::Escalate),
+        many(limits.proceed_up_to, Recommendation::Discuss),
+        (broken > 0).then(|| {
+            because(Recommendation::Discuss, format!("the branch brings in {} in links or IDs", count(broken, "fault")))
+        }),
+    ];
+    let each = assessments.iter().filter_map(|assessment| {
+        let advice = assessment.summary(config).advice;
+        // A follower does not start a change of its own that could be "not local".
+        let leads = !followers.contains(assessment.subject.need.id.as_str());
+        (leads || advice.recommendation == Recommendation::Escalate).then_some(advice)
+    });
+    let graver =
+        overall.into_iter().flatten().chain(each).filter(|advice| advice.recommendation > Recommendation::Proceed);
+    graver.min_by_key(|advice| std::cmp::Reverse(advice.recommendation)).unwrap_or_else(|| {
+        let cause = match (assessments.len(), to_update, open.len()) {
+            (0, ..) => "no need changed in a way that affects others".to_owned(),
+            (_, 0, 0) => "nothing is left open".to_owned(),
+            (_, 0, _) => "nothing is known to be wrong, and the change is local".to_owned(),
+            _ => format!("the change is local, but {} must still be updated", count(to_update, "item")),
+        };
+        because(Recommendation::Proceed, cause)
+    })
+}

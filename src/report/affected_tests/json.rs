@@ -1,0 +1,144 @@
+//! The keys that the tests and requirements add to the result of `diff`.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{outcome_name, source_name, state_name, via_name};
+use crate::impact::affected_tests::{AffectedTest, Requirement, Reverse, Suggestion};
+use crate::report::imports::kind_name;
+use crate::report::json::{Evidence, evidence};
+
+#[derive(Serialize, JsonSchema)]
+pub struct ReverseJson<'a> {
+    /// The test files that depend on a changed file, nearest first.
+    tests: Vec<TestJson<'a>>,
+    /// The needs that the code change puts at stake, worst first.
+    requirements: Vec<RequirementJson<'a>>,
+    /// Guesses for code that no test or marker covers. They are never coverage and trip no gate.
+    possibly_affected: Vec<SuggestionJson<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct TestJson<'a> {
+    file: &'a str,
+    /// The nearest changed file that it depends on, or itself.
+    changed: &'a str,
+    /// The imports that lead from `file` to `changed`: the first 32.
+    chain: Vec<StepJson<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct StepJson<'a> {
+    from: &'a str,
+    to: &'a str,
+    /// Null if the dependency is implied.
+    line: Option<u32>,
+    kind: &'static str,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct RequirementJson<'a> {
+    id: &'a str,
+    /// Empty if no need has this ID.
+    title: &'a str,
+    /// The strongest cause: `removed_marker`, `marker`, `link`, `test`, `package`, `result` or `parent`.
+    via: &'static str,
+    /// What makes it safety-relevant.
+    safety: Option<&'a str>,
+    causes: Vec<CauseJson<'a>>,
+    /// The files of its tests; for a test that only a report knows, its name.
+    tests: Vec<&'a str>,
+    results: Vec<ResultJson<'a>>,
+    /// Null without `--junit-base`.
+    before: Option<&'static str>,
+    /// `gap`, `unconfirmed`, `confirmed`, `partial`, `failing` or `regression`.
+    after: &'static str,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct CauseJson<'a> {
+    via: &'static str,
+    reason: &'a str,
+    evidence: Vec<Evidence<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ResultJson<'a> {
+    test: &'a str,
+    file: Option<&'a str>,
+    /// `passed`, `failed`, `skipped` or `no_result`.
+    outcome: &'static str,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct SuggestionJson<'a> {
+    id: &'a str,
+    title: &'a str,
+    confidence: f64,
+    reason: &'a str,
+    /// `similarity` or `model`.
+    source: &'static str,
+    file: &'a str,
+    line: u32,
+    /// The comment that would make it a real link, above `line`.
+    marker: &'a str,
+}
+
+pub fn json(analysis: &Reverse) -> ReverseJson<'_> {
+    ReverseJson {
+        tests: analysis.tests.iter().map(test).collect(),
+        requirements: analysis.requirements.iter().map(requirement).collect(),
+        possibly_affected: analysis.possibly_affected.iter().map(suggestion).collect(),
+    }
+}
+
+fn test(test: &AffectedTest) -> TestJson<'_> {
+    let steps = test.chain.iter().map(|edge| StepJson {
+        from: &edge.from,
+        to: &edge.to,
+        line: edge.line,
+        kind: kind_name(edge.kind),
+    });
+    TestJson { file: &test.file, changed: &test.changed, chain: steps.collect() }
+}
+
+fn requirement(requirement: &Requirement) -> RequirementJson<'_> {
+    let Requirement { id, title, safety, causes, runs, before, after } = requirement;
+    let causes = causes.iter().map(|cause| CauseJson {
+        via: via_name(cause.via),
+        reason: &cause.reason,
+        evidence: evidence(&cause.evidence),
+    });
+    let tests: std::collections::BTreeSet<&str> =
+        runs.iter().map(|run| run.file.as_deref().unwrap_or(&run.name)).collect();
+    let results = runs.iter().map(|run| ResultJson {
+        test: &run.name,
+        file: run.file.as_deref(),
+        outcome: outcome_name(run.outcome),
+    });
+    RequirementJson {
+        id,
+        title,
+        via: via_name(requirement.via()),
+        safety: safety.as_deref(),
+        causes: causes.collect(),
+        tests: tests.into_iter().collect(),
+        results: results.collect(),
+        before: before.map(state_name),
+        after: state_name(*after),
+    }
+}
+
+fn suggestion(suggestion: &Suggestion) -> SuggestionJson<'_> {
+    let Suggestion { id, title, confidence, reason, source, file, line, marker } = suggestion;
+    SuggestionJson {
+        id,
+        title,
+        confidence: *confidence,
+        reason,
+        source: source_name(*source),
+        file,
+        line: *line,
+        marker,
+    }
+}

@@ -1,0 +1,327 @@
+//! JavaScript and TypeScript.
+
+use memchr::memmem;
+use rustc_hash::FxHashSet;
+use tree_sitter::Node;
+
+use super::{Language, NodeKinds};
+use crate::code::contracts::conventions::{Conventions, Scope, texts_above};
+use crate::code::imports::node::Modules;
+use crate::code::imports::{EdgeKind, Importer, Imports, node};
+use crate::code::paths;
+use crate::source::search::{Pattern, compile, has_word};
+use crate::source::{Snapshot, path};
+use crate::syntax::lexer;
+use crate::syntax::lexer::{Lexicon, Region};
+use crate::syntax::outline::{
+    Outline, Parameter, ParameterKind, Signature, Site, Symbol, SymbolKind, children, named_children,
+};
+
+pub static JAVASCRIPT: Language = Language {
+    name: "JavaScript",
+    extensions: &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"],
+    comment_sign: "//",
+    separator: ".",
+    kinds: NodeKinds {
+        comments: &["comment", "html_comment"],
+        strings: &["string", "template_string"],
+        loops: &["for_statement", "for_in_statement", "while_statement", "do_statement"],
+        calls: &["call_expression", "new_expression"],
+        ended_by_layout: &["return_statement"],
+        unparsed: &["jsx_text"],
+    },
+    lexicon: Lexicon { openers: b"/\"'`", region_at },
+    prepare: |_| None,
+    importer: |files| Box::new(Modules::new(files)),
+    grammar: |extension| match extension {
+        "ts" | "mts" | "cts" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+        "tsx" => tree_sitter_typescript::LANGUAGE_TSX.into(),
+        _ => tree_sitter_javascript::LANGUAGE.into(),
+    },
+    declare: |site| declare(site).into_iter().collect(),
+    apply_exports,
+    is_layout,
+    conventions: Conventions {
+        scope: Scope::File,
+        has_optional_types: true,
+        implies_receiver: false,
+        import: Pattern::new(|| {
+            compile(
+                r#"(?m)^(?:import\b[^;'"=()]*|export\b[^;'"=()]*\bfrom\s*)['"].*|(?:\b(?:const|let|var)\s[^=;]*=\s*(?:await )?)?\b(?:require|import)\([^)]*\)"#,
+            )
+        }),
+        reexport: Some(Pattern::new(|| compile(r"export \* from.*"))),
+        is_internal,
+    },
+};
+
+/// A name that no `index` of a package passes on.
+fn is_internal(snapshot: &Snapshot, file: &str, name: Option<&str>) -> bool {
+    let Some(manifest) = texts_above(snapshot, file, "package.json").next() else { return false };
+    let stem = path::stem(file);
+    let indexes: Vec<String> =
+        ["index.ts", "index.js", "index.mjs"].iter().flat_map(|index| texts_above(snapshot, file, index)).collect();
+    let has_entry = manifest.contains("\"exports\"") || manifest.contains("\"main\"");
+    let folder = path::file_name(path::parent(file));
+    let is_entry = manifest.contains(&format!("/{stem}."))
+        || manifest.contains(&format!("/{folder}/*"))
+        || name.is_none() && stem == "index";
+    let passes_on = |index: &String| {
+        name.is_some_and(|name| has_word(index, name) || index.contains("export *") || index.contains("require("))
+    };
+    has_entry && !is_entry && !indexes.is_empty() && !indexes.iter().any(passes_on)
+}
+
+/// What stands around a declaration and belongs to it.
+const WRAPPERS: &[&str] =
+    &["export_statement", "lexical_declaration", "variable_declaration", "ambient_declaration", "expression_statement"];
+const FUNCTION_VALUES: &[&str] = &["arrow_function", "function_expression", "generator_function"];
+
+fn region_at(text: &[u8], at: usize) -> Option<Region> {
+    match text[at] {
+        b'/' => lexer::slash_comment(text, at).or_else(|| regular_expression(text, at)),
+        b'`' => Region::string(at..template_end(text, at)),
+        _ => lexer::quoted(text, at),
+    }
+}
+
+/// A slash opens a pattern where no value stands before it.
+fn regular_expression(text: &[u8], at: usize) -> Option<Region> {
+    const LONGEST: usize = 2000;
+    let before = text[..at].trim_ascii_end();
+    let after_keyword = matches!(lexer::word_before(before, before.len()), b"return" | b"case" | b"typeof");
+    if !after_keyword && !before.ends_with(b"=>") && before.last().is_some_and(|last| !b"(,=:[!&|?{;".contains(last)) {
+        return None;
+    }
+    let (mut next, mut in_class) = (at + 1, false);
+    while next < at + LONGEST {
+        match text.get(next)? {
+            b'\n' => break,
+            b'\\' => next += 1,
+            b'/' if !in_class => return Region::string(at..next + 1),
+            byte @ (b'[' | b']') => in_class = *byte == b'[',
+            _ => {}
+        }
+        next += 1;
+    }
+    None
+}
+
+/// Templates nest through `${ }`.
+fn template_end(text: &[u8], at: usize) -> usize {
+    let mut open = vec![b'`'];
+    let mut next = at + 1;
+    while let (Some(innermost), Some(byte)) = (open.last(), text.get(next)) {
+        match (innermost, byte) {
+            (_, b'\\') => next += 1,
+            (b'`', b'`') | (b'{', b'}') => drop(open.pop()),
+            (b'`', b'{') if text[next - 1] == b'$' => open.push(b'{'),
+            (b'{', b'{' | b'`') => open.push(*byte),
+            (b'{', b'"' | b'\'' | b'/') => next = region_at(text, next).map_or(next, |region| region.bytes.end - 1),
+            _ => {}
+        }
+        next += 1;
+    }
+    next.min(text.len())
+}
+
+fn is_layout(site: &Site) -> bool {
+    const WRAPS_FREELY: &[&str] = &["return_statement", "variable_declarator", "arrow_function"];
+    match (site.node.kind(), site.ancestor_kind(1)) {
+        (";", parent) => !matches!(parent, "for_statement" | "empty_statement"),
+        ("(" | ")", "formal_parameters") => site.ancestor_kind(2) == "arrow_function",
+        ("(" | ")", "parenthesized_expression") => {
+            let inner = site.ancestor(1).and_then(|parent| parent.named_child(0)).map_or("", |inner| inner.kind());
+            WRAPS_FREELY.contains(&site.ancestor_kind(2)) && !matches!(inner, "object" | "sequence_expression")
+        }
+        _ => false,
+    }
+}
+
+fn declare(site: &Site) -> Option<Symbol> {
+    let node = site.node;
+    let value = node.child_by_field_name("value").or_else(|| node.child_by_field_name("right"));
+    let function = value.filter(|value| FUNCTION_VALUES.contains(&value.kind()));
+    let in_type = site.owner_kind().is_some_and(|owner| owner.is_type() || owner == SymbolKind::Type);
+    let kind = match node.kind() {
+        "function_declaration" | "generator_function_declaration" | "function_signature" | "method_definition" => {
+            SymbolKind::Function
+        }
+        "method_signature" | "abstract_method_signature" if in_type => SymbolKind::Method,
+        "class_declaration" | "abstract_class_declaration" => SymbolKind::Class,
+        "interface_declaration" => SymbolKind::Interface,
+        "enum_declaration" => SymbolKind::Enum,
+        "type_alias_declaration" => SymbolKind::Type,
+        "internal_module" | "module" => SymbolKind::Module,
+        "enum_assignment" | "property_identifier" if site.ancestor_kind(1) == "enum_body" => SymbolKind::Member,
+        "variable_declarator" | "field_definition" | "public_field_definition" if function.is_some() => {
+            SymbolKind::Function
+        }
+        "field_definition" | "public_field_definition" | "property_signature" if in_type => SymbolKind::Field,
+        "variable_declarator"
+            if matches!(site.ancestor_kind(2), "program" | "export_statement" | "ambient_declaration") =>
+        {
+            if site.source(site.ancestor(1)?).starts_with("const") {
+                SymbolKind::Constant
+            } else {
+                SymbolKind::Variable
+            }
+        }
+        "assignment_expression" if site.ancestor_kind(2) == "program" => return assigned_export(site, function),
+        "export_specifier" => return renamed_export(site),
+        "call_expression" => return test(site),
+        kind if site.ancestor_kind(1) == "export_statement" => return default_export(site, kind),
+        _ => return None,
+    };
+    let name = node.child_by_field_name("name").or_else(|| node.child_by_field_name("property")).unwrap_or(node);
+    if name.kind().ends_with("_pattern") {
+        return None;
+    }
+    let whole = site.wrapped_in(WRAPPERS);
+    let mut symbol = site.symbol(kind, name, whole).with_leading(site, node, "decorator");
+    let parts = children(node);
+    symbol
+        .attributes
+        .extend(parts.iter().filter(|part| part.kind() == "decorator").map(|part| site.source(*part).to_owned()));
+    let is_private = symbol.name.starts_with('#')
+        || parts.iter().any(|part| part.kind() == "accessibility_modifier" && site.source(*part) == "private");
+    let is_member = site.owner.is_some_and(|owner| owner.kind != SymbolKind::Module);
+    symbol.is_public = whole.kind() == "export_statement" || is_member && !is_private;
+    if kind.is_callable() {
+        symbol.is_prototype = node.kind().ends_with("signature");
+        symbol.signature = Some(signature(site, function.unwrap_or(node)));
+    } else {
+        (symbol.value, symbol.type_name) = (site.field(node, "value"), annotation(site, node, "type"));
+    }
+    Some(symbol)
+}
+
+fn annotation(site: &Site, node: Node, field: &str) -> Option<String> {
+    site.field(node, field).map(|written| written.trim_start_matches([':', ' ']).to_owned())
+}
+
+fn signature<'a>(site: &Site<'a>, function: Node<'a>) -> Signature {
+    let parameter = |node: Node| {
+        let name =
+            site.source(node.child_by_field_name("pattern").or(node.child_by_field_name("left")).unwrap_or(node));
+        let kind = if name.starts_with("...") { ParameterKind::Variadic } else { ParameterKind::Positional };
+        let default = site.field(node, "value").or_else(|| site.field(node, "right"));
+        let mut parameter = Parameter::new(name.trim_start_matches('.'), annotation(site, node, "type"), default, kind);
+        parameter.is_optional |= node.kind() == "optional_parameter";
+        vec![parameter]
+    };
+    let mut signature = site.signature(function, annotation(site, function, "return_type"), parameter);
+    signature.parameters.extend(function.child_by_field_name("parameter").into_iter().flat_map(parameter));
+    signature
+}
+
+/// `exports.name = ...`.
+fn assigned_export<'a>(site: &Site<'a>, function: Option<Node<'a>>) -> Option<Symbol> {
+    let left = site.node.child_by_field_name("left")?;
+    site.field(left, "object").filter(|object| object == "exports" || object == "module.exports")?;
+    let kind = if function.is_some() { SymbolKind::Function } else { SymbolKind::Export };
+    let symbol = site.symbol(kind, left.child_by_field_name("property")?, site.wrapped_in(WRAPPERS));
+    Some(Symbol { is_public: true, signature: function.map(|function| signature(site, function)), ..symbol })
+}
+
+/// `export { a as b }` and `export { a } from`: names that nothing else in the file declares.
+fn renamed_export(site: &Site) -> Option<Symbol> {
+    let passed_on = || site.ancestor(2)?.child_by_field_name("source").and(site.node.child_by_field_name("name"));
+    let name = site.node.child_by_field_name("alias").or_else(passed_on)?;
+    Some(Symbol { is_public: true, ..site.symbol(SymbolKind::Export, name, site.node) })
+}
+
+/// `export default` of a function or class with no name.
+fn default_export(site: &Site, node_kind: &str) -> Option<Symbol> {
+    let signature = FUNCTION_VALUES.contains(&node_kind).then(|| signature(site, site.node));
+    let kind =
+        if signature.is_some() { SymbolKind::Function } else { (node_kind == "class").then_some(SymbolKind::Class)? };
+    let symbol = site.symbol(kind, site.node.child(0)?, site.ancestor(1)?).named("default");
+    Some(Symbol { is_public: true, signature, ..symbol })
+}
+
+/// `test("title", ...)`, `it.each(...)("title", ...)`, `describe("title", ...)`.
+fn test(site: &Site) -> Option<Symbol> {
+    let callee = site.source(site.node.child_by_field_name("function")?);
+    let kind = match callee.split(['.', '(', '`']).next()? {
+        "describe" | "suite" | "context" => SymbolKind::Module,
+        "test" if callee.starts_with("test.describe") => SymbolKind::Module,
+        "test" | "it" | "specify" => SymbolKind::Function,
+        _ => return None,
+    };
+    let [title, _, ..] = named_children(site.node.child_by_field_name("arguments")?)[..] else { return None };
+    let symbol =
+        site.symbol(kind, title, site.wrapped_in(WRAPPERS)).named(site.source(title).trim_matches(['"', '\'', '`']));
+    JAVASCRIPT.kinds.strings.contains(&title.kind()).then_some(Symbol { is_test: true, ..symbol })
+}
+
+/// `export { a }`, `export default a` and `module.exports = { a }`.
+fn apply_exports(outline: &Outline, symbols: &mut [Symbol]) {
+    let mut exported = FxHashSet::default();
+    outline.walk(|node, ancestors| {
+        if matches!(node.kind(), "identifier" | "shorthand_property_identifier") && ancestors.len() > 1 {
+            exported.insert(outline.source(node));
+        }
+        match node.kind() {
+            "export_statement" => node.child_by_field_name("source").is_none(),
+            "assignment_expression" => {
+                ["module.exports", "exports."].iter().any(|start| outline.source(node).starts_with(start))
+            }
+            "expression_statement" => node.named_child(0).is_some_and(|child| child.kind() == "assignment_expression"),
+            kind => matches!(kind, "program" | "export_clause" | "export_specifier" | "object" | "pair"),
+        }
+    });
+    for symbol in symbols.iter_mut().filter(|symbol| symbol.parent.is_none()) {
+        symbol.is_public |= exported.contains(symbol.name.as_str());
+    }
+}
+
+impl<'a> Importer<'a> for Modules<'a> {
+    fn read(&self, file: &'a str, text: &str, imports: &mut Imports<'a>) {
+        let code = lexer::mask(text, &JAVASCRIPT.lexicon);
+        for region in lexer::regions(text, &JAVASCRIPT.lexicon) {
+            let (offset, written) = (region.bytes.start, &text[region.bytes.clone()]);
+            let specifier = if region.is_comment {
+                referenced_file(written)
+            } else {
+                imported(&code[..offset], written, &code[region.bytes.end..])
+            };
+            let Some(specifier) = specifier else { continue };
+            let beside = || region.is_comment.then(|| self.resolve(file, &format!("./{specifier}")))?;
+            match beside().or_else(|| self.resolve(file, specifier)) {
+                Some(module) => imports.file(offset, module, EdgeKind::Import),
+                None if self.looks_local(specifier) => imports.unresolved(offset, specifier),
+                None => imports.external(offset, node::package_name(specifier)),
+            }
+        }
+        let calls = |name: &str| memmem::find_iter(&code, name).any(|at| lexer::word_before(&code, at).is_empty());
+        imports.is_test = !file.ends_with(".d.ts")
+            && paths::holds_tests(file, || ["it(", "test(", "describe("].into_iter().any(calls));
+    }
+}
+
+/// The content of the literal `written`, if the code around it makes it a specifier.
+fn imported<'t>(before: &[u8], written: &'t str, after: &[u8]) -> Option<&'t str> {
+    let before = before.trim_ascii_end();
+    let callee = before.strip_suffix(b"(").map(<[u8]>::trim_ascii_end);
+    let before = callee.unwrap_or(before);
+    let word = lexer::word_before(before, before.len());
+    let lead = &before[..before.len() - word.len()];
+    let is_keyword = match callee {
+        Some(_) => {
+            matches!(word, b"import" | b"require") && matches!(after.trim_ascii_start().first(), Some(b')' | b','))
+        }
+        None => matches!(word, b"import" | b"from"),
+    };
+    let specifier = written.strip_prefix(['"', '\'', '`'])?.strip_suffix(['"', '\'', '`'])?;
+    (is_keyword
+        && (!lead.ends_with(b".") || lead.ends_with(b"..."))
+        && !specifier.is_empty()
+        && !specifier.contains("${"))
+    .then_some(specifier)
+}
+
+/// `/// <reference path="a.ts" />`.
+fn referenced_file(comment: &str) -> Option<&str> {
+    comment.strip_prefix("///")?.trim_start().strip_prefix("<reference path=")?.split(['"', '\'']).nth(1)
+}

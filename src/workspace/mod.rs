@@ -1,0 +1,3 @@
+//! Questions about all files of one snapshot.
+
+pub mod references;

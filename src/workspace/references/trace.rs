@@ -1,0 +1,240 @@
+//! Searches for subjects, and then for the symbols that use them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+
+use super::binding::{Binding, Relation};
+use super::corpus::{Corpus, File, Hit};
+use super::mention::Mention;
+use super::place::{Medium, Place};
+use super::request::looks_declared;
+use super::scope::Scope;
+use super::subject::{Change, Definition, Form, Subject, Term, holder, is_named, is_same_thing};
+use super::{Link, Reach, Reference, Trace};
+use crate::code::paths;
+use crate::source::search::{find_word, has_word, is_word};
+use crate::source::{Evidence, Gap};
+use crate::syntax::language::Language;
+use crate::syntax::lexer;
+use crate::syntax::lexer::LineCounter;
+use crate::syntax::outline::{Symbol, SymbolKind};
+use crate::syntax::spelling::is_distinctive;
+
+/// The bytes that are parsed in one step. A reference in a file beyond them lacks only its enclosing symbol.
+const PARSE_BUDGET: usize = 1 << 20;
+/// In one file; only data has more.
+const MOST_HITS: usize = 5000;
+
+impl<'a> Corpus<'a> {
+    pub fn trace(&self, subjects: Vec<Subject>, reach: &Reach) -> Trace {
+        let mut trace = Trace { requested: subjects.len(), subjects, survey: self.survey, ..Trace::default() };
+        trace.gaps.clone_from(&self.gaps);
+        let mut first = 0;
+        for step in 1..=reach.steps {
+            let found = self.step(&mut trace.subjects, first, &mut trace.gaps);
+            let start = trace.references.len();
+            trace
+                .references
+                .extend(found.into_iter().filter(|reference| first == 0 || (reach.follows)(&reference.quote.file)));
+            first = trace.subjects.len();
+            if step < reach.steps {
+                self.add_users(&mut trace, start, reach);
+            }
+            if first == trace.subjects.len() {
+                break;
+            }
+        }
+        trace
+    }
+
+    /// The references to the subjects from `first` on. Beyond the first step, only those in code.
+    fn step(&self, subjects: &mut [Subject], first: usize, gaps: &mut Vec<Gap>) -> Vec<Reference> {
+        let mut users: BTreeMap<String, Vec<(usize, usize)>> = BTreeMap::new();
+        for (index, subject) in subjects.iter().enumerate().skip(first) {
+            for (position, term) in subject.terms.iter().enumerate() {
+                users.entry(term.text.clone()).or_default().push((index, position));
+            }
+        }
+        let (needles, users): (Vec<&str>, Vec<_>) = users.iter().map(|(needle, users)| (&needle[..], users)).unzip();
+        let found = self.search(&needles, first > 0);
+        self.parse_most_telling(&found, if first == 0 { PARSE_BUDGET } else { PARSE_BUDGET / 4 });
+        subjects[first..].par_iter_mut().for_each(|subject| self.find_namesakes(subject, &found));
+        for (file, _) in found.iter().filter(|(_, hits)| hits.len() > MOST_HITS && first == 0) {
+            let message = format!("{}: only its first {MOST_HITS} matches were read; check it by hand", file.path);
+            gaps.push(Gap::new("trace_limit", message));
+        }
+        let subjects = &*subjects;
+        let mut references: Vec<Reference> = (found.par_iter())
+            .flat_map_iter(|(file, hits)| {
+                let mut by_subject: BTreeMap<usize, Vec<(&Term, &Hit)>> = BTreeMap::new();
+                for hit in hits.iter().take(MOST_HITS) {
+                    for (index, term) in users[hit.needle] {
+                        by_subject.entry(*index).or_default().push((&subjects[*index].terms[*term], hit));
+                    }
+                }
+                self.read_hits(file, subjects, by_subject)
+            })
+            .collect();
+        references.extend((first..subjects.len()).flat_map(|index| self.importers(index, &subjects[index])));
+        references
+    }
+
+    /// Files that declare a name come first, since a namesake changes what every other match means.
+    fn parse_most_telling(&self, found: &[(&File<'a>, Vec<Hit>)], budget: usize) {
+        let rank = |(file, hits): &(&File, Vec<Hit>)| {
+            let text = self.text(file);
+            let is_whole =
+                |hit: &&Hit| !text[..hit.bytes.start].ends_with(is_word) && !text[hit.bytes.end..].starts_with(is_word);
+            let declares =
+                hits.iter().filter(is_whole).any(|hit| looks_declared(&text, hit.bytes.start, hit.bytes.len()));
+            (!hits.iter().any(|hit| is_whole(&hit)), paths::is_test(file.path), !declares)
+        };
+        let sources = found.iter().filter(|(file, _)| Language::of(file.path).is_some());
+        let mut ranked: Vec<_> = sources.map(|found| (rank(found), found.0)).collect();
+        ranked.sort_by_key(|(rank, _)| *rank);
+        let (whole, partial) = ranked.split_at(ranked.partition_point(|((is_partial, ..), _)| !is_partial));
+        self.parse(whole.iter().map(|(_, file)| *file), budget);
+        self.parse(partial.iter().map(|(_, file)| *file), budget / 16);
+    }
+
+    fn find_namesakes(&self, subject: &mut Subject, found: &[(&File, Vec<Hit>)]) {
+        let Some(main) = subject.definitions.first().cloned() else { return };
+        let language = |file| Language::of(file).map(|language| language.name);
+        let files = found.iter().filter(|(file, _)| language(file.path) == language(main.file()));
+        let named =
+            files.flat_map(|(file, _)| self.defined(file, |symbol| symbol.name == subject.name && is_named(symbol)));
+        let (mut same, mut others): (Vec<_>, Vec<_>) = named.partition(|other| is_same_thing(&main, other));
+        // A source file that implements a header, as far as it includes it.
+        same.retain(|other| !subject.is_defined_in(other.file()));
+        subject.definitions.extend(same);
+        let mut bases = Vec::from_iter(main.owner.clone());
+        while let Some(base) = bases.pop() {
+            let derives =
+                |other: &mut Definition| has_word(&other.owner_header, &base) && other.owner.as_ref() != Some(&base);
+            let heirs: Vec<String> = others.extract_if(.., derives).filter_map(|heir| heir.owner).collect();
+            bases.extend(heirs.iter().cloned());
+            subject.heirs.extend(heirs);
+        }
+        subject.namesakes = others;
+    }
+
+    fn read_hits(
+        &self,
+        file: &File<'a>,
+        subjects: &[Subject],
+        hits: BTreeMap<usize, Vec<(&Term, &Hit)>>,
+    ) -> Vec<Reference> {
+        let (text, language) = (self.text(file), Language::of(file.path));
+        let regions: Vec<_> = language.iter().flat_map(|language| lexer::regions(&text, &language.lexicon)).collect();
+        let is_generated = paths::is_generated(file.path) || paths::says_generated(&text);
+        let lower = std::cell::LazyCell::new(|| format!("{}\n{text}", file.path).to_lowercase());
+        let mut lines = LineCounter::new(&text);
+        let mut place = |bytes: std::ops::Range<usize>| {
+            Place::new(&text, language, &regions, bytes.clone(), lines.line_at(bytes.start))
+        };
+        let mut references = Vec::new();
+        for (index, hits) in hits {
+            let subject = &subjects[index];
+            let scope = std::cell::LazyCell::new(|| Scope::new(self, subject, file));
+            let in_file = std::cell::LazyCell::new(|| subject.context.iter().all(|word| lower.contains(word)));
+            let mut add = |place: &Place, link| {
+                let holder = holder(file.symbols(), place.line);
+                references.push(Reference {
+                    subject: index,
+                    quote: Evidence::new(file.path, place.line, place.whole_line()),
+                    matched: place.matched().to_owned(),
+                    holder: holder.map(|holder| holder.qualified_name.clone()),
+                    is_test: paths::is_test(file.path) || holder.is_some_and(|holder| holder.is_test),
+                    is_generated,
+                    link,
+                });
+            };
+            for (term, hit) in hits {
+                let place = place(hit.bytes.clone());
+                let is_name = place.medium == Medium::Code && term.text == subject.name && place.is_whole_word();
+                if let Some(scope) = is_name.then(|| scope.as_ref()).flatten() {
+                    let (relation, binding) = scope.bind(&place);
+                    add(&place, Link::Code { relation, binding });
+                } else if subject.via.is_none() && !(term.is_value && subject.spells_value_at(file.path, place.line)) {
+                    let mention = Mention::at(&place, file.path, subject, term, *in_file);
+                    mention.into_iter().for_each(|mention| add(&place, Link::Text(Box::new(mention))));
+                }
+            }
+            for alias in std::cell::LazyCell::get(&scope)
+                .into_iter()
+                .flatten()
+                .filter(|_| subject.owner().is_none())
+                .flat_map(Scope::aliases)
+            {
+                let uses = find_word(&text, alias).take(MOST_HITS).map(|at| place(at..at + alias.len()));
+                for place in uses.filter(|place| place.medium == Medium::Code && place.receivers().is_empty()) {
+                    add(&place, Link::Alias);
+                }
+            }
+        }
+        references
+    }
+
+    /// For a whole file, the lines that import it.
+    fn importers(&self, index: usize, subject: &Subject) -> Vec<Reference> {
+        let importers = (subject.form == Form::File).then(|| self.imports.importers_of(&subject.label));
+        let reference = |edge: &crate::code::imports::Edge| {
+            let (importer, line) = (&*edge.from, edge.line?);
+            let text = self.text(self.file(importer)?);
+            Some(Reference {
+                subject: index,
+                quote: Evidence::new(importer, line, text.lines().nth((line as usize).checked_sub(1)?)?),
+                matched: super::corpus::module_name(&subject.label).to_owned(),
+                holder: None,
+                is_test: paths::is_test(importer),
+                is_generated: paths::is_generated(importer) || paths::says_generated(&text),
+                link: Link::Code { relation: Relation::Imports, binding: Binding::Certain },
+            })
+        };
+        importers.into_iter().flatten().filter_map(reference).collect()
+    }
+
+    /// Makes subjects of the functions and constants that hold the references from `start` on.
+    fn add_users(&self, trace: &mut Trace, start: usize, reach: &Reach) {
+        let key = |subject: &Subject| (subject.file.clone().unwrap_or_default(), subject.label.clone());
+        let mut known: BTreeSet<(String, String)> = trace.subjects.iter().map(key).collect();
+        let mut added = 0;
+        for (index, reference) in trace.references.iter().enumerate().skip(start) {
+            let is_use = matches!(
+                reference.link,
+                Link::Alias
+                    | Link::Code {
+                        relation: Relation::Calls | Relation::Compares | Relation::Uses,
+                        binding: Binding::Certain | Binding::Inferred | Binding::Likely
+                    }
+            );
+            let Some(file) = self.file(&reference.quote.file).filter(|_| is_use && !reference.is_test) else {
+                continue;
+            };
+            let Some(user) = holder(file.symbols(), reference.quote.line).filter(|user| is_traceable(user)) else {
+                continue;
+            };
+            if !known.insert((file.path.to_owned(), user.qualified_name.clone())) {
+                continue;
+            } else if added == reach.width || !(reach.follows)(file.path) {
+                trace.unfollowed += 1;
+                continue;
+            }
+            added += 1;
+            let definitions = self.defined(file, |symbol| symbol.qualified_name == user.qualified_name);
+            trace.subjects.push(Subject { via: Some(index), ..Subject::symbol(definitions, Change::Behaviour) });
+        }
+    }
+}
+
+/// The callers of a method such as `get` or `__init__` cannot be told from others without types.
+fn is_traceable(symbol: &Symbol) -> bool {
+    match symbol.kind {
+        SymbolKind::Function | SymbolKind::Constant | SymbolKind::Variable | SymbolKind::Macro => {
+            !symbol.name.starts_with("__")
+        }
+        SymbolKind::Method => is_distinctive(&symbol.name) && !symbol.name.starts_with("__"),
+        _ => false,
+    }
+}
