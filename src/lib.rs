@@ -1,5 +1,6 @@
 //! knockon: what else does this change touch? `docs/architecture.md` has the map of the layers.
 
+mod analysis;
 mod cli;
 mod code;
 mod impact;

@@ -14,7 +14,7 @@ use crate::report::json::Envelope;
 use crate::report::{change, diff, imports, json, map, needs, record};
 
 #[derive(Subcommand)]
-pub enum Command {
+pub enum AboutCommand {
     /// Print a shell's completion script
     #[command(
         after_help = "Examples:\n  knockon completions bash > ~/.local/share/bash-completion/completions/knockon"
@@ -25,11 +25,11 @@ pub enum Command {
     Man,
     /// Print the JSON Schema of a command's output, or of knockon.toml
     #[command(after_help = "Examples:\n  knockon schema diff\n  knockon schema config > knockon.schema.json")]
-    Schema { name: Described },
+    Schema { name: SchemaName },
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Described {
+pub enum SchemaName {
     Change,
     Diff,
     Map,
@@ -41,16 +41,16 @@ pub enum Described {
     Config,
 }
 
-pub fn run(command: &Command) -> Result<Outcome> {
+pub fn run(command: &AboutCommand) -> Result<Outcome> {
     output::print(|out| match command {
-        Command::Completions { shell } => {
+        AboutCommand::Completions { shell } => {
             // Into memory first: the generator panics on a closed pipe.
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Arguments::command(), "knockon", &mut script);
             out.write_all(&script)
         }
-        Command::Man => man_page(out),
-        Command::Schema { name } => json::write_value(out, &schema(*name)),
+        AboutCommand::Man => man_page(out),
+        AboutCommand::Schema { name } => json::write_value(out, &schema(*name)),
     })?;
     Ok(Outcome::Passed)
 }
@@ -77,17 +77,17 @@ fn man_page(out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-fn schema(name: Described) -> Schema {
+fn schema(name: SchemaName) -> Schema {
     fn output<T: JsonSchema>() -> Schema {
         SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<Envelope<T>>()
     }
     match name {
-        Described::Change => output::<change::json::ChangeJson>(),
-        Described::Diff => output::<diff::json::DiffJson>(),
-        Described::Map => output::<map::MapJson>(),
-        Described::Needs => output::<needs::json::Export>(),
-        Described::Imports => output::<imports::ImportsJson>(),
-        Described::Ack | Described::Gate | Described::Signoff => output::<record::AnswersJson>(),
-        Described::Config => schemars::schema_for!(Config),
+        SchemaName::Change => output::<change::json::ChangeJson>(),
+        SchemaName::Diff => output::<diff::json::DiffJson>(),
+        SchemaName::Map => output::<map::MapJson>(),
+        SchemaName::Needs => output::<needs::json::ExportJson>(),
+        SchemaName::Imports => output::<imports::ImportsJson>(),
+        SchemaName::Ack | SchemaName::Gate | SchemaName::Signoff => output::<record::AnswersJson>(),
+        SchemaName::Config => schemars::schema_for!(Config),
     }
 }

@@ -6,8 +6,11 @@ use anstyle::AnsiColor;
 use clap::ColorChoice;
 
 use super::progress;
+use crate::analysis::Notice;
 use crate::report::render::printable;
+use crate::report::wording;
 
+#[derive(Clone, Copy)]
 pub struct Console {
     quiet: bool,
 }
@@ -25,20 +28,20 @@ impl Console {
         Self { quiet }
     }
 
-    /// Names the work at hand, for the line that a terminal shows once a run is slow.
-    pub fn progress(&self, stage: &'static str) {
-        progress::set_stage(stage);
+    /// A step goes to the line that a terminal shows once a run is slow, and all else is printed.
+    pub fn show(&self, notice: &Notice) {
+        let text = wording::notice(notice);
+        match notice {
+            Notice::Started(_) => progress::set_stage(text),
+            Notice::NeedsRead(..) | Notice::Resolved { .. } | Notice::BaseFromCi(_) => self.note(&text),
+            _ if self.quiet => {}
+            _ => say("warning: ", AnsiColor::Yellow, &text),
+        }
     }
 
     pub fn note(&self, message: &str) {
         if !self.quiet {
             say("", AnsiColor::White, message);
-        }
-    }
-
-    pub fn warn(&self, message: &str) {
-        if !self.quiet {
-            say("warning: ", AnsiColor::Yellow, message);
         }
     }
 }

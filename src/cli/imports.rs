@@ -2,15 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use super::options::{FailOn, Format};
+use super::options::{FailOn, OutputFormat};
 use super::settings::Accepts;
 use super::{Outcome, Settings};
-use crate::code::imports;
-use crate::code::imports::ImportGraph;
-use crate::report::imports::ImportsReport;
-use crate::source::{Snapshot, path};
 
 const EXAMPLES: &str = "Examples:
   knockon imports                      every import between the workspace's files
@@ -21,7 +17,7 @@ const EXAMPLES: &str = "Examples:
 /// Show the import graph as read, with the file and line of each import
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Arguments {
+pub struct ImportsArguments {
     /// Show only the imports from and to these files or folders
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -29,28 +25,13 @@ pub struct Arguments {
 
 pub const ACCEPTS: Accepts = Accepts {
     command: "imports",
-    formats: &[Format::Terminal, Format::Markdown, Format::Json, Format::Csv],
+    formats: &[OutputFormat::Terminal, OutputFormat::Markdown, OutputFormat::Json, OutputFormat::Csv],
     fail_on: &[FailOn::Gaps],
 };
 
-pub fn run(arguments: &Arguments, settings: &Settings) -> Result<Outcome> {
-    let snapshot = Snapshot::working_tree(settings.disk.clone());
-    let chosen: Vec<String> = arguments.paths.iter().map(|named| path::join("", &settings.disk.label(named))).collect();
-    if let Some(missing) = chosen.iter().find(|path| !snapshot.contains(path) && snapshot.files_under(path).is_empty())
-    {
-        bail!("{missing}: the workspace has no such file or folder, or git ignores it; check the path");
-    }
-    let is_chosen =
-        |file: &str| chosen.is_empty() || chosen.iter().any(|path| path == file || path::below(path, file).is_some());
-    let graph = ImportGraph::read(&snapshot, &settings.config.code)?;
-    let unresolved: Vec<_> = graph.unresolved.iter().filter(|import| is_chosen(&import.file)).collect();
-    let report = ImportsReport {
-        graph: &graph,
-        edges: graph.edges.iter().filter(|edge| is_chosen(&edge.from) || is_chosen(&edge.to)).collect(),
-        external: graph.external.iter().filter(|import| is_chosen(&import.file)).collect(),
-        gaps: [snapshot.gaps(), &graph.gaps, imports::unresolved_gap(unresolved.iter().copied()).as_slice()].concat(),
-        unresolved,
-    };
-    settings.outputs.write(&report)?;
-    Ok(settings.outcome(|_| !report.gaps.is_empty()))
+pub fn run(arguments: &ImportsArguments, settings: &Settings) -> Result<Outcome> {
+    settings.analyser.imports(&arguments.paths, |listing| {
+        settings.outputs.write(listing)?;
+        Ok(settings.outcome(|_| !listing.gaps.is_empty()))
+    })
 }

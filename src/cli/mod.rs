@@ -1,12 +1,13 @@
-//! Arguments become one validated [`Settings`] value, and a file per command runs the pipeline.
+//! The command line: flags and the environment become a request to `analysis`, and its result goes to the outputs.
 
 mod about;
-mod assess;
+
 mod change;
 pub mod console;
 mod diff;
+mod environment;
 mod imports;
-mod load;
+
 mod map;
 mod needs;
 mod options;
@@ -47,28 +48,28 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    Change(change::Arguments),
-    Diff(diff::Arguments),
-    Map(map::Arguments),
-    Needs(needs::Arguments),
-    Imports(imports::Arguments),
+    Change(change::ChangeArguments),
+    Diff(diff::DiffArguments),
+    Map(map::MapArguments),
+    Needs(needs::NeedsArguments),
+    Imports(imports::ImportsArguments),
     Ack(session::AckArguments),
     Gate(session::GateArguments),
-    Signoff(signoff::Arguments),
+    Signoff(signoff::SignOffArguments),
     #[command(flatten)]
-    About(about::Command),
+    About(about::AboutCommand),
 }
 
 pub fn run() -> Result<Outcome> {
     let Arguments { command, options } = Arguments::parse();
     match command {
-        Command::Change(arguments) => change::run(&arguments, &Settings::new(options, &change::ACCEPTS)?),
+        Command::Change(arguments) => change::run(arguments, &Settings::new(options, &change::ACCEPTS)?),
         Command::Ack(arguments) => session::ack(&arguments, &Settings::new(options, &session::ACK_ACCEPTS)?),
         Command::Gate(arguments) => session::gate(&arguments, &Settings::new(options, &session::GATE_ACCEPTS)?),
-        Command::Signoff(arguments) => signoff::run(&arguments, &Settings::new(options, &signoff::ACCEPTS)?),
+        Command::Signoff(arguments) => signoff::run(arguments, &Settings::new(options, &signoff::ACCEPTS)?),
         Command::About(command) => about::run(&command),
-        Command::Diff(arguments) => diff::run(&arguments, &Settings::new(options, &diff::ACCEPTS)?),
-        Command::Map(arguments) => map::run(&arguments, &Settings::new(options, &map::ACCEPTS)?),
+        Command::Diff(arguments) => diff::run(arguments, &Settings::new(options, &diff::ACCEPTS)?),
+        Command::Map(arguments) => map::run(arguments, &Settings::new(options, &map::ACCEPTS)?),
         Command::Needs(arguments) => needs::run(&arguments, &Settings::new(options, &needs::ACCEPTS)?),
         Command::Imports(arguments) => imports::run(&arguments, &Settings::new(options, &imports::ACCEPTS)?),
     }

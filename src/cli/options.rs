@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, ValueEnum};
 
+use crate::impact::need_change::{Action, Recommendation};
+use crate::source::Gap;
+
 #[derive(Args)]
 #[command(next_help_heading = "Shared options")]
 pub struct Options {
@@ -15,10 +18,10 @@ pub struct Options {
     pub needs: Vec<PathBuf>,
     /// What reads the needs
     #[arg(long, global = true, value_enum, default_value_t)]
-    pub source: Source,
+    pub source: SourceFlag,
     /// The output format; repeat it with --output for several [default: terminal, or markdown in a pipe]
     #[arg(long, global = true, value_enum)]
-    pub format: Vec<Format>,
+    pub format: Vec<OutputFormat>,
     /// Write to this file; the first --output takes the first --format, or the format of its suffix
     #[arg(long, short, global = true, value_name = "FILE")]
     pub output: Vec<PathBuf>,
@@ -27,7 +30,7 @@ pub struct Options {
     pub depth: Option<u32>,
     /// Follow only links that point to (in) or from (out) the need at hand
     #[arg(long, global = true, value_enum, default_value_t)]
-    pub direction: Direction,
+    pub direction: DirectionFlag,
     /// Do not follow this link type
     #[arg(long, global = true, value_name = "TYPE", value_delimiter = ',')]
     pub skip_link: Vec<String>,
@@ -55,7 +58,7 @@ pub struct Options {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum Source {
+pub enum SourceFlag {
     // The sources; a needs.json if that is all there is.
     #[default]
     Auto,
@@ -64,7 +67,7 @@ pub enum Source {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Format {
+pub enum OutputFormat {
     Terminal,
     #[value(alias = "md")]
     Markdown,
@@ -79,7 +82,7 @@ pub enum Format {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum Direction {
+pub enum DirectionFlag {
     #[value(alias = "incoming")]
     In,
     #[value(alias = "outgoing")]
@@ -101,7 +104,7 @@ pub enum FailOn {
     Gaps,
 }
 
-impl Format {
+impl OutputFormat {
     pub const ALL: [Self; 10] = [
         Self::Terminal,
         Self::Markdown,
@@ -127,6 +130,17 @@ impl FailOn {
         Self::Critical,
         Self::Gaps,
     ];
+
+    /// Whether it trips, given the worst open action on a need, the gravest recommendation and the gaps.
+    pub fn trips_on_needs(self, worst: Option<Action>, gravest: Option<Recommendation>, gaps: &[Gap]) -> bool {
+        match self {
+            Self::MustUpdate => worst == Some(Action::MustUpdate),
+            Self::Review => worst.is_some(),
+            Self::Escalate => gravest == Some(Recommendation::Escalate),
+            Self::Gaps => !gaps.is_empty(),
+            Self::Regression | Self::Breaking | Self::High | Self::Critical => false,
+        }
+    }
 }
 
 /// A value as it is typed.

@@ -7,23 +7,25 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 
-use super::options::Format;
+use super::options::OutputFormat;
 use super::progress;
+use crate::analysis::Detail;
 use crate::report::Report;
+use crate::report::change::MOST_ROWS;
 use crate::report::render::{annotations, csv, html, markdown, mermaid, printable, terminal};
 use crate::source::{git, path};
 
 pub struct Outputs {
     /// No file means standard output.
-    destinations: Vec<(Format, Option<PathBuf>)>,
+    destinations: Vec<(OutputFormat, Option<PathBuf>)>,
     /// `--all`: nothing is folded into a count.
-    pub all: bool,
+    all: bool,
     /// The workspace root as seen from the top of its repository.
     prefix: String,
 }
 
 impl Outputs {
-    pub fn new(formats: &[Format], files: &[PathBuf], all: bool, root: &Path) -> Result<Self> {
+    pub fn new(formats: &[OutputFormat], files: &[PathBuf], all: bool, root: &Path) -> Result<Self> {
         let mut destinations = Vec::new();
         for position in 0..formats.len().max(files.len()).max(1) {
             let file = files.get(position).filter(|file| file.as_os_str() != "-");
@@ -47,31 +49,37 @@ impl Outputs {
         Ok(Self { destinations, all, prefix })
     }
 
-    pub fn formats(&self) -> Vec<Format> {
+    pub fn formats(&self) -> Vec<OutputFormat> {
         self.destinations.iter().map(|(format, _)| *format).collect()
     }
 
-    /// Whether some output lists the needs that need no change, and does not just count them.
-    pub fn lists_everything(&self) -> bool {
-        self.all || self.formats().iter().any(|format| matches!(format, Format::Json | Format::Csv))
+    /// How much the outputs will show of the needs that need no change.
+    pub fn detail(&self) -> Detail {
+        if self.all {
+            Detail::Everything
+        } else if self.formats().iter().any(|format| matches!(format, OutputFormat::Json | OutputFormat::Csv)) {
+            Detail::Long(MOST_ROWS)
+        } else {
+            Detail::Short(MOST_ROWS)
+        }
     }
 
     pub fn write(&self, report: &dyn Report) -> Result<()> {
         progress::finish();
         for (format, file) in &self.destinations {
-            if *format == Format::Github {
+            if *format == OutputFormat::Github {
                 self.write_step_summary(report)?;
             }
             match file {
                 Some(file) => File::create(file)
                     .and_then(|out| match format {
-                        Format::Terminal => self.render(report, *format, &mut anstream::AutoStream::auto(out)),
+                        OutputFormat::Terminal => self.render(report, *format, &mut anstream::AutoStream::auto(out)),
                         _ => self.render(report, *format, &mut &out),
                     })
                     .map_err(|error| {
                         anyhow!("{}: cannot be written ({error}); choose another --output", file.display())
                     })?,
-                None if *format == Format::Terminal => {
+                None if *format == OutputFormat::Terminal => {
                     print(|_| self.render(report, *format, &mut anstream::stdout()))?
                 }
                 None => print(|out| self.render(report, *format, out))?,
@@ -88,24 +96,24 @@ impl Outputs {
             .map_err(|error| anyhow!("{}: cannot be written ({error}); check GITHUB_STEP_SUMMARY", file.display()))
     }
 
-    fn render(&self, report: &dyn Report, format: Format, out: &mut dyn Write) -> io::Result<()> {
+    fn render(&self, report: &dyn Report, format: OutputFormat, out: &mut dyn Write) -> io::Result<()> {
         let document = || report.document(self.all);
         let text = match format {
-            Format::Json => return report.write_json(out),
-            Format::Csv => return csv::write(&report.rows(), out),
-            Format::Terminal => {
+            OutputFormat::Json => return report.write_json(out),
+            OutputFormat::Csv => return csv::write(&report.rows(), out),
+            OutputFormat::Terminal => {
                 terminal::render(&document(), std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()))
             }
-            Format::Markdown if report.is_comment() && !self.all && report.front_matter().is_empty() => {
+            OutputFormat::Markdown if report.is_comment() && !self.all && report.front_matter().is_empty() => {
                 markdown::render_comment(&document(), markdown::COMMENT_LIMIT)
             }
-            Format::Markdown => markdown::front_matter(&report.front_matter()) + &markdown::render(&document()),
-            Format::Html => html::render(&document(), &report.verdict(), &report.graph()),
-            Format::Github => annotations::github(&report.annotations(), &self.prefix),
-            Format::Gitlab => format!("{:#}\n", annotations::gitlab(&report.annotations(), &self.prefix)),
-            Format::Pr => markdown::render(&report.pull_request(self.all)),
-            Format::Mermaid => mermaid::render(&report.graph()),
-            Format::Tests => report.test_files().iter().map(|file| format!("{}\n", printable(file))).collect(),
+            OutputFormat::Markdown => markdown::front_matter(&report.front_matter()) + &markdown::render(&document()),
+            OutputFormat::Html => html::render(&document(), &report.verdict(), &report.graph()),
+            OutputFormat::Github => annotations::github(&report.annotations(), &self.prefix),
+            OutputFormat::Gitlab => format!("{:#}\n", annotations::gitlab(&report.annotations(), &self.prefix)),
+            OutputFormat::Pr => markdown::render(&report.pull_request(self.all)),
+            OutputFormat::Mermaid => mermaid::render(&report.graph()),
+            OutputFormat::Tests => report.test_files().iter().map(|file| format!("{}\n", printable(file))).collect(),
         };
         out.write_all(text.as_bytes())
     }
@@ -128,15 +136,15 @@ fn link_on_the_way<'f>(root: &Path, file: &'f Path) -> Option<&'f Path> {
     file.ancestors().find(|link| link.is_symlink() && folder_of(link).is_some_and(|folder| folder.starts_with(root)))
 }
 
-fn default_format(file: Option<&Path>) -> Format {
+fn default_format(file: Option<&Path>) -> OutputFormat {
     let Some(file) = file else {
-        return if io::stdout().is_terminal() { Format::Terminal } else { Format::Markdown };
+        return if io::stdout().is_terminal() { OutputFormat::Terminal } else { OutputFormat::Markdown };
     };
     match file.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-        "json" => Format::Json,
-        "html" | "htm" => Format::Html,
-        "csv" => Format::Csv,
-        "mmd" | "mermaid" => Format::Mermaid,
-        _ => Format::Markdown,
+        "json" => OutputFormat::Json,
+        "html" | "htm" => OutputFormat::Html,
+        "csv" => OutputFormat::Csv,
+        "mmd" | "mermaid" => OutputFormat::Mermaid,
+        _ => OutputFormat::Markdown,
     }
 }

@@ -7,20 +7,20 @@ use std::time::{Duration, Instant};
 
 const QUIET_TIME: Duration = Duration::from_secs(1);
 
-struct Line {
-    stage: &'static str,
+struct ProgressLine {
+    stage: String,
     /// The number of characters on the screen.
     shown: usize,
     is_finished: bool,
 }
 
-static LINE: Mutex<Line> = Mutex::new(Line { stage: "working", shown: 0, is_finished: false });
+static LINE: Mutex<ProgressLine> = Mutex::new(ProgressLine { stage: String::new(), shown: 0, is_finished: false });
 
-fn line() -> MutexGuard<'static, Line> {
+fn line() -> MutexGuard<'static, ProgressLine> {
     LINE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Line {
+impl ProgressLine {
     fn show(&mut self, text: &str) {
         if self.shown > 0 || !text.is_empty() {
             let _ = write!(io::stderr(), "\r{:1$}\r{text}", "", self.shown);
@@ -47,7 +47,7 @@ pub fn start() {
     });
 }
 
-pub fn set_stage(stage: &'static str) {
+pub fn set_stage(stage: String) {
     line().stage = stage;
 }
 

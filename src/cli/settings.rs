@@ -1,15 +1,13 @@
 //! The options and the configuration files as one value, checked before any work starts.
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result, bail};
-use chrono::{DateTime, Utc};
 use clap::ValueEnum;
 
 use super::console::Console;
-use super::options::{FailOn, Format, Options, Source};
+use super::options::{FailOn, Options, OutputFormat, SourceFlag};
 use super::output::Outputs;
-use super::{Outcome, options};
+use super::{Outcome, environment, options};
+use crate::analysis::{Analyser, NeedOrigin};
 use crate::impact::need_change::Narrowing;
 use crate::needs::Direction;
 use crate::project;
@@ -19,23 +17,15 @@ use crate::source::Disk;
 /// The values of `--format` and `--fail-on` that mean something to a command.
 pub struct Accepts {
     pub command: &'static str,
-    pub formats: &'static [Format],
+    pub formats: &'static [OutputFormat],
     pub fail_on: &'static [FailOn],
 }
 
 pub struct Settings {
-    pub disk: Disk,
-    pub config: Config,
-    pub pharaoh: Pharaoh,
-    pub needs_files: Vec<PathBuf>,
-    pub source: Source,
-    pub narrowing: Narrowing,
+    pub analyser: Analyser,
     pub fail_on: Vec<FailOn>,
-    pub write_session: bool,
-    /// The time of the run, or the one that `SOURCE_DATE_EPOCH` fixes.
-    pub now: DateTime<Utc>,
     pub outputs: Outputs,
-    pub console: Console,
+    console: Console,
 }
 
 impl Settings {
@@ -57,26 +47,30 @@ impl Settings {
         let narrowing = Narrowing {
             depth: options.depth,
             direction: match options.direction {
-                options::Direction::In => Some(Direction::In),
-                options::Direction::Out => Some(Direction::Out),
-                options::Direction::Both => None,
+                options::DirectionFlag::In => Some(Direction::In),
+                options::DirectionFlag::Out => Some(Direction::Out),
+                options::DirectionFlag::Both => None,
             },
             skip_links: options.skip_link.iter().map(Into::into).collect(),
             skip_types: options.skip_type.iter().map(Into::into).collect(),
         };
-        Ok(Self {
-            narrowing,
+        let needs = match options.source {
+            _ if !options.needs.is_empty() => NeedOrigin::Exports(options.needs),
+            SourceFlag::Ubc => NeedOrigin::Ubc,
+            SourceFlag::Auto => NeedOrigin::Sources,
+        };
+        let analyser = Analyser {
             config: Config::read(&disk)?,
             pharaoh: Pharaoh::read(&disk)?,
             disk,
-            needs_files: options.needs,
-            source: options.source,
-            fail_on: options.fail_on,
-            write_session: !options.no_session,
-            now: now()?,
-            outputs,
-            console,
-        })
+            needs,
+            narrowing,
+            detail: outputs.detail(),
+            writes_session: !options.no_session,
+            now: environment::now()?,
+            observer: Box::new(move |notice| console.show(&notice)),
+        };
+        Ok(Self { analyser, fail_on: options.fail_on, outputs, console })
     }
 
     /// Tripped if any value of `--fail-on` `trips`.
@@ -95,13 +89,4 @@ fn check_accepted<T: ValueEnum + PartialEq>(command: &str, flag: &str, given: &[
     let names: Vec<String> = accepted.iter().map(options::name).collect();
     let remedy = if names.is_empty() { "leave it out".to_owned() } else { format!("use one of: {}", names.join(", ")) };
     bail!("`knockon {command}` has no `{flag} {}`; {remedy}", options::name(refused))
-}
-
-fn now() -> Result<DateTime<Utc>> {
-    match std::env::var("SOURCE_DATE_EPOCH") {
-        Ok(seconds) if !seconds.is_empty() => (seconds.parse().ok())
-            .and_then(|seconds| DateTime::from_timestamp(seconds, 0))
-            .with_context(|| format!("SOURCE_DATE_EPOCH is `{seconds}`; set it to seconds since 1970, or unset it")),
-        _ => Ok(Utc::now()),
-    }
 }

@@ -5,6 +5,8 @@ use tree_sitter::Node;
 use super::contracts::DEEPEST;
 use crate::source::search::{Pattern, compile};
 use crate::source::text;
+use crate::syntax::SourceFile;
+use crate::syntax::language::{Conventions, Language};
 use crate::syntax::outline::{Outline, Symbol, SymbolKind, line_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,15 +47,19 @@ static ACCESS: Pattern = Pattern::new(|| {
     )
 });
 
-/// `bare` is the text of `outline` without comments, strings and tests.
-pub fn read(outline: &Outline, bare: &str) -> Vec<Cost> {
-    let (kinds, mut costs) = (&outline.language.kinds, Vec::new());
+/// `bare` is the text of `file` without comments, strings and tests.
+pub fn read(file: &SourceFile, bare: &str) -> Vec<Cost> {
+    let (Some(outline), Some(Language { conventions, .. })) = (file.outline(), file.language()) else {
+        return Vec::new();
+    };
+    let (kinds, mut costs) = (&outline.grammar.kinds, Vec::new());
     outline.walk(|node, ancestors| {
         let is_loop = kinds.loops.contains(&node.kind()) || node.kind() == "for_in_clause";
         if !is_loop && !kinds.calls.contains(&node.kind()) || bare.as_bytes().get(node.start_byte()) == Some(&b' ') {
             return true;
         }
-        let code = Code { outline, bare, ancestors: &ancestors[ancestors.len().saturating_sub(DEEPEST)..] };
+        let code =
+            CostedCode { outline, conventions, bare, ancestors: &ancestors[ancestors.len().saturating_sub(DEEPEST)..] };
         let (kind, callee) = if is_loop { (code.nesting(node), String::new()) } else { code.call(node) };
         costs.extend(kind.map(|kind| Cost { kind, line: line_of(node), offset: node.start_byte(), callee }));
         true
@@ -61,13 +67,14 @@ pub fn read(outline: &Outline, bare: &str) -> Vec<Cost> {
     costs
 }
 
-struct Code<'a> {
-    outline: &'a Outline<'a>,
+struct CostedCode<'a> {
+    outline: &'a Outline,
+    conventions: &'a Conventions,
     bare: &'a str,
     ancestors: &'a [Node<'a>],
 }
 
-impl<'a> Code<'a> {
+impl<'a> CostedCode<'a> {
     /// The start of `node`, up to its child `field`.
     fn before(&self, node: Node, field: &str) -> &str {
         const LONGEST: usize = 300;
@@ -97,12 +104,11 @@ impl<'a> Code<'a> {
             let holds = |field| {
                 around.child_by_field_name(field).is_some_and(|part| part.byte_range().contains(&node.start_byte()))
             };
-            if self.outline.language.kinds.loops.contains(&around.kind()) {
+            if self.outline.grammar.kinds.loops.contains(&around.kind()) {
                 return holds("body") && self.head(*around).is_some();
             }
             let callee = if holds("arguments") { self.before(*around, "arguments") } else { "" };
-            let is_script = self.outline.language.name == "JavaScript";
-            callee.ends_with(".forEach") || callee.ends_with(".for_each") || is_script && callee.ends_with(".map")
+            self.conventions.looping_methods.iter().any(|method| callee.ends_with(method))
         })
     }
 
@@ -182,7 +188,7 @@ impl<'a> Code<'a> {
         let Some(function) = named().find(|symbol| symbol.bytes.contains(&node.start_byte())) else { return false };
         let is_overload =
             |other: &&Symbol| other.parent == function.parent && other.line != function.line && !other.is_prototype;
-        let has_implied_receiver = self.outline.language.conventions.implies_receiver;
+        let has_implied_receiver = self.conventions.implies_receiver;
         (own.is_some() == (function.kind == SymbolKind::Method) || has_implied_receiver)
             && !named().any(|other| is_overload(&other))
     }

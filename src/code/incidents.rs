@@ -5,7 +5,7 @@ use chrono::NaiveDate;
 use crate::source::search::{Pattern, compile};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Mention {
+pub struct IncidentMention {
     /// A path, or the end of one.
     pub file: String,
     pub line: u32,
@@ -14,9 +14,9 @@ pub struct Mention {
 }
 
 /// A date in a list item or table row holds for that entry; any other, until the next heading that is no deeper.
-pub fn read(notes: &str) -> Vec<Mention> {
+pub fn read(notes: &str) -> Vec<IncidentMention> {
     static FILE: Pattern = Pattern::new(|| compile(r"[\w.@-]*(?:/[\w.@-]+)*(?:/\w+|\.[A-Za-z]\w*)"));
-    let mut mentions: Vec<Mention> = Vec::new();
+    let mut mentions: Vec<IncidentMention> = Vec::new();
     // The date of the section with the level of its heading, and where the section's mentions start.
     let (mut section, mut level, mut first) = (None, 0, 0);
     let mut entry = None;
@@ -34,7 +34,11 @@ pub fn read(notes: &str) -> Vec<Mention> {
             mentions[first..].iter_mut().for_each(|mention| mention.date = mention.date.or(stated));
         }
         let files = FILE.find_iter(text).map(|file| file.as_str().trim_start_matches("../").trim_start_matches("./"));
-        mentions.extend(files.map(|file| Mention { file: file.to_owned(), line, date: stated.or(entry).or(section) }));
+        mentions.extend(files.map(|file| IncidentMention {
+            file: file.to_owned(),
+            line,
+            date: stated.or(entry).or(section),
+        }));
     }
     mentions
 }

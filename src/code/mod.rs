@@ -1,16 +1,17 @@
-//! What source files say: markers, outlines, imports, packages, test results. Knows nothing of verdicts.
+//! What source files say, alone and together: markers, imports, contracts, packages, owners, test results and diffs.
+//!
+//! This layer states facts about code. It knows nothing of needs or verdicts.
 
-pub mod comments;
 pub mod contracts;
 pub mod costs;
 pub mod diff;
+mod files;
 pub mod imports;
 pub mod incidents;
 pub mod junit;
-pub mod osv;
-
 pub mod markers;
-
+pub mod osv;
 pub mod owners;
 pub mod packages;
-pub mod paths;
+
+pub use files::SourceFiles;

@@ -1,5 +1,8 @@
 //! The risk of a change: six factors, each with the observation that set it, and a level.
 
+use crate::code::contracts::sql::Destructive;
+use crate::source::history::Unusable;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
     #[default]
@@ -57,7 +60,137 @@ pub struct Factor {
     pub aspect: Aspect,
     /// From 0 to 3; `None` where it cannot be measured.
     pub score: Option<u8>,
-    pub observation: String,
+    pub observation: Observation,
+}
+
+/// What set the score of a factor. Names of kinds and findings are those that reports use.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Observation {
+    Extent {
+        files: usize,
+        layers: usize,
+        packages: usize,
+        deployables: Vec<String>,
+    },
+    HardEdgesOnly,
+    SoftEdges {
+        count: usize,
+        kinds: Vec<&'static str>,
+        is_tested: bool,
+    },
+    SoftEdgeIntoSafety {
+        finding: String,
+        requirement: String,
+    },
+    CoupledInHistory {
+        file: String,
+    },
+    NothingAltered,
+    NoSourceFile,
+    NoTest,
+    UntestedCouplings {
+        files: Vec<String>,
+    },
+    UntestedFiles {
+        files: Vec<String>,
+    },
+    AllTested {
+        tests: usize,
+    },
+    LossyMigration {
+        file: String,
+        step: Destructive,
+    },
+    StoredDataRemoved {
+        finding: String,
+    },
+    Contract {
+        kind: &'static str,
+        file: String,
+    },
+    HarmlessMigration {
+        file: String,
+    },
+    Addition,
+    PlainRevert,
+    Published {
+        subject: String,
+        package: String,
+    },
+    OtherConsumers(Vec<String>),
+    LocalConsumers(usize),
+    #[default]
+    NoHome,
+    NoHistory(Unusable),
+    ChurnCentre {
+        file: String,
+        commits: usize,
+        of: usize,
+    },
+    RecentCommits {
+        file: String,
+        commits: usize,
+    },
+    Stable {
+        file: String,
+    },
+    LastChanged {
+        file: String,
+        days: i64,
+    },
+    Dormant {
+        file: String,
+        days: i64,
+    },
+    NeverChanged {
+        file: String,
+        commits_read: usize,
+    },
+}
+
+/// Why the risk has its level.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum RiskReason {
+    /// The sum of the factors.
+    Score,
+    Irreversible,
+    UnlistedConsumers,
+    UntestedCouplings,
+    OnlyAdditions,
+    NoProductCode,
+    OnlyTests,
+    NoFile,
+    OnlyDocumentation,
+    OnlyCosmetic,
+    /// A kind of change that sets a least level, with the files, domains or needs that are of it.
+    Floor(Floor, Vec<String>),
+    Raised {
+        from: Level,
+        by: Vec<Raiser>,
+    },
+}
+
+/// A kind of change that sets a least level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Floor {
+    Behaviour,
+    Contract,
+    Event,
+    ManyDomains,
+    Safety,
+    UntestedEntity,
+    UntestedSecurity,
+    UntestedMigration,
+}
+
+/// Something that raises the level by one step.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Raiser {
+    NoTestTouched,
+    NetLines(i64),
+    /// Each file with the date of the last note that names it.
+    Incidents(Vec<(String, chrono::NaiveDate)>),
+    Vulnerable(Vec<String>),
 }
 
 /// The default is the risk of a change with nothing to measure: low, with no factors.
@@ -65,8 +198,7 @@ pub struct Factor {
 pub struct Risk {
     pub level: Level,
     pub factors: Vec<Factor>,
-    /// What set the level, as phrases that follow "because".
-    pub reasons: Vec<String>,
+    pub reasons: Vec<RiskReason>,
 }
 
 impl Risk {
@@ -78,15 +210,12 @@ impl Risk {
             5..=10 => Level::Medium,
             _ => Level::High,
         };
-        risk.reasons.push(format!("the six factors score {}", risk.total()));
+        risk.reasons.push(RiskReason::Score);
         let is_worst = |aspect| risk.factors.iter().any(|factor| factor.aspect == aspect && factor.score == Some(3));
         let floors = [
-            (is_worst(Aspect::Reversibility), "the change cannot be undone without loss"),
-            (is_worst(Aspect::ConsumerReach) && breaking, "it breaks consumers that cannot be listed"),
-            (
-                is_worst(Aspect::TestCoverage) && is_worst(Aspect::CouplingOpacity),
-                "no test would notice its hidden couplings break",
-            ),
+            (is_worst(Aspect::Reversibility), RiskReason::Irreversible),
+            (is_worst(Aspect::ConsumerReach) && breaking, RiskReason::UnlistedConsumers),
+            (is_worst(Aspect::TestCoverage) && is_worst(Aspect::CouplingOpacity), RiskReason::UntestedCouplings),
         ];
         for (_, reason) in floors.into_iter().filter(|(applies, _)| *applies) {
             risk.at_least(Level::High, reason);
@@ -95,24 +224,24 @@ impl Risk {
     }
 
     /// Applies a floor. Only the reasons for the highest level are kept.
-    pub fn at_least(&mut self, level: Level, reason: impl Into<String>) {
+    pub fn at_least(&mut self, level: Level, reason: RiskReason) {
         if level > self.level {
             self.level = level;
             self.reasons.clear();
         }
         if level == self.level {
-            self.reasons.push(reason.into());
+            self.reasons.push(reason);
         }
     }
 
+    /// The sum of the factors that could be measured.
     pub fn sum(&self) -> u8 {
         self.factors.iter().filter_map(|factor| factor.score).sum()
     }
 
-    /// `9 of 18`; `9+ of 18` if a factor could not be measured.
-    pub fn total(&self) -> String {
-        let is_minimum = self.factors.iter().any(|factor| factor.score.is_none());
-        format!("{}{} of 18", self.sum(), if is_minimum { "+" } else { "" })
+    /// Whether the sum is only a minimum, because a factor could not be measured.
+    pub fn is_minimum(&self) -> bool {
+        self.factors.iter().any(|factor| factor.score.is_none())
     }
 }
 
@@ -123,7 +252,7 @@ mod tests {
 
     fn risk(scores: [Option<u8>; 6], breaking: bool) -> Risk {
         let aspects = [Breadth, CouplingOpacity, TestCoverage, Reversibility, ConsumerReach, Volatility];
-        let factor = |(aspect, score)| Factor { aspect, score, observation: String::new() };
+        let factor = |(aspect, score)| Factor { aspect, score, observation: Observation::default() };
         Risk::of(aspects.into_iter().zip(scores).map(factor).collect(), breaking)
     }
 
@@ -145,6 +274,7 @@ mod tests {
 
     #[test]
     fn an_unknown_factor_makes_the_sum_a_minimum() {
-        assert_eq!(risk([Some(2), Some(2), Some(2), Some(2), Some(1), None], false).total(), "9+ of 18");
+        let risk = risk([Some(2), Some(2), Some(2), Some(2), Some(1), None], false);
+        assert_eq!((risk.sum(), risk.is_minimum()), (9, true));
     }
 }

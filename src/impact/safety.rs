@@ -1,19 +1,33 @@
 //! Which needs are safety-relevant, and how their levels compare.
 
-use crate::needs::Need;
+use crate::needs::{Name, Need};
 use crate::project::settings::impact::Safety;
 
-/// What makes `need` safety-relevant, such as `tag safety` or `asil: D`.
-pub fn relevance(need: &Need, settings: &Safety) -> Option<String> {
-    let field = need.fields.iter().filter(|field| names(&settings.fields, &field.name)).find_map(|field| {
-        let value = field.text();
-        (rank(&value, settings) != Some(0)).then(|| format!("{}: {value}", field.name))
-    });
-    field.or_else(|| need.tags.iter().find(|tag| names(&settings.tags, tag)).map(|tag| format!("tag {tag}")))
+/// What makes a need safety-relevant.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SafetyMark {
+    Field { name: Name, value: String },
+    Tag(Name),
 }
 
-/// Each way in which `new` claims less safety than `old`, such as `safety from ASIL_B to QM`.
-pub fn lowerings(old: &Need, new: &Need, settings: &Safety) -> Vec<String> {
+/// One way in which a need claims less safety than it did.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Lowering {
+    Level { field: Name, before: String, after: String },
+    Dropped(SafetyMark),
+}
+
+/// What makes `need` safety-relevant, if anything does.
+pub fn relevance(need: &Need, settings: &Safety) -> Option<SafetyMark> {
+    let field = need.fields.iter().filter(|field| names(&settings.fields, &field.name)).find_map(|field| {
+        let value = field.text();
+        (rank(&value, settings) != Some(0)).then(|| SafetyMark::Field { name: field.name.clone(), value })
+    });
+    field.or_else(|| need.tags.iter().find(|tag| names(&settings.tags, tag)).cloned().map(SafetyMark::Tag))
+}
+
+/// Each way in which `new` claims less safety than `old`.
+pub fn lowerings(old: &Need, new: &Need, settings: &Safety) -> Vec<Lowering> {
     let mut lowered = Vec::new();
     for field in old.fields.iter().filter(|field| names(&settings.fields, &field.name)) {
         let (before, after) = (field.text(), new.field(&field.name).map(|field| field.text()).unwrap_or_default());
@@ -27,15 +41,11 @@ pub fn lowerings(old: &Need, new: &Need, settings: &Safety) -> Vec<String> {
             _ => false,
         };
         if is_lower {
-            lowered.push(format!(
-                "{} from {before} to {}",
-                field.name,
-                if after.is_empty() { "nothing" } else { &after }
-            ));
+            lowered.push(Lowering::Level { field: field.name.clone(), before, after });
         }
     }
     if lowered.is_empty() && relevance(new, settings).is_none() {
-        lowered.extend(relevance(old, settings).map(|cause| format!("by dropping the {cause}")));
+        lowered.extend(relevance(old, settings).map(Lowering::Dropped));
     }
     lowered
 }

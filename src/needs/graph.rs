@@ -17,7 +17,7 @@ pub enum Direction {
 
 /// A link as seen from one of its ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Edge {
+pub struct LinkEdge {
     pub other: NeedIndex,
     pub direction: Direction,
     /// A position in [`LinkGraph::link_types`].
@@ -108,20 +108,20 @@ impl LinkGraph {
     }
 
     /// Every link twice, with the need that it is seen from. Those of one need come in the order of [`Self::edges`].
-    pub fn all_edges(&self) -> impl Iterator<Item = (NeedIndex, Edge)> {
+    pub fn all_edges(&self) -> impl Iterator<Item = (NeedIndex, LinkEdge)> {
         [Direction::In, Direction::Out].into_iter().flat_map(|direction| {
             self.graph.raw_edges().iter().rev().map(move |link| {
                 let (from, to) = (link.source().index(), link.target().index());
                 let (need, other) = if direction == Direction::In { (to, from) } else { (from, to) };
-                (need, Edge { other, direction, link_type: link.weight as usize })
+                (need, LinkEdge { other, direction, link_type: link.weight as usize })
             })
         })
     }
 
     /// Every link that starts or ends at `need`: incoming ones first.
-    pub fn edges(&self, need: NeedIndex) -> impl Iterator<Item = Edge> {
+    pub fn edges(&self, need: NeedIndex) -> impl Iterator<Item = LinkEdge> {
         let node = NodeIndex::new(need);
-        let edge = |other: NodeIndex, direction, link_type: &u32| Edge {
+        let edge = |other: NodeIndex, direction, link_type: &u32| LinkEdge {
             other: other.index(),
             direction,
             link_type: *link_type as usize,

@@ -5,5 +5,5 @@ mod ids;
 mod model;
 pub mod read;
 
-pub use graph::{DeadLink, Direction, Edge, LinkGraph};
+pub use graph::{DeadLink, Direction, LinkEdge, LinkGraph};
 pub use model::*;

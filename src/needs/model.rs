@@ -15,7 +15,7 @@ pub type Name = CompactString;
 pub type NeedIndex = usize;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Place {
+pub struct Location {
     pub file: Arc<str>,
     /// Counts from 1.
     pub line: u32,
@@ -87,7 +87,7 @@ pub struct Need {
     /// A position in [`NeedSet::projects`].
     pub project: usize,
     /// The line that opens the need, in the file that really holds it.
-    pub place: Place,
+    pub place: Location,
     /// The line of that file on which `content` starts, if the two run line by line from there.
     pub content_line: Option<u32>,
     /// The byte ranges of `content` that nested needs take up: whole lines, in order.
@@ -153,8 +153,8 @@ pub struct Citation {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Duplicate {
     pub id: Name,
-    pub kept: Place,
-    pub dropped: Place,
+    pub kept: Location,
+    pub dropped: Location,
 }
 
 /// The needs of every project in a workspace, in document order.

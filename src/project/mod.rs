@@ -1,5 +1,6 @@
 //! Finds the workspace and its projects, and reads their configuration. Knows nothing of needs.
 
+pub mod manifests;
 mod pharaoh;
 mod root;
 pub mod settings;

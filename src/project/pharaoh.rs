@@ -16,7 +16,7 @@ pub struct Pharaoh {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct File {
+struct PharaohFile {
     pharaoh: Section,
 }
 
@@ -40,7 +40,7 @@ struct Codelinks {
 
 impl Pharaoh {
     pub fn read(disk: &Disk) -> Result<Self> {
-        let File { pharaoh } = toml_file::read_or_default(disk, "pharaoh.toml")?;
+        let PharaohFile { pharaoh } = toml_file::read_or_default(disk, "pharaoh.toml")?;
         Ok(Self {
             enforcing: pharaoh.strictness.as_ref().and_then(toml::Value::as_str) == Some("enforcing"),
             require_change_analysis: pharaoh.workflow.require_change_analysis.unwrap_or(true),

@@ -1,6 +1,7 @@
 //! The only state: `.pharaoh/session.json` and the sign-off file. Knows nothing of output formats.
 
 mod file;
+pub mod fingerprint_v1;
 pub mod session;
 pub mod signoff;
 

@@ -7,15 +7,12 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::file::Locked;
-use crate::code::markers::Scope;
+use super::fingerprint_v1::Signed;
 use crate::impact::need_change::{Assessment, SignOff, Verdict};
-use crate::impact::need_diff::significant_fields;
-use crate::needs::Need;
 use crate::project::Config;
-use crate::source::{Gap, Snapshot, text};
+use crate::source::{Gap, GapKind, Snapshot, text};
 
 pub const FILE: &str = ".knockon/signoffs.jsonl";
 const VERSION: u32 = 1;
@@ -23,7 +20,7 @@ const VERSION: u32 = 1;
 pub const REMOVED: &str = "removed";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Entry {
+pub struct SignOffEntry {
     version: u32,
     #[serde(rename = "for")]
     pub target: String,
@@ -36,32 +33,7 @@ pub struct Entry {
     item_hash: String,
 }
 
-/// A need or a piece of code, by its name and the hash of what it says.
-pub struct Signed {
-    pub name: String,
-    pub hash: String,
-}
-
-// @implements SPEC_SIGNOFF
-impl Signed {
-    pub fn need(need: &Need, config: &Config) -> Self {
-        let fields = significant_fields(need, &config.diff);
-        Self { name: need.id.to_string(), hash: hash(fields.iter().flat_map(|(name, value)| [*name, value])) }
-    }
-
-    pub fn code(name: String, scope: &Scope) -> Self {
-        let lines = scope.text.iter().chain(scope.constants.iter().flat_map(|constant| &constant.text));
-        Self { name, hash: hash(lines.flat_map(|line| line.text.split_whitespace())) }
-    }
-}
-
-/// The first 128 bits of SHA-256 over the parts, each ended by a zero byte.
-fn hash<'a>(parts: impl Iterator<Item = &'a str>) -> String {
-    let digest = parts.fold(Sha256::new(), |digest, part| digest.chain_update(part).chain_update([0])).finalize();
-    text::short_hex(&digest)
-}
-
-impl Entry {
+impl SignOffEntry {
     pub fn new(item: Signed, target: Signed, by: String, date: String, reason: String) -> Self {
         Self {
             version: VERSION,
@@ -90,13 +62,13 @@ fn numbered_lines(text: &str) -> impl Iterator<Item = (&str, usize)> {
 }
 
 /// Adds `entry` in place of any earlier one for the same item and target. Other lines stay as they are.
-pub fn add(root: &Path, entry: &Entry) -> Result<()> {
+pub fn add(root: &Path, entry: &SignOffEntry) -> Result<()> {
     let file = Locked::open(root, FILE)?;
     let old =
         text::decode(file.read()?.unwrap_or_default()).ok_or(anyhow!("{FILE}: is not text; restore it from git"))?;
     let mut lines = vec![serde_json::to_string(entry)?];
     for (line, number) in numbered_lines(&old) {
-        let other = Entry::parse(line, number)?;
+        let other = SignOffEntry::parse(line, number)?;
         lines.extend((other.target != entry.target || other.item != entry.item).then(|| line.to_owned()));
     }
     lines.sort();
@@ -107,7 +79,7 @@ pub fn add(root: &Path, entry: &Entry) -> Result<()> {
 
 /// The sign-offs of a snapshot, by target.
 #[derive(Default)]
-pub struct SignOffs(FxHashMap<String, Vec<Entry>>);
+pub struct SignOffs(FxHashMap<String, Vec<SignOffEntry>>);
 
 impl SignOffs {
     pub fn read(snapshot: &Snapshot, gaps: &mut Vec<Gap>) -> Self {
@@ -115,9 +87,9 @@ impl SignOffs {
         let text =
             snapshot.text(FILE).inspect_err(|error| gaps.extend((!error.is_missing()).then(|| Gap::unreadable(error))));
         for (line, number) in numbered_lines(&text.unwrap_or_default()) {
-            match Entry::parse(line, number) {
+            match SignOffEntry::parse(line, number) {
                 Ok(entry) => sign_offs.0.entry(entry.target.clone()).or_default().push(entry),
-                Err(error) => gaps.push(Gap::new("sign_off", error.to_string())),
+                Err(error) => gaps.push(Gap::Failure(GapKind::SignOff, error.to_string())),
             }
         }
         sign_offs
@@ -130,7 +102,7 @@ impl SignOffs {
             if is_removed { REMOVED.to_owned() } else { Signed::need(assessment.subject.need, config).hash };
         let note = |verdict: &mut Verdict, item: Signed, is_code: bool| {
             // Code keeps its sign-off when it moves to another file: there its text is all that names it.
-            let is_valid = |entry: &&Entry| {
+            let is_valid = |entry: &&SignOffEntry| {
                 (is_code || entry.item == item.name) && entry.item_hash == item.hash && entry.target_hash == target_hash
             };
             let found = entries.iter().find(is_valid).map(|entry| (entry, false));

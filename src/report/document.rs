@@ -27,14 +27,14 @@ pub enum Style {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Span {
+pub struct TextRun {
     pub style: Style,
     pub text: String,
 }
 
 /// One line of styled text. Build it as `Text::code(file).plain(" changed")`, or from a string.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Text(pub Vec<Span>);
+pub struct Text(pub Vec<TextRun>);
 
 impl Text {
     pub fn styled(style: Style, text: impl Into<String>) -> Self {
@@ -59,7 +59,7 @@ impl Text {
             return message.into();
         }
         let styles = [Style::Plain, Style::Code].into_iter().cycle();
-        Self(message.split('`').zip(styles).map(|(text, style)| Span { style, text: text.to_owned() }).collect())
+        Self(message.split('`').zip(styles).map(|(text, style)| TextRun { style, text: text.to_owned() }).collect())
     }
 
     /// `file:line`.
@@ -68,7 +68,7 @@ impl Text {
     }
 
     pub fn with(mut self, style: Style, text: impl Into<String>) -> Self {
-        self.0.push(Span { style, text: text.into() });
+        self.0.push(TextRun { style, text: text.into() });
         self
     }
 
@@ -95,12 +95,12 @@ impl<T: AsRef<str>> From<T> for Text {
 
 /// A list entry, with lines that stand below it.
 #[derive(Clone, Debug, Default)]
-pub struct Item {
+pub struct ListItem {
     pub text: Text,
     pub below: Vec<Text>,
 }
 
-impl Item {
+impl ListItem {
     pub fn new(text: impl Into<Text>) -> Self {
         Self { text: text.into(), below: Vec::new() }
     }
@@ -113,7 +113,7 @@ pub struct Table {
 }
 
 #[derive(Clone, Debug)]
-pub struct Node {
+pub struct GraphNode {
     pub label: String,
     pub tone: Tone,
     /// Nodes of one group are drawn in one box.
@@ -133,7 +133,7 @@ pub struct Arrow {
 /// A picture. Its builder keeps it small enough to read; the first node is what the report is about.
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<GraphNode>,
     pub arrows: Vec<Arrow>,
 }
 
@@ -144,7 +144,7 @@ pub enum Block {
     Paragraph(Text),
     /// Labelled values.
     Facts(Vec<(&'static str, Text)>),
-    List(Vec<Item>),
+    List(Vec<ListItem>),
     Checklist(Vec<Text>),
     Table(Table),
     Graph(Graph),
@@ -229,7 +229,7 @@ impl Block {
 
     /// A list of single lines.
     pub fn list<T: Into<Text>>(lines: impl IntoIterator<Item = T>) -> Self {
-        Self::List(lines.into_iter().map(Item::new).collect())
+        Self::List(lines.into_iter().map(ListItem::new).collect())
     }
 
     fn is_empty(&self) -> bool {

@@ -9,19 +9,12 @@ use serde::Serialize;
 use super::document::{Block, Document, Table, Text};
 use super::fold::Fold;
 use super::{Report, json};
-use crate::code::imports::{Edge, EdgeKind, ImportGraph, Outside};
-use crate::source::Gap;
+use crate::analysis::imports::ImportListing;
+use crate::code::imports::ImportEdge;
+use crate::source::Sighting;
+use crate::syntax::language::EdgeKind;
 
 const MOST_ROWS: usize = 200;
-
-pub struct ImportsReport<'a> {
-    pub graph: &'a ImportGraph,
-    /// The part of the graph to show.
-    pub edges: Vec<&'a Edge>,
-    pub external: Vec<&'a Outside>,
-    pub unresolved: Vec<&'a Outside>,
-    pub gaps: Vec<Gap>,
-}
 
 /// The result of `knockon imports`.
 #[derive(Serialize, JsonSchema)]
@@ -71,11 +64,11 @@ pub fn kind_name(kind: EdgeKind) -> &'static str {
 }
 
 /// `file:line` of the edge's start, or the file alone if the edge is implied.
-pub fn start_of(edge: &Edge) -> Text {
+pub fn start_of(edge: &ImportEdge) -> Text {
     edge.line.map_or_else(|| Text::code(&*edge.from), |line| Text::place(&edge.from, line))
 }
 
-impl Report for ImportsReport<'_> {
+impl Report for ImportListing<'_> {
     fn document(&self, all: bool) -> Document {
         let mut document = Document::default();
         document.heading(2, "Import Graph");
@@ -97,7 +90,7 @@ impl Report for ImportsReport<'_> {
     }
 
     fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        fn outside<'a>(imports: &[&'a Outside]) -> Vec<OutsideJson<'a>> {
+        fn outside<'a>(imports: &[&'a Sighting]) -> Vec<OutsideJson<'a>> {
             imports
                 .iter()
                 .map(|import| OutsideJson { file: &import.file, line: import.line, name: &import.name })
@@ -120,8 +113,9 @@ impl Report for ImportsReport<'_> {
     }
 
     fn rows(&self) -> Table {
-        let line = |edge: &Edge| edge.line.map(|line| line.to_string()).unwrap_or_default();
-        let row = |edge: &&Edge| [&edge.from, &edge.to, &*line(edge), kind_name(edge.kind)].map(Text::from).to_vec();
+        let line = |edge: &ImportEdge| edge.line.map(|line| line.to_string()).unwrap_or_default();
+        let row =
+            |edge: &&ImportEdge| [&edge.from, &edge.to, &*line(edge), kind_name(edge.kind)].map(Text::from).to_vec();
         Table { headers: vec!["from", "to", "line", "kind"], rows: self.edges.iter().map(row).collect() }
     }
 }

@@ -1,5 +1,6 @@
 //! The parts that every JSON result shares. Keys may be added, never removed or retyped.
 
+use std::borrow::Cow;
 use std::io;
 use std::io::Write;
 
@@ -12,37 +13,54 @@ const SCHEMA_VERSION: u32 = 1;
 
 /// A command's own keys, with those of every result.
 #[derive(Serialize, JsonSchema)]
-pub struct Envelope<'a, T> {
+pub struct Envelope<T> {
     schema: u32,
     command: &'static str,
     /// The version of knockon that wrote this.
     version: &'static str,
     #[serde(flatten)]
     body: T,
-    gaps: Vec<Gap<'a>>,
+    gaps: Vec<GapJson>,
 }
 
 /// Something that could not be read or computed.
 #[derive(Serialize, JsonSchema)]
-struct Gap<'a> {
+#[schemars(rename = "Gap")]
+struct GapJson {
     kind: &'static str,
-    message: &'a str,
+    message: String,
 }
 
 /// A quoted line.
 #[derive(Serialize, JsonSchema)]
-pub struct Evidence<'a> {
-    file: &'a str,
+#[schemars(rename = "Evidence")]
+pub struct EvidenceJson<'a> {
+    file: Cow<'a, str>,
     line: u32,
-    text: &'a str,
+    text: Cow<'a, str>,
 }
 
-pub fn evidence<'a>(quotes: impl IntoIterator<Item = &'a source::Evidence>) -> Vec<Evidence<'a>> {
-    quotes.into_iter().map(|quote| Evidence { file: &quote.file, line: quote.line, text: &quote.text }).collect()
+pub fn evidence<'a>(quotes: impl IntoIterator<Item = &'a source::Evidence>) -> Vec<EvidenceJson<'a>> {
+    quotes
+        .into_iter()
+        .map(|quote| EvidenceJson {
+            file: quote.file.as_str().into(),
+            line: quote.line,
+            text: quote.text.as_str().into(),
+        })
+        .collect()
+}
+
+/// The same for quotes that are made for the report.
+pub fn owned_evidence(quotes: impl IntoIterator<Item = source::Evidence>) -> Vec<EvidenceJson<'static>> {
+    quotes
+        .into_iter()
+        .map(|quote| EvidenceJson { file: quote.file.into(), line: quote.line, text: quote.text.into() })
+        .collect()
 }
 
 pub fn write(out: &mut dyn Write, command: &'static str, body: impl Serialize, gaps: &[source::Gap]) -> io::Result<()> {
-    let gaps = gaps.iter().map(|gap| Gap { kind: gap.kind, message: &gap.message }).collect();
+    let gaps = gaps.iter().map(|gap| GapJson { kind: gap.kind().into(), message: super::wording::gap(gap) }).collect();
     write_value(out, &Envelope { schema: SCHEMA_VERSION, command, version: env!("CARGO_PKG_VERSION"), body, gaps })
 }
 

@@ -1,4 +1,6 @@
-//! An analysis as a document, JSON or annotations. Decides nothing.
+//! An analysis as a document, JSON or annotations.
+//!
+//! All sentences are made here, from the typed results of the layers below. Nothing here decides a verdict.
 
 pub mod affected_tests;
 pub mod change;
@@ -9,9 +11,12 @@ pub mod imports;
 pub mod json;
 pub mod map;
 pub mod needs;
+mod owners;
 pub mod record;
 pub mod render;
 pub mod review;
+mod risk;
+pub mod wording;
 
 use std::io;
 use std::io::Write;
@@ -84,5 +89,5 @@ pub trait Report {
 // @implements REQ_NO_SILENCE
 /// Adds the section that closes every document, if there are gaps.
 pub fn gaps_section(document: &mut Document, gaps: &[Gap]) {
-    document.section("Gaps", [Block::list(gaps.iter().map(|gap| Text::message(&gap.message)))]);
+    document.section("Gaps", [Block::list(gaps.iter().map(|gap| Text::message(&wording::gap(gap))))]);
 }

@@ -7,20 +7,22 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::document::{Document, Text};
-use super::{Report, json};
+use super::{Report, json, wording};
+use crate::analysis::record::Answer;
 use crate::source::Gap;
 
 #[derive(Serialize, JsonSchema)]
-pub struct Answer {
-    pub id: String,
+#[schemars(rename = "Answer")]
+struct AnswerJson<'a> {
+    id: &'a str,
     /// False only where `gate` blocks.
-    pub passed: bool,
-    pub message: String,
+    passed: bool,
+    message: String,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct AnswersJson<'a> {
-    results: &'a [Answer],
+    results: Vec<AnswerJson<'a>>,
 }
 
 pub struct RecordReport {
@@ -32,12 +34,17 @@ pub struct RecordReport {
 impl Report for RecordReport {
     fn document(&self, _all: bool) -> Document {
         let mut document = Document::default();
-        self.answers.iter().for_each(|answer| document.paragraph(Text::message(&answer.message)));
+        self.answers.iter().for_each(|answer| document.paragraph(Text::message(&wording::answer(answer))));
         super::gaps_section(&mut document, &self.gaps);
         document
     }
 
     fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        json::write(out, self.command, AnswersJson { results: &self.answers }, &self.gaps)
+        let results = self.answers.iter().map(|answer| AnswerJson {
+            id: &answer.id,
+            passed: answer.passed,
+            message: wording::answer(answer),
+        });
+        json::write(out, self.command, AnswersJson { results: results.collect() }, &self.gaps)
     }
 }

@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::disk::LARGEST_TEXT;
-use super::git::{Entry, ObjectId, Repository};
+use super::git::{ObjectId, Repository, TreeEntry};
 use super::snapshot::Content;
-use super::{Disk, Gap, Snapshot, path, text};
+use super::{Disk, Gap, Snapshot, path};
 
 /// Rename detection compares every deleted file with every added one; beyond this it takes equal files only.
 const MOST_RENAME_PAIRS: usize = 250_000;
@@ -48,8 +48,8 @@ pub struct FileChange {
 
 pub struct Comparison {
     pub repository: Repository,
-    pub old: Snapshot,
-    pub new: Snapshot,
+    pub old: Arc<Snapshot>,
+    pub new: Arc<Snapshot>,
     /// `None` before the first commit.
     pub old_commit: Option<ObjectId>,
     /// The commit that `new` is, or that its uncommitted changes lie on.
@@ -70,14 +70,15 @@ impl Comparison {
             Range::WorkingTree(_) | Range::Staged(_) => index,
             Range::Between(..) | Range::SinceFork(..) => tree(&new_commit)?,
         };
-        let old = checkout.snapshot_of(&old_entries);
+        let mut old = checkout.snapshot_of(&old_entries);
         let new = match range {
             Range::WorkingTree(_) => Snapshot::of(disk.clone(), checkout.contents, Arc::default(), listing.1),
             _ => checkout.snapshot_of(&new_entries),
         };
         let files = changed_files(&old, &new);
+        old.share_texts(&new, |file| files.binary_search_by(|change| change.path.as_str().cmp(file)).is_err());
         let gaps = moved_submodules(&old_entries, &new_entries);
-        Ok(Self { repository, old, new, old_commit, new_commit, files, gaps })
+        Ok(Self { repository, old: Arc::new(old), new: Arc::new(new), old_commit, new_commit, files, gaps })
     }
 }
 
@@ -127,8 +128,8 @@ struct Checkout<'a> {
 }
 
 impl<'a> Checkout<'a> {
-    fn new(repository: &'a Repository, disk: &'a Disk, listed: Vec<String>, index: &[Entry]) -> Self {
-        let submodules: Vec<&Entry> = index.iter().filter(|entry| entry.is_submodule()).collect();
+    fn new(repository: &'a Repository, disk: &'a Disk, listed: Vec<String>, index: &[TreeEntry]) -> Self {
+        let submodules: Vec<&TreeEntry> = index.iter().filter(|entry| entry.is_submodule()).collect();
         let in_submodule = |file: &&String| submodules.iter().any(|module| path::below(&module.path, file).is_some());
         let submodule_files = listed.iter().filter(in_submodule).cloned().collect();
         let tracked: Vec<(String, Content)> = index
@@ -161,7 +162,7 @@ impl<'a> Checkout<'a> {
         Self { repository, disk, contents, files: Arc::new(files), submodule_files }
     }
 
-    fn snapshot_of(&self, entries: &[Entry]) -> Snapshot {
+    fn snapshot_of(&self, entries: &[TreeEntry]) -> Snapshot {
         let stored = entries.iter().filter(|entry| entry.is_file()).map(|entry| {
             let content = match self.contents.get(&entry.path) {
                 // Quicker to read, and present even in a partial clone.
@@ -175,13 +176,12 @@ impl<'a> Checkout<'a> {
     }
 }
 
-fn moved_submodules(old: &[Entry], new: &[Entry]) -> Vec<Gap> {
-    fn submodules(entries: &[Entry]) -> BTreeSet<(&str, &str)> {
+fn moved_submodules(old: &[TreeEntry], new: &[TreeEntry]) -> Vec<Gap> {
+    fn submodules(entries: &[TreeEntry]) -> BTreeSet<(&str, &str)> {
         entries.iter().filter(|entry| entry.is_submodule()).map(|entry| (entry.path.as_str(), &*entry.id)).collect()
     }
     let moved: BTreeSet<&str> = submodules(old).symmetric_difference(&submodules(new)).map(|(path, _)| *path).collect();
-    let gap = |path| format!("{path}: the submodule changed and was not compared; run `knockon diff` inside it");
-    moved.into_iter().map(|path| Gap::new("submodule", gap(path))).collect()
+    moved.into_iter().map(|folder| Gap::MovedSubmodule { folder: folder.to_owned() }).collect()
 }
 
 fn changed_files(old: &Snapshot, new: &Snapshot) -> Vec<FileChange> {
@@ -209,11 +209,10 @@ fn differs(old: &Snapshot, new: &Snapshot, file: &str) -> bool {
     if let (Some(before), Some(after)) = (old.identity(file), new.identity(file)) {
         return before != after;
     }
-    match (old.bytes(file, LARGEST_TEXT), new.bytes(file, LARGEST_TEXT)) {
-        (Ok(before), Ok(after)) if before == after => false,
-        // Git may have converted the line ends on checkout.
-        (Ok(before), Ok(after)) => text::decode(before).is_none_or(|before| Some(before) != text::decode(after)),
-        _ => true,
+    // Texts are compared, because git may have converted the line ends on checkout.
+    match (old.text(file), new.text(file)) {
+        (Ok(before), Ok(after)) => before != after,
+        _ => !matches!((old.bytes(file, LARGEST_TEXT), new.bytes(file, LARGEST_TEXT)), (Ok(a), Ok(b)) if a == b),
     }
 }
 
@@ -228,7 +227,11 @@ fn renames<'a>(
         return Vec::new();
     }
     let line_sets = |snapshot: &Snapshot, files: &[&String]| -> Vec<Vec<u64>> {
-        files.par_iter().map(|file| line_hashes(&snapshot.bytes(file, LARGEST_TEXT).unwrap_or_default())).collect()
+        let hashes = |file: &&String| match snapshot.text(file) {
+            Ok(text) => line_hashes(text.as_bytes()),
+            Err(_) => line_hashes(&snapshot.bytes(file, LARGEST_TEXT).unwrap_or_default()),
+        };
+        files.par_iter().map(hashes).collect()
     };
     let (before, after) = (line_sets(old, deleted), line_sets(new, added));
     let equal: FxHashMap<&Vec<u64>, usize> = after.iter().zip(0..).collect();

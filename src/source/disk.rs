@@ -6,7 +6,7 @@ use std::{fmt, fs, io};
 
 use ignore::{DirEntry, WalkBuilder};
 
-use super::{Gap, path, text};
+use super::{Gap, GapKind, path, text};
 
 const MEBIBYTE: u64 = 1 << 20;
 /// The largest page, source file or configuration that is read.
@@ -20,11 +20,11 @@ const FOREIGN_FOLDERS: [&str; 5] = [".git", ".hg", ".jj", ".pharaoh", "node_modu
 #[derive(Clone, Debug)]
 pub struct ReadError {
     path: String,
-    cause: Cause,
+    cause: ReadFailure,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Cause {
+pub(super) enum ReadFailure {
     Missing,
     Outside,
     Binary,
@@ -34,23 +34,29 @@ pub(super) enum Cause {
 }
 
 impl ReadError {
-    pub(super) fn new(path: &str, cause: Cause) -> Self {
+    pub(super) fn new(path: &str, cause: ReadFailure) -> Self {
         Self { path: path.to_owned(), cause }
     }
 
     fn from_io(path: &str, error: &io::Error) -> Self {
         match error.kind() {
-            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::new(path, Cause::Missing),
-            _ => Self::new(path, Cause::Failed(format!("{error}; check the file and its permissions"))),
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::new(path, ReadFailure::Missing),
+            _ => Self::new(path, ReadFailure::Failed(format!("{error}; check the file and its permissions"))),
         }
     }
 
-    pub fn is_missing(&self) -> bool {
-        matches!(self.cause, Cause::Missing)
+    pub(super) fn is_too_large(&self) -> bool {
+        matches!(self.cause, ReadFailure::TooLarge(_))
     }
 
+    /// Whether there is no such file.
+    pub fn is_missing(&self) -> bool {
+        matches!(self.cause, ReadFailure::Missing)
+    }
+
+    /// Whether the file holds no text.
     pub fn is_binary(&self) -> bool {
-        matches!(self.cause, Cause::Binary)
+        matches!(self.cause, ReadFailure::Binary)
     }
 }
 
@@ -58,14 +64,16 @@ impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: ", self.path)?;
         match &self.cause {
-            Cause::Missing => write!(f, "no such file; check the path"),
-            Cause::Outside => {
+            ReadFailure::Missing => write!(f, "no such file; check the path"),
+            ReadFailure::Outside => {
                 write!(f, "lies outside the workspace; widen --root, or pass --allow-outside if you trust it")
             }
-            Cause::Binary => write!(f, "holds binary data, not text; save it as UTF-8 or exclude it"),
-            Cause::NotAFile => write!(f, "is not a regular file; name a file"),
-            Cause::TooLarge(limit) => write!(f, "is larger than {} MiB; split it or exclude it", limit / MEBIBYTE),
-            Cause::Failed(cause) => write!(f, "cannot be read: {cause}"),
+            ReadFailure::Binary => write!(f, "holds binary data, not text; save it as UTF-8 or exclude it"),
+            ReadFailure::NotAFile => write!(f, "is not a regular file; name a file"),
+            ReadFailure::TooLarge(limit) => {
+                write!(f, "is larger than {} MiB; split it or exclude it", limit / MEBIBYTE)
+            }
+            ReadFailure::Failed(cause) => write!(f, "cannot be read: {cause}"),
         }
     }
 }
@@ -100,13 +108,13 @@ impl Disk {
     /// One file of the working tree, without the cost of listing the others.
     pub fn text(&self, path: &str) -> Result<String, ReadError> {
         text::decode(self.read(&self.real_path(path)?, LARGEST_TEXT)?)
-            .ok_or_else(|| ReadError::new(path, Cause::Binary))
+            .ok_or_else(|| ReadError::new(path, ReadFailure::Binary))
     }
 
     // @implements SPEC_INSIDE
     /// Where `path` leads once links are followed: a workspace path, or an absolute one if that is allowed.
     pub(super) fn real_path(&self, path: &str) -> Result<String, ReadError> {
-        let outside = || ReadError::new(path, Cause::Outside);
+        let outside = || ReadError::new(path, ReadFailure::Outside);
         // Refused unseen, so that a report does not even tell whether the file exists.
         if !self.allow_outside && (path == ".." || path.starts_with("../")) {
             return Err(outside());
@@ -155,7 +163,7 @@ impl Disk {
 
     fn listing_gap(&self, message: &str) -> Gap {
         let root = format!("{}{}", self.root.display(), std::path::MAIN_SEPARATOR);
-        Gap::new("unreadable_file", message.replace(&root, ""))
+        Gap::Failure(GapKind::UnreadableFile, message.replace(&root, ""))
     }
 
     /// Every file below `folder`, ignored and linked ones too. A link that may not be followed
@@ -208,10 +216,10 @@ fn read_file(file: &Path, label: &str, limit: u64) -> Result<Vec<u8>, ReadError>
     // Checked before opening, because opening a named pipe blocks.
     let metadata = fs::metadata(file).map_err(failed)?;
     if !metadata.is_file() {
-        return Err(ReadError::new(label, Cause::NotAFile));
+        return Err(ReadError::new(label, ReadFailure::NotAFile));
     }
     if metadata.len() > limit {
-        return Err(ReadError::new(label, Cause::TooLarge(limit)));
+        return Err(ReadError::new(label, ReadFailure::TooLarge(limit)));
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     fs::File::open(file).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(failed)?;
@@ -225,7 +233,7 @@ pub fn read_named_file(file: &Path) -> Result<String, ReadError> {
         let mut bytes = Vec::new();
         stream.take(LARGEST_DATA + 1).read_to_end(&mut bytes).map_err(|error| ReadError::from_io(&label, &error))?;
         if bytes.len() as u64 > LARGEST_DATA {
-            Err(ReadError::new(&label, Cause::TooLarge(LARGEST_DATA)))
+            Err(ReadError::new(&label, ReadFailure::TooLarge(LARGEST_DATA)))
         } else {
             Ok(bytes)
         }
@@ -238,5 +246,5 @@ pub fn read_named_file(file: &Path) -> Result<String, ReadError> {
         // A pipe, as the shell's `<(...)` makes one.
         read_stream(&mut fs::File::open(file).map_err(|error| ReadError::from_io(&label, &error))?)?
     };
-    text::decode(bytes).ok_or_else(|| ReadError::new(&label, Cause::Binary))
+    text::decode(bytes).ok_or_else(|| ReadError::new(&label, ReadFailure::Binary))
 }

@@ -1,4 +1,4 @@
-//! The two things that every layer reports: a quoted line, and something it could not find out.
+//! The quoted line with which every layer backs what it reports.
 
 /// A line of a file, quoted.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -13,26 +13,8 @@ impl Evidence {
     /// Minified files have lines of megabytes, and no reader wants them whole.
     const LONGEST_QUOTE: usize = 400;
 
+    /// Quotes `text`, trimmed and cut to a readable length.
     pub fn new(file: &str, line: u32, text: &str) -> Self {
         Self { file: file.to_owned(), line, text: super::text::shorten(text.trim(), Self::LONGEST_QUOTE) }
-    }
-}
-
-/// Something that could not be read or computed, so that the result may be incomplete.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Gap {
-    /// A stable `snake_case` name that scripts can match.
-    pub kind: &'static str,
-    /// The place, the cause and the remedy.
-    pub message: String,
-}
-
-impl Gap {
-    pub fn new(kind: &'static str, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
-    }
-
-    pub fn unreadable(error: &super::ReadError) -> Self {
-        Self::new("unreadable_file", error.to_string())
     }
 }

@@ -1,7 +1,6 @@
 //! What the commit history says about some files: who edits them, how often, and together with what.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::path::Path;
 
 use super::comparison::line_hashes;
@@ -43,21 +42,8 @@ pub enum Unusable {
     Unreadable(String),
 }
 
-impl fmt::Display for Unusable {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NoRepository => write!(f, "this is not a git repository"),
-            Self::NoCommit => write!(f, "the repository has no commit yet"),
-            Self::Shallow => write!(f, "the clone is shallow; run `git fetch --unshallow`"),
-            Self::SingleCommit => write!(f, "the repository has a single commit"),
-            Self::BulkImport => write!(f, "the files arrived in a bulk import and have not changed since"),
-            Self::Unreadable(cause) => write!(f, "git cannot read it ({cause}); use a full clone"),
-        }
-    }
-}
-
 /// A commit that touched one of the files, under the names that they have now.
-struct Visit {
+struct FileCommit {
     author: String,
     time: i64,
     files: BTreeSet<String>,
@@ -66,7 +52,7 @@ struct Visit {
 /// The ordinary commits that touched the files asked for, newest first. Renames are followed.
 #[derive(Default)]
 pub struct History {
-    visits: Vec<Visit>,
+    visits: Vec<FileCommit>,
     /// How many commits were looked at.
     pub commits_read: usize,
 }
@@ -94,7 +80,7 @@ impl History {
             return Err(Unusable::Shallow);
         }
         repository.resolve(&format!("{tip}^")).ok_or(Unusable::SingleCommit)?;
-        let mut walk = Walk {
+        let mut walk = HistoryWalk {
             repository: &repository,
             followed: files.into_iter().map(|file| path::join(repository.prefix(), file)).collect(),
             names_now: BTreeMap::new(),
@@ -109,7 +95,7 @@ impl History {
         Ok(Self { visits: walk.visits, commits_read })
     }
 
-    fn visits_to(&self, file: &str) -> impl Iterator<Item = &Visit> {
+    fn visits_to(&self, file: &str) -> impl Iterator<Item = &FileCommit> {
         self.visits.iter().filter(move |visit| visit.files.contains(file))
     }
 
@@ -142,16 +128,16 @@ fn tally<'a>(names: impl Iterator<Item = &'a str>) -> Vec<(&'a str, usize)> {
 }
 
 /// Its paths start at the top of the repository.
-struct Walk<'a> {
+struct HistoryWalk<'a> {
     repository: &'a Repository,
     followed: BTreeSet<String>,
     names_now: BTreeMap<String, String>,
-    visits: Vec<Visit>,
+    visits: Vec<FileCommit>,
     met_sweeping: bool,
     bounds: Bounds,
 }
 
-impl Follower for Walk<'_> {
+impl Follower for HistoryWalk<'_> {
     fn paths(&self) -> &BTreeSet<String> {
         &self.followed
     }
@@ -165,7 +151,7 @@ impl Follower for Walk<'_> {
         } else {
             let names = edits.iter().filter(|edit| edit.after.is_some()).map(|edit| self.name_now(&edit.path));
             let files = names.filter_map(|name| path::below(self.repository.prefix(), name)).map(str::to_owned);
-            self.visits.push(Visit { author, time, files: files.collect() });
+            self.visits.push(FileCommit { author, time, files: files.collect() });
         }
         let deleted: Vec<&Edit> = edits.iter().filter(|edit| edit.after.is_none()).collect();
         for added in edits.iter().filter(|edit| edit.before.is_none()) {
@@ -181,7 +167,7 @@ impl Follower for Walk<'_> {
     }
 }
 
-impl Walk<'_> {
+impl HistoryWalk<'_> {
     fn name_now<'a>(&'a self, path: &'a str) -> &'a str {
         self.names_now.get(path).map_or(path, String::as_str)
     }

@@ -1,10 +1,15 @@
-//! Files as they are in the working tree, the index or a commit. Knows nothing of needs or code.
+//! Files as they are in the working tree, the index or a commit, and the plain tools for reading them.
+//!
+//! This layer turns bytes into text and data trees. It knows nothing of needs or code.
 
 mod comparison;
+pub mod data;
 mod disk;
 mod evidence;
+mod gap;
 pub mod git;
 pub mod history;
+mod hunks;
 pub mod path;
 pub mod search;
 mod snapshot;
@@ -12,5 +17,7 @@ pub mod text;
 
 pub use comparison::{Comparison, FileChange, FileChangeKind, Range};
 pub use disk::{Disk, ReadError, read_named_file};
-pub use evidence::{Evidence, Gap};
+pub use evidence::Evidence;
+pub use gap::{Gap, GapKind, InferenceFault, Sighting, TraceLimit};
+pub use hunks::{Hunk, hunks};
 pub use snapshot::Snapshot;

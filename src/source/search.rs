@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 /// One of our own patterns, compiled when first used.
 pub type Pattern = LazyLock<Regex>;
 
+/// Compiles one of our own patterns, which is known to be valid.
 pub fn compile(pattern: &str) -> Regex {
     Regex::new(pattern).expect("a built-in pattern is valid")
 }
@@ -22,6 +23,7 @@ pub fn find_word<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize
     memchr::memmem::find_iter(text.as_bytes(), word).take_while(move |_| !word.is_empty()).filter(is_whole)
 }
 
+/// Whether `word` stands in `text` as a whole word.
 pub fn has_word(text: &str, word: &str) -> bool {
     find_word(text, word).next().is_some()
 }
@@ -29,4 +31,39 @@ pub fn has_word(text: &str, word: &str) -> bool {
 /// Whether `word` is one of `list`, which spaces separate.
 pub fn lists(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| listed == word)
+}
+
+/// The text of a named group, or `""`.
+pub fn group<'t>(found: &Captures<'t>, name: &str) -> &'t str {
+    found.name(name).map_or("", |group| group.as_str())
+}
+
+/// Each match with the line that it starts on.
+pub fn matches<'t>(pattern: &Regex, text: &'t str) -> impl Iterator<Item = (u32, Captures<'t>)> {
+    let mut lines = LineCounter::new(text);
+    let start = |found: &Captures| found.get_match().end() - found[0].trim_start().len();
+    pattern.captures_iter(text).map(move |found| (lines.line_at(start(&found)), found))
+}
+
+/// Turns offsets into line numbers; quickest when they come in order.
+pub struct LineCounter<'a> {
+    text: &'a [u8],
+    offset: usize,
+    line: u32,
+}
+
+impl<'a> LineCounter<'a> {
+    /// Starts at the first line of `text`.
+    pub fn new(text: &'a str) -> Self {
+        Self { text: text.as_bytes(), offset: 0, line: 1 }
+    }
+
+    /// The line, counted from 1, on which `offset` lies.
+    pub fn line_at(&mut self, offset: usize) -> u32 {
+        let between =
+            memchr::memchr_iter(b'\n', &self.text[self.offset.min(offset)..self.offset.max(offset)]).count() as u32;
+        self.line = if offset < self.offset { self.line - between } else { self.line + between };
+        self.offset = offset;
+        self.line
+    }
 }

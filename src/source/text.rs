@@ -1,55 +1,22 @@
 //! Bytes to text, whatever editor saved them, and small helpers for text.
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::WINDOWS_1252;
 
-/// How much of a file is looked at to tell its kind.
+/// How much of a file is looked at to tell text from binary data.
 const SAMPLE: usize = 8192;
 
 /// UTF-8 text with `\n` line ends and no byte-order mark; `None` for a binary file.
-pub fn decode(mut bytes: Vec<u8>) -> Option<String> {
-    let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or_else(|| (guess_encoding(&bytes), 0));
-    bytes.drain(..mark);
-    let text = if encoding == UTF_8 {
-        String::from_utf8(bytes).unwrap_or_else(|error| decode_mixed(error.as_bytes()))
-    } else {
-        encoding.decode_without_bom_handling(&bytes).0.into_owned()
-    };
-    if memchr::memchr(0, sample(text.as_bytes())).is_some() {
+///
+/// Bytes that are not UTF-8 are UTF-16 if a byte-order mark says so, and else Windows-1252.
+pub fn decode(bytes: Vec<u8>) -> Option<String> {
+    let text = String::from_utf8(bytes).unwrap_or_else(|error| WINDOWS_1252.decode(error.as_bytes()).0.into_owned());
+    if memchr::memchr(0, &text.as_bytes()[..text.len().min(SAMPLE)]).is_some() {
         return None;
     }
-    if memchr::memchr(b'\r', text.as_bytes()).is_none() {
+    if !text.starts_with('\u{feff}') && memchr::memchr(b'\r', text.as_bytes()).is_none() {
         return Some(text);
     }
-    Some(text.replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-fn sample(bytes: &[u8]) -> &[u8] {
-    &bytes[..bytes.len().min(SAMPLE)]
-}
-
-/// UTF-16 without a mark shows as a zero in every other byte.
-fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    let sample = sample(bytes);
-    if memchr::memchr(0, sample).is_none() {
-        return UTF_8;
-    }
-    let mostly_zero =
-        |from: usize| sample.iter().skip(from).step_by(2).filter(|byte| **byte == 0).count() * 3 > sample.len();
-    match (mostly_zero(0), mostly_zero(1)) {
-        (false, true) => UTF_16LE,
-        (true, false) => UTF_16BE,
-        _ => UTF_8,
-    }
-}
-
-/// Keeps what is valid UTF-8 and reads the rest as Windows-1252, so one pasted byte spoils nothing.
-fn decode_mixed(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
-    }
-    text
+    Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// `text` cut to `limit` characters, with an ellipsis if anything is missing.
@@ -98,6 +65,11 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
     near.into_iter().take(3).map(|(_, candidate)| candidate).collect()
 }
 
+/// Each item once, in order.
+pub fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    std::collections::BTreeSet::from_iter(items).into_iter().collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -112,8 +84,6 @@ mod tests {
             [b"\xef\xbb\xbf", text.as_bytes()].concat(),
             [b"\xff\xfe", &little[..]].concat(),
             [b"\xfe\xff", &big[..]].concat(),
-            little,
-            big,
             b"95 \xb0C\rnext\r".to_vec(),
         ] {
             assert_eq!(decode(bytes).as_deref(), Some("95 °C\nnext\n"));

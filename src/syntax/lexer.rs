@@ -19,6 +19,11 @@ pub struct Region {
 }
 
 impl Region {
+    /// The bytes between its first and its last one, which for a string are the quotes.
+    pub fn inside(&self) -> Range<usize> {
+        self.bytes.start + 1..(self.bytes.end - 1).max(self.bytes.start + 1)
+    }
+
     pub fn comment(bytes: Range<usize>) -> Option<Self> {
         Some(Self { bytes, is_comment: true })
     }
@@ -51,18 +56,35 @@ pub fn regions<'a>(text: &'a str, lexicon: &'a Lexicon) -> impl Iterator<Item = 
 }
 
 /// `text` with comments and the inside of strings turned to spaces. Every offset and line stays.
-pub fn mask(text: &str, lexicon: &Lexicon) -> Vec<u8> {
-    let mut code = text.as_bytes().to_vec();
-    for Region { bytes, is_comment } in regions(text, lexicon) {
-        let inside = if is_comment { bytes } else { bytes.start + 1..(bytes.end - 1).max(bytes.start + 1) };
-        blank(&mut code[inside]);
-    }
-    code
+pub fn mask(text: &str, regions: impl IntoIterator<Item = Region>) -> String {
+    blanked(text, regions.into_iter().map(|region| if region.is_comment { region.bytes } else { region.inside() }))
 }
 
-/// Turns all but the line ends to spaces.
-pub fn blank(bytes: &mut [u8]) {
-    bytes.iter_mut().for_each(|byte| *byte = if *byte == b'\n' { b'\n' } else { b' ' });
+/// `text` with its comments turned to spaces. Every offset and line stays.
+pub fn without_comments(text: &str, lexicon: &Lexicon) -> String {
+    blanked(text, regions(text, lexicon).filter(|region| region.is_comment).map(|comment| comment.bytes))
+}
+
+/// `text` with all but the line ends in `ranges` turned to spaces.
+pub fn blanked(text: &str, ranges: impl IntoIterator<Item = Range<usize>>) -> String {
+    let mut bytes = text.as_bytes().to_vec();
+    for range in ranges {
+        for byte in &mut bytes[text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end)] {
+            *byte = if *byte == b'\n' { b'\n' } else { b' ' };
+        }
+    }
+    String::from_utf8(bytes).unwrap_or_default()
+}
+
+/// The one of `regions` that holds `offset`.
+pub fn region_at(regions: &[Region], offset: usize) -> Option<&Region> {
+    let next = regions.get(regions.partition_point(|region| region.bytes.end <= offset));
+    next.filter(|region| region.bytes.start <= offset)
+}
+
+/// The offsets at which `sign` stands in `text` outside its comments and strings.
+pub fn find_in_code<'a>(text: &'a str, regions: &'a [Region], sign: &'a str) -> impl Iterator<Item = usize> + 'a {
+    memchr::memmem::find_iter(text.as_bytes(), sign).filter(|at| region_at(regions, at + sign.len() - 1).is_none())
 }
 
 /// The strings, words and single signs of `text`, without comments, spaces and line continuations.
@@ -148,23 +170,17 @@ pub fn quoted(text: &[u8], at: usize) -> Option<Region> {
     Region::string(at..string_end(text, at, &text[at..=at], false))
 }
 
-/// Turns offsets into line numbers; quickest when they come in order.
-pub struct LineCounter<'a> {
-    text: &'a [u8],
-    offset: usize,
-    line: u32,
-}
-
-impl<'a> LineCounter<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text: text.as_bytes(), offset: 0, line: 1 }
+/// For a bracket that opens at `open` in code without strings: the offset after its end, and how many items it holds.
+pub fn closing(bare: &[u8], open: usize) -> (usize, usize) {
+    const LONGEST_CALL: usize = 4000;
+    let (mut depth, mut items, mut has_item) = (0, 0, false);
+    for (at, byte) in bare.iter().enumerate().skip(open).take(LONGEST_CALL) {
+        depth += i32::from(b"([{".contains(byte)) - i32::from(b")]}".contains(byte));
+        match byte {
+            _ if depth <= 0 => return (at + 1, items + usize::from(has_item)),
+            b',' if depth == 1 => (items, has_item) = (items + 1, false),
+            _ => has_item |= at > open && !byte.is_ascii_whitespace(),
+        }
     }
-
-    pub fn line_at(&mut self, offset: usize) -> u32 {
-        let between =
-            memchr::memchr_iter(b'\n', &self.text[self.offset.min(offset)..self.offset.max(offset)]).count() as u32;
-        self.line = if offset < self.offset { self.line - between } else { self.line + between };
-        self.offset = offset;
-        self.line
-    }
+    (open, items)
 }

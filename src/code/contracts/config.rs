@@ -1,26 +1,11 @@
 //! The keys of the files that configure a program when it runs.
 
-use super::data::{Node, Value};
-use super::{Element, Kind, data};
-use crate::source::path;
+use super::{ContractElement, ElementKind};
+use crate::source::data::{DataNode, DataValue};
 use crate::source::search::{Pattern, compile};
+use crate::source::{data, path};
 
-/// Files of build tools and editors are left out: only their own tool reads them.
-pub fn is_configuration(file: &str) -> bool {
-    static NAME: Pattern = Pattern::new(|| {
-        compile(
-            r"(?xi) (?:^|/) (?: \.env(?:\.[\w.-]+)? | [\w.-]+\.env )$
-            | (?:^|/) (?: (?:configs?|conf|settings|etc)/(?:[^/]+/)?[^/.][^/]*
-                | (?:[a-z]\w*[_-])?(?:config|configuration|settings|params|parameters) (?:[._-][\w.-]+)?
-                | (?:app|service|server|production|prod|staging|development)
-                | (?:application|appsettings|bootstrap|defaults|values) (?:[._-][\w.-]+)?
-            ) \.(?:ya?ml|json|toml|ini|cfg|conf|properties) (?:\.(?:example|sample|dist|template))?$",
-        )
-    });
-    NAME.is_match(file) && !path::parent(file).split('/').any(|folder| folder.starts_with('.'))
-}
-
-pub fn read(file: &str, text: &str) -> Result<Vec<Element>, String> {
+pub fn read(file: &str, text: &str) -> Result<Vec<ContractElement>, String> {
     let is_template = matches!(path::extension(file), "example" | "sample" | "dist" | "template");
     let file = if is_template { path::stem(file) } else { file };
     Ok(match path::extension(file) {
@@ -34,17 +19,20 @@ pub fn read(file: &str, text: &str) -> Result<Vec<Element>, String> {
 }
 
 /// Keys are flat, so that `a.b: 1` and `a: {b: 1}` are the same.
-fn collect(prefix: &str, node: &Node, keys: &mut Vec<Element>) {
+fn collect(prefix: &str, node: &DataNode, keys: &mut Vec<ContractElement>) {
     for (key, child) in node.entries().iter().filter(|(key, _)| key != "$schema") {
         let name = format!("{prefix}{key}");
         let shape = match &child.value {
-            Value::Null => "",
-            Value::Scalar(_, text) if is_placeholder(text) => "",
-            Value::Scalar(kind, _) => kind,
-            Value::List(_) => "list",
-            Value::Map(_) => "table",
+            DataValue::Null => "",
+            DataValue::Scalar(_, text) if is_placeholder(text) => "",
+            DataValue::Scalar(kind, _) => kind,
+            DataValue::List(_) => "list",
+            DataValue::Map(_) => "table",
         };
-        keys.push(Element { shape: shape.to_owned(), ..Element::new(Kind::Key, &name, child.line) });
+        keys.push(ContractElement {
+            shape: shape.to_owned(),
+            ..ContractElement::new(ElementKind::Key, &name, child.line)
+        });
         collect(&format!("{name}."), child, keys);
     }
 }
@@ -54,7 +42,7 @@ fn is_placeholder(value: &str) -> bool {
 }
 
 /// The lines of an INI, properties or `.env` file.
-fn assignments(text: &str) -> Vec<Element> {
+fn assignments(text: &str) -> Vec<ContractElement> {
     static ASSIGNMENT: Pattern = Pattern::new(|| compile(r"^(?:export\s+)?([A-Za-z_][\w.\[\]-]*)\s*[=:]\s*(.*)"));
     let (mut keys, mut section) = (Vec::new(), String::new());
     for (text, line) in text.lines().zip(1..) {
@@ -69,9 +57,9 @@ fn assignments(text: &str) -> Vec<Element> {
                 value if value.parse::<f64>().is_ok() => "number",
                 _ => "string",
             };
-            keys.push(Element {
+            keys.push(ContractElement {
                 shape: shape.into(),
-                ..Element::new(Kind::Key, format!("{section}{}", &found[1]), line)
+                ..ContractElement::new(ElementKind::Key, format!("{section}{}", &found[1]), line)
             });
         }
     }

@@ -1,7 +1,7 @@
 //! The environment variables, feature flags and command-line flags that source code reads.
 
-use super::{Element, Kind, matches};
-use crate::source::search::{Pattern, compile};
+use super::{ContractElement, ElementKind};
+use crate::source::search::{Pattern, compile, matches};
 
 static VARIABLE: Pattern = Pattern::new(|| {
     compile(
@@ -30,19 +30,21 @@ static OPTION: Pattern = Pattern::new(|| {
 const AMBIENT: [&str; 12] =
     ["HOME", "PATH", "USER", "PWD", "TERM", "LANG", "SHELL", "TMPDIR", "CI", "NODE_ENV", "OUT_DIR", "COLUMNS"];
 
-pub fn read(code: &str) -> Vec<Element> {
+pub fn read(code: &str) -> Vec<ContractElement> {
     let mut elements = Vec::new();
-    for (kind, pattern) in
-        [(Kind::Variable, &VARIABLE), (Kind::FeatureFlag, &FEATURE), (Kind::CommandLineFlag, &OPTION)]
-    {
+    for (kind, pattern) in [
+        (ElementKind::Variable, &VARIABLE),
+        (ElementKind::FeatureFlag, &FEATURE),
+        (ElementKind::CommandLineFlag, &OPTION),
+    ] {
         for (line, found) in matches(pattern, code) {
             let (_, [name]) = found.extract();
             match kind {
-                Kind::CommandLineFlag => {
-                    elements.push(Element::new(kind, format!("--{}", name.replace('_', "-")), line))
+                ElementKind::CommandLineFlag => {
+                    elements.push(ContractElement::new(kind, format!("--{}", name.replace('_', "-")), line))
                 }
                 _ if AMBIENT.contains(&name) => {}
-                _ => elements.push(Element::new(kind, name, line)),
+                _ => elements.push(ContractElement::new(kind, name, line)),
             }
         }
     }

@@ -1,7 +1,7 @@
 //! OpenAPI 2 and 3 descriptions, and the JSON Schemas in them or in files of their own.
 
-use super::data::Node;
-use super::{Element, Kind};
+use super::{ContractElement, ElementKind};
+use crate::source::data::DataNode;
 use crate::source::path;
 use crate::source::search::{Pattern, compile};
 
@@ -24,29 +24,29 @@ pub fn is_schema(file: &str, text: &str) -> bool {
     is_data(file) && (DIALECT.is_match(text) || (NAME.is_match(file) && text.contains("properties")))
 }
 
-pub fn read(root: &Node) -> Vec<Element> {
+pub fn read(root: &DataNode) -> Vec<ContractElement> {
     let mut elements = definitions(root);
     for (path, item) in root.get("paths").entries() {
         let operations = item.entries().iter().filter(|(method, _)| METHODS.contains(&method.as_str()));
-        elements.extend(operations.map(|(method, node)| Element {
+        elements.extend(operations.map(|(method, node)| ContractElement {
             children: operation(root, item, node),
-            ..Element::new(Kind::Route, format!("{} {path}", method.to_uppercase()), node.line)
+            ..ContractElement::new(ElementKind::Route, format!("{} {path}", method.to_uppercase()), node.line)
         }));
     }
     elements
 }
 
-pub fn read_schema(file: &str, root: &Node) -> Vec<Element> {
+pub fn read_schema(file: &str, root: &DataNode) -> Vec<ContractElement> {
     let name = path::file_name(file).split('.').next().unwrap_or_default();
-    [vec![schema(Kind::Type, name, root)], definitions(root)].concat()
+    [vec![schema(ElementKind::Type, name, root)], definitions(root)].concat()
 }
 
-fn definitions(root: &Node) -> Vec<Element> {
+fn definitions(root: &DataNode) -> Vec<ContractElement> {
     let tables = [root.get("components").get("schemas"), root.get("definitions"), root.get("$defs")];
-    tables.into_iter().flat_map(Node::entries).map(|(name, node)| schema(Kind::Type, name, node)).collect()
+    tables.into_iter().flat_map(DataNode::entries).map(|(name, node)| schema(ElementKind::Type, name, node)).collect()
 }
 
-fn operation(root: &Node, path_item: &Node, operation: &Node) -> Vec<Element> {
+fn operation(root: &DataNode, path_item: &DataNode, operation: &DataNode) -> Vec<ContractElement> {
     let mut parts = Vec::new();
     for parameter in [operation, path_item].into_iter().flat_map(|owner| owner.get("parameters").items()) {
         let parameter = follow(root, parameter);
@@ -54,11 +54,11 @@ fn operation(root: &Node, path_item: &Node, operation: &Node) -> Vec<Element> {
         match parameter.get("in").text() {
             // The name of a path parameter is not sent.
             "path" => {}
-            "body" => parts.push(schema(Kind::Part, "request", typed)),
-            _ => parts.push(Element {
+            "body" => parts.push(schema(ElementKind::Part, "request", typed)),
+            _ => parts.push(ContractElement {
                 line: parameter.line.max(1),
                 required: parameter.get("required").text() == "true",
-                ..schema(Kind::Field, parameter.get("name").text(), typed)
+                ..schema(ElementKind::Field, parameter.get("name").text(), typed)
             }),
         }
     }
@@ -68,40 +68,42 @@ fn operation(root: &Node, path_item: &Node, operation: &Node) -> Vec<Element> {
     for (name, body) in bodies.filter(|(_, body)| !body.is_null()) {
         let body = follow(root, body);
         let media = body.get("content").entries().iter().min_by_key(|(media, _)| !media.contains("json"));
-        let mut part = schema(Kind::Part, name, media.map_or(body, |(_, node)| node).get("schema"));
+        let mut part = schema(ElementKind::Part, name, media.map_or(body, |(_, node)| node).get("schema"));
         if name == "response" {
             // A server that promises more breaks no client.
             part.children.iter_mut().for_each(|field| field.required = false);
         }
-        parts.push(Element { line: body.line.max(1), ..part });
+        parts.push(ContractElement { line: body.line.max(1), ..part });
     }
     parts
 }
 
 /// What a `$ref` within the file points to; any other node as it is.
-fn follow<'a>(root: &'a Node, node: &'a Node) -> &'a Node {
-    node.get("$ref").text().strip_prefix("#/").map_or(node, |pointer| pointer.split('/').fold(root, Node::get))
+fn follow<'a>(root: &'a DataNode, node: &'a DataNode) -> &'a DataNode {
+    node.get("$ref").text().strip_prefix("#/").map_or(node, |pointer| pointer.split('/').fold(root, DataNode::get))
 }
 
-fn schema(kind: Kind, name: &str, node: &Node) -> Element {
-    let mut element = Element { shape: shape(node), ..Element::new(kind, name, node.line) };
+fn schema(kind: ElementKind, name: &str, node: &DataNode) -> ContractElement {
+    let mut element = ContractElement { shape: shape(node), ..ContractElement::new(kind, name, node.line) };
     let mut required = Vec::new();
     gather(node, true, &mut element, &mut required);
     for field in &mut element.children {
-        field.required = field.kind == Kind::Field && required.contains(&field.name.as_str());
+        field.required = field.kind == ElementKind::Field && required.contains(&field.name.as_str());
     }
     element
 }
 
 /// Adds the fields of `node`, of its items and of the schemas that it combines.
-fn gather<'a>(node: &'a Node, is_binding: bool, element: &mut Element, required: &mut Vec<&'a str>) {
-    let fields = node.get("properties").entries().iter().map(|(name, field)| schema(Kind::Field, name, field));
+fn gather<'a>(node: &'a DataNode, is_binding: bool, element: &mut ContractElement, required: &mut Vec<&'a str>) {
+    let fields = node.get("properties").entries().iter().map(|(name, field)| schema(ElementKind::Field, name, field));
     let values = node.get("enum").items().iter().chain([node.get("const")]).filter(|value| !value.text().is_empty());
-    element.children.extend(fields.chain(values.map(|value| Element::new(Kind::Value, value.text(), value.line))));
+    element
+        .children
+        .extend(fields.chain(values.map(|value| ContractElement::new(ElementKind::Value, value.text(), value.line))));
     let reference = node.get("$ref").text();
     element.includes.extend(reference.rsplit('/').next().filter(|name| !name.is_empty()).map(str::to_owned));
     if is_binding {
-        required.extend(node.get("required").items().iter().map(Node::text));
+        required.extend(node.get("required").items().iter().map(DataNode::text));
     }
     let always = node.get("allOf").items().iter().chain([node.get("items")]).map(|part| (part, is_binding));
     for (part, is_binding) in always.chain(alternatives(node).map(|part| (part, false))) {
@@ -111,12 +113,12 @@ fn gather<'a>(node: &'a Node, is_binding: bool, element: &mut Element, required:
     }
 }
 
-fn alternatives(node: &Node) -> impl Iterator<Item = &Node> {
+fn alternatives(node: &DataNode) -> impl Iterator<Item = &DataNode> {
     node.get("anyOf").items().iter().chain(node.get("oneOf").items())
 }
 
 /// The types that a value may have, joined by ` | `; empty if one of them is stated elsewhere.
-fn shape(node: &Node) -> String {
+fn shape(node: &DataNode) -> String {
     let stated = node.get("type");
     let mut types: Vec<String> = match stated.text() {
         "" => stated.items().iter().map(|item| item.text().to_owned()).chain(alternatives(node).map(shape)).collect(),

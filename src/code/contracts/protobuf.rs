@@ -1,8 +1,10 @@
 //! The messages, enumerations and services of a `.proto` file.
 
-use super::{DEEPEST, Element, Kind, SLASH_COMMENTS, group, matches, without_comments};
-use crate::source::search::{Pattern, compile};
+use super::{ContractElement, DEEPEST, ElementKind};
+use crate::source::search::{Pattern, compile, group, matches};
 use crate::source::text;
+use crate::syntax::language::unparsed;
+use crate::syntax::lexer;
 
 static STATEMENT: Pattern = Pattern::new(|| {
     compile(
@@ -14,10 +16,10 @@ static STATEMENT: Pattern = Pattern::new(|| {
     )
 });
 
-pub fn read(text: &str) -> Vec<Element> {
-    let text = without_comments(&SLASH_COMMENTS, text);
+pub fn read(text: &str) -> Vec<ContractElement> {
+    let text = lexer::without_comments(text, &unparsed::SLASHES);
     // Each open type, with how many other braces (a `oneof`, an option) are open in it.
-    let mut open = vec![(Element::new(Kind::Part, "", 1), 0)];
+    let mut open = vec![(ContractElement::new(ElementKind::Part, "", 1), 0)];
     for (line, found) in matches(&STATEMENT, &text) {
         let depth = open.len();
         let Some((owner, braces)) = open.last_mut() else { break };
@@ -26,20 +28,24 @@ pub fn read(text: &str) -> Vec<Element> {
             "}" if *braces > 0 => *braces -= 1,
             "}" => close(&mut open),
             _ if !field("type").is_empty() && depth < DEEPEST => {
-                open.push((Element::new(Kind::Type, field("type"), line), 0));
+                open.push((ContractElement::new(ElementKind::Type, field("type"), line), 0));
             }
             opening if opening.ends_with('{') => *braces += 1,
-            _ if !field("rpc").is_empty() => owner.children.push(Element {
+            _ if !field("rpc").is_empty() => owner.children.push(ContractElement {
                 shape: text::collapse(&format!("({}) returns ({})", field("takes").trim(), field("gives").trim())),
-                ..Element::new(Kind::Route, field("rpc"), line)
+                ..ContractElement::new(ElementKind::Route, field("rpc"), line)
             }),
             _ if !field("name").is_empty() && depth > 1 => {
                 let repeated = if field("label") == "repeated" { "repeated" } else { "" };
                 let of: String = field("of").split_whitespace().collect();
-                owner.children.push(Element {
+                owner.children.push(ContractElement {
                     shape: text::collapse(&format!("{repeated} {of} = {}", field("number"))),
                     required: field("label") == "required",
-                    ..Element::new(if of.is_empty() { Kind::Value } else { Kind::Field }, field("name"), line)
+                    ..ContractElement::new(
+                        if of.is_empty() { ElementKind::Value } else { ElementKind::Field },
+                        field("name"),
+                        line,
+                    )
                 });
             }
             _ => {}
@@ -51,9 +57,9 @@ pub fn read(text: &str) -> Vec<Element> {
     open.into_iter().flat_map(|(file, _)| file.children).collect()
 }
 
-fn close(open: &mut Vec<(Element, usize)>) {
+fn close(open: &mut Vec<(ContractElement, usize)>) {
     if let [.., (owner, _), (closed, _)] = &mut open[..] {
-        owner.children.push(std::mem::replace(closed, Element::new(Kind::Part, "", 1)));
+        owner.children.push(std::mem::replace(closed, ContractElement::new(ElementKind::Part, "", 1)));
         open.pop();
     }
 }

@@ -3,9 +3,9 @@
 use regex::Captures;
 use rustc_hash::FxHashMap;
 
-use super::{Element, Kind, group, matches};
+use super::{ContractElement, ElementKind};
 use crate::source::path;
-use crate::source::search::{Pattern, compile};
+use crate::source::search::{Pattern, compile, group, matches};
 
 const ANY: &str = "ANY";
 
@@ -35,7 +35,7 @@ static PREFIX: Pattern = Pattern::new(|| {
     )
 });
 
-pub fn read(file: &str, code: &str) -> Vec<Element> {
+pub fn read(file: &str, code: &str) -> Vec<ContractElement> {
     let mut routes = match path::extension(file) {
         "java" => annotated(code),
         "py" if code.contains("urlpatterns") => matches(&DJANGO, code)
@@ -49,13 +49,17 @@ pub fn read(file: &str, code: &str) -> Vec<Element> {
     routes
 }
 
-fn route(method: &str, prefix: &str, path: &str, line: u32) -> Element {
+fn route(method: &str, prefix: &str, path: &str, line: u32) -> ContractElement {
     let path = format!("{}/{}", prefix.trim_matches('/'), path.trim_start_matches('/'));
     let path = if path.ends_with('/') && !prefix.is_empty() { path.trim_end_matches('/') } else { &path };
-    Element::new(Kind::Route, format!("{} /{}", method.to_uppercase(), path.trim_start_matches('/')), line)
+    ContractElement::new(
+        ElementKind::Route,
+        format!("{} /{}", method.to_uppercase(), path.trim_start_matches('/')),
+        line,
+    )
 }
 
-fn by_verb(file: &str, code: &str) -> Vec<Element> {
+fn by_verb(file: &str, code: &str) -> Vec<ContractElement> {
     let mut prefixes: FxHashMap<&str, String> = FxHashMap::default();
     for found in PREFIX.captures_iter(code) {
         let outer = prefixes.get(group(&found, "parent")).map_or("", String::as_str);
@@ -117,7 +121,7 @@ fn methods(found: &Captures, rest: &str) -> Vec<String> {
     }
 }
 
-fn annotated(code: &str) -> Vec<Element> {
+fn annotated(code: &str) -> Vec<ContractElement> {
     static PATH: Pattern =
         Pattern::new(|| compile(r#"(?:^|\b(?:value|path)\s*[=:])\s*(\{(?:\s*"[^"]*"\s*,?)+|["'][^"']*["'])"#));
     static METHOD: Pattern = Pattern::new(|| compile(r"RequestMethod\.(\w+)"));
@@ -149,7 +153,7 @@ fn annotated(code: &str) -> Vec<Element> {
 }
 
 /// Next.js and SvelteKit: the folder is the path.
-fn by_folder(file: &str, code: &str) -> Vec<Element> {
+fn by_folder(file: &str, code: &str) -> Vec<ContractElement> {
     static FILE: Pattern = Pattern::new(|| compile(r"(?:^|/)(?:app|routes)/(?<path>.*/)?(?:route|\+server)\.[jt]s$"));
     static EXPORT: Pattern =
         Pattern::new(|| compile(r"export\s+(?:async\s+)?(?:function|const)\s+(GET|POST|PUT|PATCH|DELETE)\b"));

@@ -1,10 +1,22 @@
 //! The tables that SQL creates, and the statements of a migration that lose data or break its readers.
 
-use super::{Element, Kind, group, matches, without_comments};
-use crate::source::search::{Pattern, compile};
+use super::{ContractElement, ElementKind};
+use crate::source::search::{Pattern, compile, group, matches};
 use crate::source::text;
+use crate::syntax::language::unparsed;
+use crate::syntax::lexer;
 
-pub(super) static COMMENTS: Pattern = Pattern::new(|| compile(r"'[^'\n]*'|(?<comment>--.*|/\*(?s:.*?)\*/)"));
+/// What a step does to a table or a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum SqlEffect {
+    Drops,
+    Renames,
+    Empties,
+    Retypes,
+    Redefines,
+    Requires,
+}
 
 /// A step of a migration that cannot be taken while the old code runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,12 +24,11 @@ pub struct Destructive {
     pub line: u32,
     /// The table, or `table.column`.
     pub target: String,
-    /// What it does, such as `drops`.
-    pub effect: &'static str,
+    pub effect: SqlEffect,
     pub statement: String,
 }
 
-pub fn tables(sql: &str) -> Vec<Element> {
+pub fn tables(sql: &str) -> Vec<ContractElement> {
     static TOKEN: Pattern = Pattern::new(|| {
         compile(r"(?i)\bcreate\s+table\s+(?:if\s+not\s+exists\s+)?(?<table>[^\s(;]+)\s*\(|'[^']*'|[(),;]|[^(),;']+")
     });
@@ -25,10 +36,11 @@ pub fn tables(sql: &str) -> Vec<Element> {
     static START: Pattern = Pattern::new(|| compile(r"(?i)\bcreate\s+table\b[^;]*"));
     const CONSTRAINTS: [&str; 9] =
         ["primary", "foreign", "unique", "check", "constraint", "key", "index", "exclude", "like"];
-    let sql = without_comments(&COMMENTS, sql);
+    let sql = lexer::without_comments(sql, &unparsed::DASHES);
     let table = |(first_line, statement): (u32, regex::Captures)| {
         let mut tokens = matches(&TOKEN, &statement[0]);
-        let mut table = Element::new(Kind::Type, unquoted(tokens.next()?.1.name("table")?.as_str()), first_line);
+        let mut table =
+            ContractElement::new(ElementKind::Type, unquoted(tokens.next()?.1.name("table")?.as_str()), first_line);
         let (mut depth, mut starts_column) = (1, true);
         for (line, token) in tokens {
             depth += i32::from(&token[0] == "(") - i32::from(&token[0] == ")");
@@ -38,8 +50,8 @@ pub fn tables(sql: &str) -> Vec<Element> {
             if let Some(column) = COLUMN.captures(&token[0]).filter(|_| starts_column)
                 && !CONSTRAINTS.contains(&column[1].to_lowercase().as_str())
             {
-                let element = Element::new(Kind::Field, unquoted(&column[1]), first_line + line - 1);
-                table.children.push(Element { shape: column[2].to_lowercase(), ..element });
+                let element = ContractElement::new(ElementKind::Field, unquoted(&column[1]), first_line + line - 1);
+                table.children.push(ContractElement { shape: column[2].to_lowercase(), ..element });
             }
             starts_column = depth == 1 && &token[0] == ",";
         }
@@ -54,7 +66,7 @@ fn unquoted(name: &str) -> String {
 
 /// In SQL, or in the calls of Alembic, Django, Rails, Knex, Sequelize and TypeORM. The way back down is left out.
 pub fn destructive(migration: &str) -> Vec<Destructive> {
-    let code = without_comments(&COMMENTS, upward(migration));
+    let code = lexer::without_comments(upward(migration), &unparsed::DASHES);
     let mut found = statements(&code);
     found.extend(calls(&code));
     found.sort_by_key(|step| step.line);
@@ -110,17 +122,25 @@ fn statements(code: &str) -> Vec<Destructive> {
         match found["verb"].to_lowercase().split_whitespace().next().unwrap_or_default() {
             // A table that the same script creates holds nothing yet, and `DROP ... IF EXISTS` before that is a habit.
             _ if created.contains(&table) => {}
-            "drop" => add("", "drops"),
-            "rename" => add("", "renames"),
-            "truncate" | "delete" if !rest.contains("where") => add("", "empties"),
+            "drop" => add("", SqlEffect::Drops),
+            "rename" => add("", SqlEffect::Renames),
+            "truncate" | "delete" if !rest.contains("where") => add("", SqlEffect::Empties),
             "alter" => {
                 for clause in CLAUSE.captures_iter(&rest) {
                     let definition = group(&clause, "definition");
                     if text::collapse(definition).contains("not null") && !FILLED.is_match(definition) {
-                        add(&clause["adds"], "requires");
+                        add(&clause["adds"], SqlEffect::Requires);
                     }
-                    for effect in ["drops", "renames", "retypes", "redefines", "requires"] {
-                        clause.name(effect).inspect(|column| add(column.as_str(), effect));
+                    for effect in [
+                        SqlEffect::Drops,
+                        SqlEffect::Renames,
+                        SqlEffect::Retypes,
+                        SqlEffect::Redefines,
+                        SqlEffect::Requires,
+                    ] {
+                        if let Some(column) = clause.name(effect.into()) {
+                            add(column.as_str(), effect);
+                        }
                     }
                 }
             }
@@ -142,7 +162,7 @@ fn calls(code: &str) -> Vec<Destructive> {
     let step = |(line, call): (u32, regex::Captures)| Destructive {
         line,
         target: format!("{}.{}", &call["first"], group(&call, "second")).trim_end_matches('.').to_owned(),
-        effect: if call.name("drop").is_some() { "drops" } else { "renames" },
+        effect: if call.name("drop").is_some() { SqlEffect::Drops } else { SqlEffect::Renames },
         statement: text::collapse(&call[0]) + if call[0].contains('(') { ")" } else { "" },
     };
     matches(&CALL, code).map(step).collect()

@@ -4,6 +4,8 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
+use crate::syntax::SourceFile;
+
 const DEEPEST: usize = 64;
 const GUARD: u64 = 0;
 
@@ -12,9 +14,12 @@ const GUARD: u64 = 0;
 pub struct Conditions(Vec<(u32, Vec<(u32, u64)>)>);
 
 impl Conditions {
-    pub fn read(lines: &[&str]) -> Self {
+    /// There are none in a language with no preprocessor.
+    pub fn read(file: &SourceFile) -> Self {
+        let has_preprocessor = file.language().is_some_and(|language| language.conventions.has_preprocessor);
+        let lines: Vec<&str> = if has_preprocessor { file.without_comments().lines().collect() } else { Vec::new() };
         let (mut conditions, mut open) = (Self::default(), Vec::<(u32, u64)>::new());
-        for (number, line) in (1..).zip(lines) {
+        for (number, line) in (1..).zip(&lines) {
             let Some(directive) = directive(line) else { continue };
             // A guard against double inclusion has no say, whatever it is called.
             let is_guard = || {
@@ -36,14 +41,14 @@ impl Conditions {
         conditions
     }
 
+    /// The conditions that are in force on `line`, outermost first.
     pub fn at(&self, line: u32) -> &[(u32, u64)] {
         self.0[..self.0.partition_point(|(from, _)| *from < line)].last().map_or(&[], |(_, open)| open)
     }
 }
 
-/// What follows the `#`, without comments and spaces.
+/// What follows the `#`, without spaces.
 fn directive(line: &str) -> Option<String> {
     let text = line.trim_start().strip_prefix('#')?;
-    let code = ["//", "/*"].iter().fold(text, |text, sign| text.split(sign).next().unwrap_or_default());
-    Some(code.split_whitespace().take(100).collect())
+    Some(text.split_whitespace().take(100).collect())
 }

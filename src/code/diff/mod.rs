@@ -1,230 +1,167 @@
-//! What the edit of one file means: which marked code it touches, and which markers it takes away.
+//! The change to one file: its two versions, the lines that differ, and how much the difference matters.
+//!
+//! Every analysis of a branch starts from the same [`FileDiff`]s, so all of them agree on whether an edit
+//! only touches comments, tests or more.
 
+mod additive;
 mod conditions;
+mod marked;
 mod passage;
 mod side;
 
-pub use passage::{Passage, Patch};
-use rustc_hash::{FxHashMap, FxHashSet};
-use side::Side;
+use std::sync::OnceLock;
 
-use super::contracts::conventions::shares_folder;
-use super::markers::{Extent, Marker, TestLink};
-use crate::source::{Evidence, FileChange, FileChangeKind};
-use crate::syntax::lexer::LineCounter;
-use crate::syntax::outline::{Lines, Symbol, SymbolKind, Token};
+pub use marked::{Marked, MarkedDiff, Touch};
+pub use passage::{ChangedPassage, Patch};
+use rustc_hash::FxHashSet;
+pub use side::DiffSide;
 
-/// More of them change only in a generated table.
-const MOST_CONSTANTS: usize = 1000;
+use super::SourceFiles;
+use crate::source::{FileChange, FileChangeKind, Gap, Hunk, hunks};
+use crate::syntax::outline::Lines;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Aligning lines is quadratic at worst; beyond this many, a line is new if the old stretch has it nowhere.
+const MOST_LINES_ALIGNED: usize = 10_000;
+
+/// How much an edit to the content of a file matters, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
     /// Comments and layout.
     Cosmetic,
     /// Test functions, and nothing that they share.
-    Tests,
-    Code,
+    TestsOnly,
+    /// Code that is compiled for tests alone, such as a helper in a Rust `tests` module.
+    TestSupport,
+    /// All that was there still does what it did.
+    Additive,
+    Behaviour,
 }
 
-/// A marker with the name of the symbol that it covers.
-#[derive(Clone, Debug)]
-pub struct Marked {
-    pub marker: Marker,
-    pub symbol: Option<String>,
-    /// The marker's own line, unless it is said to be another.
-    pub evidence: Evidence,
-}
-
-/// Marked code that the edit changed. The evidence is the first line that differs.
-#[derive(Clone, Debug)]
-pub struct Touch {
-    pub marked: Marked,
-    /// The constant or the import that changed, if the code itself did not.
-    pub constant: Option<String>,
-}
-
-#[derive(Debug)]
-pub struct Edit {
+/// Both versions of a changed file. A side that is absent is an empty file.
+pub struct FileDiff {
     pub change: FileChange,
-    pub effect: Effect,
-    pub touches: Vec<Touch>,
-    /// The markers that only the old side has on a symbol, and those that only the new side has.
-    pub lost: Vec<Marked>,
-    pub gained: Vec<Marked>,
-    /// The functions that changed, by qualified name; a header may hold their markers.
-    pub functions: Vec<(String, Evidence)>,
-    /// The constants and macros that changed, by name; marked code in other files may use them.
-    pub constants: FxHashMap<String, Evidence>,
-    /// The marked tests of the old side.
-    pub old_tests: Vec<TestLink>,
+    pub old: DiffSide,
+    pub new: DiffSide,
+    effect: OnceLock<Effect>,
+    lines: OnceLock<LineDiff>,
 }
 
-/// One side of a change: its text, empty if the file is not there, and its markers.
-pub type Version<'a> = (&'a str, &'a [Marker]);
+/// The stretches of lines that differ, and what follows from them for the lines of the new side.
+struct LineDiff {
+    hunks: Vec<Hunk>,
+    /// The lines whose text the branch wrote, and did not just move.
+    fresh: Vec<u32>,
+    /// The lines whose code the branch wrote or moved.
+    written: Vec<u32>,
+    /// The lines before which it only took code away.
+    cut: Vec<u32>,
+}
 
-impl Edit {
-    /// A change of which nothing is known, as in a binary file.
-    pub fn opaque(change: &FileChange) -> Self {
+impl FileDiff {
+    /// Opens both versions. Everything else is worked out when it is first asked for.
+    pub fn new(change: &FileChange, old: &SourceFiles, new: &SourceFiles) -> Self {
         Self {
+            old: DiffSide::new(old, &change.old_path, change.kind != FileChangeKind::Added),
+            new: DiffSide::new(new, &change.path, change.kind != FileChangeKind::Deleted),
             change: change.clone(),
-            effect: Effect::Code,
-            touches: Vec::new(),
-            lost: Vec::new(),
-            gained: Vec::new(),
-            functions: Vec::new(),
-            constants: FxHashMap::default(),
-            old_tests: Vec::new(),
+            effect: OnceLock::new(),
+            lines: OnceLock::new(),
         }
     }
 
-    pub fn new(change: &FileChange, (old_text, old_markers): Version, (new_text, new_markers): Version) -> Self {
-        let (old, new) = (Side::new(&change.old_path, old_text), Side::new(&change.path, new_text));
-        let (before, after) = (extents(&old, old_markers), extents(&new, new_markers));
-        let mut edit = Self {
-            lost: only_in(&old, &before, &after),
-            gained: only_in(&new, &after, &before),
-            old_tests: old_markers.iter().filter_map(|marker| old.file.test_link(marker)).collect(),
-            ..Self::opaque(change)
-        };
-        // Whoever imports a file notices that it moved or went, whatever it holds.
-        let is_in_place = matches!(change.kind, FileChangeKind::Modified | FileChangeKind::Added);
-        if old.tokens == new.tokens {
-            return Self { effect: if is_in_place { Effect::Cosmetic } else { Effect::Code }, ..edit };
-        }
-        if is_in_place && old.outside_tests() == new.outside_tests() {
-            edit.effect = Effect::Tests;
-        }
-        let sides = Sides { path: &change.path, old: &old, new: &new, rebound: rebound(&old, &new, new_text) };
-        edit.functions = sides.changed_functions();
-        edit.constants = sides.changed_constants();
-        edit.touches = sides.touches(&before, &after, &edit.functions);
-        edit
-    }
-}
-
-type Extents<'a> = Vec<(&'a Marker, Extent<'a>)>;
-
-fn extents<'a>(side: &'a Side, markers: &'a [Marker]) -> Extents<'a> {
-    markers.iter().map(|marker| (marker, side.file.covered_by(marker))).collect()
-}
-
-fn only_in(side: &Side, these: &Extents, others: &Extents) -> Vec<Marked> {
-    fn key<'a>((marker, extent): &(&'a Marker, Extent<'a>)) -> (&'a str, Option<&'a str>) {
-        (&marker.id, extent.symbol.map(|symbol| symbol.qualified_name.as_str()))
-    }
-    let others: FxHashSet<_> = others.iter().map(key).collect();
-    let marked = |(marker, extent): &(&Marker, Extent)| Marked {
-        marker: (*marker).clone(),
-        symbol: extent.name(),
-        evidence: Evidence::new(&marker.file, marker.line, side.file.line(marker.line)),
-    };
-    these.iter().filter(|entry| !others.contains(&key(entry))).map(marked).collect()
-}
-
-/// Compares symbol with symbol, not line with line, so that an edit is never laid at a neighbour's door.
-struct Sides<'a> {
-    path: &'a str,
-    old: &'a Side<'a>,
-    new: &'a Side<'a>,
-    /// The imported names that now stand for something else, each with the line of its import.
-    rebound: FxHashMap<&'a str, u32>,
-}
-
-fn rebound<'a>(old: &Side, new: &Side<'a>, text: &str) -> FxHashMap<&'a str, u32> {
-    let mut lines = LineCounter::new(text);
-    let fresh = new.imports.iter().filter(|import| !old.imports.iter().any(|known| known.is_same_as(import)));
-    let fresh = fresh.filter(|import| old.imports.iter().any(|known| known.name == import.name));
-    fresh.filter_map(|import| Some((import.name?, lines.line_at(import.bytes.start)))).collect()
-}
-
-/// The first line that differs, and the constant that it defines.
-type Difference = (Evidence, Option<String>);
-
-impl Sides<'_> {
-    fn touches(&self, before: &Extents, after: &Extents, functions: &[(String, Evidence)]) -> Vec<Touch> {
-        let mut earlier: FxHashMap<&str, Vec<&[Token]>> = FxHashMap::default();
-        for (marker, extent) in before {
-            earlier.entry(&marker.id).or_default().push(self.old.tokens_in(extent));
-        }
-        let mut known: FxHashMap<(Lines, Option<&str>), Option<Difference>> = FxHashMap::default();
-        let touches = after.iter().filter_map(|(marker, extent)| {
-            let earlier = earlier.get(marker.id.as_str()).map_or(&[][..], Vec::as_slice);
-            let key = (extent.lines, extent.symbol.map(|symbol| symbol.name.as_str()));
-            let (evidence, constant) = known
-                .entry(key)
-                .or_insert_with(|| {
-                    self.difference(extent, earlier).or_else(|| changed_method(extent.symbol?, functions))
-                })
-                .clone()?;
-            Some(Touch { marked: Marked { marker: (*marker).clone(), symbol: extent.name(), evidence }, constant })
-        });
-        touches.collect()
+    /// The new path; for a deleted file, the old one.
+    pub fn path(&self) -> &str {
+        &self.change.path
     }
 
-    fn changed_functions(&self) -> Vec<(String, Evidence)> {
-        let functions = self.new.file.symbols().iter().filter(|symbol| symbol.kind.is_callable() && !symbol.is_local);
-        let changed = |function: &Symbol| {
-            Some((function.qualified_name.clone(), self.difference(&self.new.file.extent_of(function), &[])?.0))
-        };
-        functions.filter_map(changed).collect()
+    /// The old side and the new one.
+    pub fn sides(&self) -> [&DiffSide; 2] {
+        [&self.old, &self.new]
     }
 
-    fn changed_constants(&self) -> FxHashMap<String, Evidence> {
-        let is_shared = shares_folder(self.path);
-        let is_changed = |symbol: &&Symbol| {
-            matches!(symbol.kind, SymbolKind::Constant | SymbolKind::Macro)
-                && (symbol.is_public || is_shared)
-                && self.old.namesakes(symbol).next().is_some()
-                && !self.old.keeps(self.new, symbol)
-        };
-        let changed = self.new.file.symbols().iter().filter(is_changed).take(MOST_CONSTANTS);
-        changed.map(|constant| (constant.name.clone(), self.quote(constant.line))).collect()
+    /// The gap, if a side could not be read. A binary file gives none.
+    pub fn unreadable(&self) -> Option<Gap> {
+        self.sides().into_iter().filter_map(DiffSide::error).find(|error| !error.is_binary()).map(Gap::unreadable)
     }
 
-    /// `earlier` is what markers of the same ID covered before; a symbol is held against its namesakes instead.
-    fn difference(&self, extent: &Extent, earlier: &[&[Token]]) -> Option<Difference> {
-        let tokens = self.new.tokens_in(extent);
-        let is_whole = extent.lines == self.new.file.whole().lines;
-        let versions: Vec<&[Token]> = match extent.symbol {
-            Some(symbol) => self.old.namesakes(symbol).collect(),
-            None if is_whole => vec![self.old.tokens_in(&self.old.file.whole())],
-            // A marker that is new here covers old code if the file had these tokens anywhere.
-            None if earlier.is_empty() => {
-                self.old.tokens.windows(tokens.len().max(1)).find(|window| *window == tokens).into_iter().collect()
+    /// How much the edit to the content matters. This parses both sides.
+    pub fn effect(&self) -> Effect {
+        *self.effect.get_or_init(|| {
+            let is_readable = self.old.error().is_none() && self.new.error().is_none();
+            if is_readable && self.old.tokens() == self.new.tokens() {
+                Effect::Cosmetic
+            } else if is_readable
+                && self.old.tokens_outside_test_functions().eq(self.new.tokens_outside_test_functions())
+            {
+                Effect::TestsOnly
+            } else if is_readable && self.old.product_tokens().eq(self.new.product_tokens()) {
+                Effect::TestSupport
+            } else if self.change.kind == FileChangeKind::Added || is_readable && self.only_adds() {
+                Effect::Additive
+            } else {
+                Effect::Behaviour
             }
-            None => earlier.to_vec(),
+        })
+    }
+
+    /// The effect on those who import the file, who notice that it moved or went whatever it holds.
+    pub fn effect_on_importers(&self) -> Effect {
+        match self.change.kind {
+            FileChangeKind::Modified | FileChangeKind::Added => self.effect(),
+            FileChangeKind::Deleted | FileChangeKind::Renamed => Effect::Behaviour,
+        }
+    }
+
+    /// The stretches of lines that differ in more than indentation, as positions that count from 0.
+    pub fn hunks(&self) -> &[Hunk] {
+        &self.lines().hunks
+    }
+
+    /// Whether the branch wrote the text of a line of the new side, be it code, a comment or prose.
+    pub fn is_fresh(&self, line: u32) -> bool {
+        self.lines().fresh.binary_search(&line).is_ok()
+    }
+
+    /// The lines of the new side whose code the branch wrote, in order.
+    pub fn written(&self) -> &[u32] {
+        &self.lines().written
+    }
+
+    /// Whether [`Self::written`] has `line`.
+    pub fn wrote(&self, line: u32) -> bool {
+        self.written().binary_search(&line).is_ok()
+    }
+
+    /// Whether the branch edited code within some lines of the new side.
+    pub fn touches(&self, lines: Lines) -> bool {
+        let has_one_from = |list: &[u32], from: u32| {
+            list.get(list.partition_point(|line| *line < from)).is_some_and(|line| *line <= lines.last)
         };
-        if !versions.contains(&tokens) {
-            let same =
-                versions.iter().map(|version| version.iter().zip(tokens).take_while(|(a, b)| a == b).count()).max();
-            let first = tokens[same.unwrap_or(0)..].iter().find(|token| !token.text.is_empty()).or(tokens.last());
-            return Some((self.quote(first.map_or(extent.lines.first, |token| token.line)), None));
-        }
-        if let Some(line) = extent.symbol.and_then(|symbol| self.old.changed_condition(self.new, symbol)) {
-            return Some((self.quote(line), None));
-        }
-        if let Some((name, line)) = tokens.iter().find_map(|token| self.rebound.get_key_value(&*token.text)) {
-            return Some((self.quote(*line), Some(name.to_string())));
-        }
-        let constant = self
-            .new
-            .file
-            .constants_used(extent.lines)
-            .into_iter()
-            .find(|constant| !self.old.keeps(self.new, constant))?;
-        Some((self.quote(constant.line), Some(constant.name.clone())))
+        has_one_from(self.written(), lines.first) || has_one_from(&self.lines().cut, lines.first + 1)
     }
 
-    fn quote(&self, line: u32) -> Evidence {
-        Evidence::new(self.path, line, self.new.file.line(line))
+    fn lines(&self) -> &LineDiff {
+        self.lines.get_or_init(|| {
+            let [old, new] = self.sides().map(|side| side.text().lines().map(str::trim).collect::<Vec<_>>());
+            let [old_code, new_code] = self.sides().map(|side| side.code().lines().map(str::trim).collect::<Vec<_>>());
+            let hunks = hunks(&old, &new, MOST_LINES_ALIGNED);
+            let removed: FxHashSet<&str> = hunks.iter().flat_map(|(gone, _)| &old[gone.clone()]).copied().collect();
+            let (mut fresh, mut written, mut cut) = (Vec::new(), Vec::new(), Vec::new());
+            for (gone, come) in &hunks {
+                let [before, after] = [&old_code[gone.clone()], &new_code[come.clone()]]
+                    .map(|code| code.iter().filter(|line| !line.is_empty()).collect::<FxHashSet<_>>());
+                let number = |at: usize| at as u32 + 1;
+                fresh.extend(come.clone().filter(|at| !removed.contains(new[*at])).map(number));
+                written.extend(
+                    come.clone()
+                        .filter(|at| after.contains(&new_code[*at]) && !before.contains(&new_code[*at]))
+                        .map(number),
+                );
+                if after.len() < before.len() && after.is_subset(&before) {
+                    cut.push(number(come.start));
+                }
+            }
+            LineDiff { hunks, fresh, written, cut }
+        })
     }
-}
-
-/// C++, Rust and Go define the methods of a type outside it.
-fn changed_method(symbol: &Symbol, functions: &[(String, Evidence)]) -> Option<Difference> {
-    let is_method =
-        |name: &str| name.strip_prefix(&symbol.qualified_name).is_some_and(|rest| rest.starts_with([':', '.']));
-    let is_defined_apart = symbol.kind.is_type() && symbol.kind != SymbolKind::Implementation;
-    let (_, evidence) = functions.iter().take_while(|_| is_defined_apart).find(|(name, _)| is_method(name))?;
-    Some((evidence.clone(), None))
 }

@@ -4,7 +4,8 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Edge, EdgeKind, ImportGraph, spread};
+use super::{ImportEdge, ImportGraph, spread};
+use crate::syntax::language::EdgeKind;
 
 /// For each group of files that import each other in `new` and did not in `old`, one shortest cycle.
 /// Its first edge is a new one. `old_path` gives the path that a file had in `old`.
@@ -12,10 +13,10 @@ pub fn new_cycles<'a>(
     old: &ImportGraph,
     new: &'a ImportGraph,
     old_path: impl Fn(&'a str) -> &'a str,
-) -> Vec<Vec<&'a Edge>> {
+) -> Vec<Vec<&'a ImportEdge>> {
     let (before, after) = (components(old), components(new));
     let mut reported = FxHashSet::default();
-    let closes_cycle = |edge: &&'a Edge| {
+    let closes_cycle = |edge: &&'a ImportEdge| {
         let (from, to) = (old_path(&edge.from), old_path(&edge.to));
         let was_cyclic = before.get(from).is_some_and(|component| before.get(to) == Some(component));
         let is_new = || !old.imports_of(from).iter().any(|known| *known.to == *to);
@@ -24,7 +25,7 @@ pub fn new_cycles<'a>(
     imports(&new.edges).filter(closes_cycle).map(|edge| cycle_through(new, edge)).collect()
 }
 
-fn imports(edges: &[Edge]) -> impl Iterator<Item = &Edge> {
+fn imports(edges: &[ImportEdge]) -> impl Iterator<Item = &ImportEdge> {
     edges.iter().filter(|edge| edge.kind == EdgeKind::Import)
 }
 
@@ -43,7 +44,7 @@ fn components(graph: &ImportGraph) -> FxHashMap<&str, usize> {
         .collect()
 }
 
-fn cycle_through<'a>(graph: &'a ImportGraph, first: &'a Edge) -> Vec<&'a Edge> {
+fn cycle_through<'a>(graph: &'a ImportGraph, first: &'a ImportEdge) -> Vec<&'a ImportEdge> {
     let reach = spread([&*first.from], |file| {
         graph.importers_of(file).filter(|edge| edge.kind == EdgeKind::Import).map(|edge| (&*edge.from, edge))
     });

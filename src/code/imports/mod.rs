@@ -1,10 +1,6 @@
 //! The import graph: which file depends on which, found with the lexer and no parser.
 
-pub mod cargo;
-pub mod compile_commands;
 mod cycles;
-mod importer;
-pub mod node;
 mod read;
 mod ros;
 #[cfg(test)]
@@ -15,54 +11,37 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 pub use cycles::new_cycles;
-pub use importer::{Files, Importer, Imports, nearest};
 use rustc_hash::FxHashMap;
 
-use crate::source::{Gap, text};
-use crate::syntax::language::Language;
+use crate::source::{Gap, Sighting, text};
+use crate::syntax::Import;
+use crate::syntax::language::conventions::module_name;
+use crate::syntax::language::{EdgeKind, Language};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum EdgeKind {
-    Import,
-    /// Within one Go or Java package, or between a Rust module and one above or below it: no import is
-    /// needed, or a cycle is normal.
-    Module,
-    /// From a header to the source file that stands behind it, or from a Rust type to its `impl`.
-    Implementation,
-    /// From a test to a `conftest.py` above it.
-    Fixture,
-    /// Through a ROS 2 `package.xml`.
-    Package,
-}
-
+/// That one file depends on another.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Edge {
+pub struct ImportEdge {
     /// The file that depends on the other.
     pub from: Arc<str>,
     pub to: Arc<str>,
     /// The first line of `from` that says so; `None` if a convention implies it.
     pub line: Option<u32>,
     pub kind: EdgeKind,
+    /// Each offset in `from` that leads to `to`.
+    pub offsets: Vec<usize>,
 }
 
-/// An import that leads to no file of the workspace.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Outside {
-    pub file: Arc<str>,
-    pub line: u32,
-    pub name: String,
-}
-
+/// All dependencies between the files of one snapshot.
 #[derive(Debug, Default)]
 pub struct ImportGraph {
     /// One for each pair of files, sorted.
-    pub edges: Vec<Edge>,
-    /// Imports of other packages, sorted. The name is that of the top module, crate or npm package;
+    pub edges: Vec<ImportEdge>,
+    /// Targets of other packages, sorted. The name is that of the top module, crate or npm package;
     /// in Go, Java and C it is the whole path.
-    pub external: Vec<Outside>,
-    /// Imports that look local and do not resolve, sorted.
-    pub unresolved: Vec<Outside>,
-    /// Files and configuration that could not be read. See also [`unresolved_gap`].
+    pub external: Vec<Sighting>,
+    /// Targets that look local and do not resolve, sorted.
+    pub unresolved: Vec<Sighting>,
+    /// FileIndex and configuration that could not be read. See also [`unresolved_gap`].
     pub gaps: Vec<Gap>,
     /// How many source files were read.
     pub file_count: usize,
@@ -74,13 +53,28 @@ pub struct ImportGraph {
 
 impl ImportGraph {
     /// The edges that start at `file`.
-    pub fn imports_of(&self, file: &str) -> &[Edge] {
+    pub fn imports_of(&self, file: &str) -> &[ImportEdge] {
         let rest = &self.edges[self.edges.partition_point(|edge| *edge.from < *file)..];
         &rest[..rest.partition_point(|edge| *edge.from == *file)]
     }
 
+    /// The files that one import of `file` leads to; none if it leaves the workspace or its file is gone.
+    pub fn targets_of(&self, file: &str, import: &Import) -> impl Iterator<Item = &str> {
+        let targets =
+            self.imports_of(file).iter().filter(|edge| edge.offsets.contains(&import.offset)).map(|edge| &*edge.to);
+        // `from shop import fishing, prices` leads to two modules, and each of its names to one of them.
+        let is_named = |target: &str| module_name(target) == import.name;
+        let names_a_module = targets.clone().any(is_named);
+        targets.filter(move |target| !names_a_module || is_named(target))
+    }
+
+    /// Whether `from` depends on `to` directly.
+    pub fn has_edge(&self, from: &str, to: &str) -> bool {
+        self.imports_of(from).iter().any(|edge| *edge.to == *to)
+    }
+
     /// The edges that end at `file`, sorted.
-    pub fn importers_of(&self, file: &str) -> impl Iterator<Item = &Edge> {
+    pub fn importers_of(&self, file: &str) -> impl Iterator<Item = &ImportEdge> {
         let edge = |index: &u32| &self.edges[*index as usize];
         let rest = &self.by_target[self.by_target.partition_point(|index| *edge(index).to < *file)..];
         rest[..rest.partition_point(|index| *edge(index).to == *file)].iter().map(edge)
@@ -91,30 +85,31 @@ impl ImportGraph {
         self.tests.binary_search_by(|test| (**test).cmp(file)).is_ok()
     }
 
+    /// The files that hold tests, sorted.
     pub fn tests(&self) -> impl Iterator<Item = &str> {
         self.tests.iter().map(|test| &**test)
     }
 
     /// `files` and all that depend on them, directly or not.
-    pub fn dependents<'a>(&'a self, files: impl IntoIterator<Item = &'a str>) -> Reach<'a> {
+    pub fn dependents<'a>(&'a self, files: impl IntoIterator<Item = &'a str>) -> ReachedFiles<'a> {
         spread(files, |file| self.importers_of(file).map(|edge| (&*edge.from, edge)))
     }
 
     /// `files` and all that they depend on, directly or not.
-    pub fn dependencies<'a>(&'a self, files: impl IntoIterator<Item = &'a str>) -> Reach<'a> {
+    pub fn dependencies<'a>(&'a self, files: impl IntoIterator<Item = &'a str>) -> ReachedFiles<'a> {
         spread(files, |file| self.imports_of(file).iter().map(|edge| (&*edge.to, edge)))
     }
 }
 
 /// Each file that was reached, with the last edge of a shortest way to it; `None` where the search started.
-pub type Reach<'a> = FxHashMap<&'a str, Option<&'a Edge>>;
+pub type ReachedFiles<'a> = FxHashMap<&'a str, Option<&'a ImportEdge>>;
 
-fn spread<'a, I: Iterator<Item = (&'a str, &'a Edge)>>(
+fn spread<'a, I: Iterator<Item = (&'a str, &'a ImportEdge)>>(
     start: impl IntoIterator<Item = &'a str>,
     next: impl Fn(&'a str) -> I,
-) -> Reach<'a> {
+) -> ReachedFiles<'a> {
     let mut queue: VecDeque<&str> = start.into_iter().collect();
-    let mut reach: Reach = queue.iter().map(|file| (*file, None)).collect();
+    let mut reach: ReachedFiles = queue.iter().map(|file| (*file, None)).collect();
     // A package stands for many files, so a way through one is taken only where there is no other.
     let mut through_packages = Vec::new();
     loop {
@@ -137,19 +132,9 @@ fn spread<'a, I: Iterator<Item = (&'a str, &'a Edge)>>(
 }
 
 /// One gap for some imports that do not resolve.
-pub fn unresolved_gap<'a>(imports: impl IntoIterator<Item = &'a Outside>) -> Option<Gap> {
-    const MOST_NAMED: usize = 10;
-    let imports: Vec<&Outside> = imports.into_iter().collect();
-    let places: Vec<String> =
-        imports.iter().map(|import| format!("{} ({}:{})", import.name, import.file, import.line)).collect();
-    let is_in = |name| imports.iter().any(|import| Language::of(&import.file).is_some_and(|found| found.name == name));
-    let settings = [("C", ", or supply compile_commands.json"), ("JavaScript", ", or set paths in tsconfig.json")];
-    let remedies: String = settings.iter().filter(|(name, _)| is_in(*name)).map(|(_, remedy)| *remedy).collect();
-    let message = format!(
-        "found no single file for {} that {} local: {}; correct the import or generate the file{remedies}",
-        text::count(places.len(), "import"),
-        if places.len() == 1 { "looks" } else { "look" },
-        text::some_of(&places, MOST_NAMED)
-    );
-    (!places.is_empty()).then(|| Gap::new("unresolved_import", message))
+pub fn unresolved_gap<'a>(imports: impl IntoIterator<Item = &'a Sighting>) -> Option<Gap> {
+    let imports: Vec<Sighting> = imports.into_iter().cloned().collect();
+    let configuration =
+        text::sorted(imports.iter().filter_map(|import| Language::of(&import.file)?.import_configuration));
+    (!imports.is_empty()).then_some(Gap::UnresolvedImports { imports, configuration })
 }

@@ -1,12 +1,12 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::project::settings::code::Code;
+use crate::code::SourceFiles;
 use crate::source::Snapshot;
-use crate::syntax::outline::Outline;
+use crate::syntax::SourceFile;
 
 fn graph(files: &[(&str, &str)]) -> ImportGraph {
-    ImportGraph::read(&Snapshot::in_memory(files), &Code::default()).unwrap()
+    ImportGraph::read(&SourceFiles::new(Snapshot::in_memory(files)), &globset::GlobSet::empty())
 }
 
 #[test]
@@ -50,6 +50,6 @@ proptest! {
         let graph = graph(&[(&file, &text)]);
         let last = text.split('\n').count() as u32;
         prop_assert!(graph.external.iter().chain(&graph.unresolved).all(|import| import.line <= last));
-        prop_assert!(Outline::of(&file, &text).unwrap().tokens().is_sorted_by_key(|token| token.start));
+        prop_assert!(SourceFile::new(&file, text.clone().into()).tokens().is_sorted_by_key(|token| token.start));
     }
 }

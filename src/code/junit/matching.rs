@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Case, Outcome};
+use super::{Case, TestOutcome};
 use crate::code::markers::TestLink;
 use crate::source::path;
 
@@ -50,7 +50,7 @@ impl<'a> Results<'a> {
         // In Go a case tells its package, not its file.
         let covers_file = link.symbol.is_none() && !file.ends_with(".go");
         let did_not_load = |case: &Case| {
-            case.outcome == Outcome::Failed && case.class.is_empty() && case.name.ends_with(path::stem(file))
+            case.outcome == TestOutcome::Failed && case.class.is_empty() && case.name.ends_with(path::stem(file))
         };
         found.extend(
             from_file.filter(|index| covers_file && self.files[*index].len() == 1 || did_not_load(&self.cases[*index])),

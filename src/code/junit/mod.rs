@@ -9,13 +9,13 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::markers::ids;
-use crate::syntax::lexer::LineCounter;
+use crate::source::search::LineCounter;
 
 /// Runners nest a few suites; the limit keeps a case's copy of their names small.
 const DEEPEST_SUITE: usize = 100;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Outcome {
+pub enum TestOutcome {
     Failed,
     Skipped,
     #[default]
@@ -30,7 +30,7 @@ pub struct Case {
     pub name: String,
     /// As the runner saw it, if it says.
     pub file: String,
-    pub outcome: Outcome,
+    pub outcome: TestOutcome,
     /// The IDs that its properties, or those of its suites, say it verifies.
     pub verifies: Vec<CompactString>,
 }
@@ -54,7 +54,7 @@ impl Case {
 pub fn read(label: &str, text: &str) -> Result<Vec<Case>> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
-    let mut report = Report::default();
+    let mut report = ReportReader::default();
     report.read(&mut reader).map_err(|error| {
         let line = LineCounter::new(text).line_at((reader.buffer_position() as usize).min(text.len()));
         anyhow!("{label}:{line}: not a JUnit report ({error}); pass the XML file that the test runner wrote")
@@ -63,14 +63,14 @@ pub fn read(label: &str, text: &str) -> Result<Vec<Case>> {
 }
 
 #[derive(Default)]
-struct Report {
+struct ReportReader {
     cases: Vec<Case>,
     /// Each open suite as a case, with the position of its first real one.
     suites: Vec<(Case, usize)>,
     open: Option<Case>,
 }
 
-impl Report {
+impl ReportReader {
     fn read(&mut self, reader: &mut Reader<&[u8]>) -> Result<()> {
         let (mut depth, mut has_suite) = (0_usize, false);
         loop {
@@ -99,8 +99,8 @@ impl Report {
                 self.suites.push((case_of(tag)?, self.cases.len()));
             }
             ("testcase", open) => *open = Some(case_of(tag)?),
-            ("failure" | "error", Some(case)) => case.outcome = Outcome::Failed,
-            ("skipped", Some(case)) => case.outcome = case.outcome.min(Outcome::Skipped),
+            ("failure" | "error", Some(case)) => case.outcome = TestOutcome::Failed,
+            ("skipped", Some(case)) => case.outcome = case.outcome.min(TestOutcome::Skipped),
             ("property", open) => {
                 let attributes = attributes(tag)?;
                 let value = |key| attributes.iter().find(|(name, _)| name == key).map_or("", |(_, value)| value);
@@ -149,8 +149,10 @@ fn case_of(tag: &BytesStart) -> Result<Case> {
             ("name", _) => case.name = value,
             ("classname", _) => case.class = value,
             ("file", _) => case.file = value.replace('\\', "/"),
-            ("status" | "result", "notrun" | "disabled" | "skipped" | "suppressed") => case.outcome = Outcome::Skipped,
-            ("status", "fail" | "failed") => case.outcome = Outcome::Failed,
+            ("status" | "result", "notrun" | "disabled" | "skipped" | "suppressed") => {
+                case.outcome = TestOutcome::Skipped
+            }
+            ("status", "fail" | "failed") => case.outcome = TestOutcome::Failed,
             // GoogleTest before 1.8.1 wrote properties as attributes.
             _ => add_property(&mut case, &key, &value),
         }

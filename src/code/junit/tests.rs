@@ -1,9 +1,9 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::code::markers;
 use crate::code::markers::test_links;
-use crate::project::settings::code::Code;
+use crate::code::{SourceFiles, markers};
+use crate::project::settings::code::CodeSettings;
 use crate::source::Snapshot;
 
 #[test]
@@ -14,9 +14,9 @@ fn outcomes_and_properties_are_read() {
     let cases = read("a.xml", text).unwrap();
     let seen: Vec<_> = cases.iter().map(|case| (case.name.as_str(), case.outcome, case.verifies.join(" "))).collect();
     let expected = [
-        ("a & b [R_1]", Outcome::Passed, "R_3 R_4"),
-        ("c & d", Outcome::Failed, "R_2 R_3 R_4"),
-        ("e", Outcome::Skipped, "R_3 R_4"),
+        ("a & b [R_1]", TestOutcome::Passed, "R_3 R_4"),
+        ("c & d", TestOutcome::Failed, "R_2 R_3 R_4"),
+        ("e", TestOutcome::Skipped, "R_3 R_4"),
     ];
     assert_eq!(seen, expected.map(|(name, outcome, ids)| (name, outcome, ids.to_owned())));
     assert_eq!(cases[0].bracketed().collect::<Vec<_>>(), ["R_1"]);
@@ -56,11 +56,11 @@ fn a_marked_test_finds_its_own_runs() {
         ("src/lib.rs", "mod tests {\nMARK\n#[test] fn a() {} }", "*c|tests::a;c|u::tests::a"),
     ] {
         let marker = if file.ends_with(".py") { "# codelink: R_1" } else { "// codelink: R_1" };
-        let snapshot = Snapshot::in_memory(&[(file, &text.replace("MARK", marker))]);
-        let markers = markers::scan(&snapshot, &Code::default(), &[]).unwrap().list;
+        let snapshot = SourceFiles::new(Snapshot::in_memory(&[(file, &text.replace("MARK", marker))]));
+        let markers = markers::Scanner::new(&CodeSettings::default(), &[]).unwrap().scan(&snapshot).list;
         let case = |written: &str| {
             let (class, name) = written.trim_start_matches('*').split_once('|').unwrap();
-            Case { class: class.into(), name: name.into(), outcome: Outcome::Failed, ..Case::default() }
+            Case { class: class.into(), name: name.into(), outcome: TestOutcome::Failed, ..Case::default() }
         };
         let all: Vec<Case> = cases.split(';').map(case).collect();
         let results = Results::new(&all, [file, "u/test_a.py", "u/a_test.go", "src/u.rs"]);

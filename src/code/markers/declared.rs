@@ -3,12 +3,13 @@
 use anyhow::Result;
 use globset::GlobSet;
 
-use super::{Marker, Origin, Role};
-use crate::project::settings::code::{Code, globs};
+use super::{Marker, MarkerOrigin, MarkerRole};
+use crate::project::settings::code::{CodeSettings, globs};
 use crate::source::Gap;
-use crate::syntax::outline::{Outline, Symbol};
+use crate::syntax::SourceFile;
+use crate::syntax::outline::Symbol;
 
-pub(super) struct Declaration {
+pub(super) struct DeclaredLink {
     id: String,
     written: String,
     pub files: GlobSet,
@@ -16,8 +17,8 @@ pub(super) struct Declaration {
     symbol: String,
 }
 
-impl Declaration {
-    pub fn all(settings: &Code) -> Result<Vec<Self>> {
+impl DeclaredLink {
+    pub fn all(settings: &CodeSettings) -> Result<Vec<Self>> {
         let places = settings.links.iter().flat_map(|(id, places)| places.iter().map(move |place| (id, place)));
         let declaration = |(id, place): (&String, &String)| {
             let (glob, symbol) = place.split_once("::").unwrap_or((place, ""));
@@ -32,9 +33,9 @@ impl Declaration {
     }
 
     /// The markers that it stands for in a file that it matches.
-    pub fn markers(&self, file: &str, text: &str, role: Role) -> Vec<Marker> {
+    pub fn markers(&self, file: &SourceFile, role: MarkerRole) -> Vec<Marker> {
         let marker = |line, origin| Marker {
-            file: file.into(),
+            file: file.path().into(),
             line,
             id: self.id.as_str().into(),
             role,
@@ -42,29 +43,23 @@ impl Declaration {
             origin,
         };
         if self.symbol.is_empty() {
-            return vec![marker(1, Origin::DeclaredFile)];
+            return vec![marker(1, MarkerOrigin::DeclaredFile)];
         }
         let is_named = |symbol: &&Symbol| {
             let name = symbol.qualified_name.replace("::", ".");
             name.strip_suffix(&self.symbol).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
         };
-        let symbols = Outline::of(file, text).map(|outline| outline.symbols).unwrap_or_default();
-        symbols.iter().filter(is_named).map(|symbol| marker(symbol.line, Origin::DeclaredSymbol)).collect()
+        file.symbols().iter().filter(is_named).map(|symbol| marker(symbol.line, MarkerOrigin::DeclaredSymbol)).collect()
     }
 
     /// The gap, if `markers` has none from this declaration.
     pub fn unmatched(&self, declared: &[&Marker]) -> Option<Gap> {
         let is_own = |marker: &&Marker| {
             marker.id == self.id
-                && (marker.origin == Origin::DeclaredFile) == self.symbol.is_empty()
+                && (marker.origin == MarkerOrigin::DeclaredFile) == self.symbol.is_empty()
                 && self.files.is_match(&*marker.file)
         };
-        let message = || {
-            format!(
-                "knockon.toml: `{}` in `code.links.{}` matches nothing; correct or remove it",
-                self.written, self.id
-            )
-        };
-        (!declared.iter().any(is_own)).then(|| Gap::new("unmatched_link", message()))
+        (!declared.iter().any(is_own))
+            .then(|| Gap::UnmatchedLink { id: self.id.clone(), written: self.written.clone() })
     }
 }

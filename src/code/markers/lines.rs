@@ -1,7 +1,6 @@
 //! Which lines of a file are code, and which are comments.
 
-use crate::syntax::lexer;
-use crate::syntax::outline::Outline;
+use crate::syntax::{SourceFile, lexer};
 
 /// How the lines start that may stand before a marker which heads its file.
 const PREAMBLE: [&str; 7] = ["#", "import ", "from ", "use ", "using ", "package ", "\""];
@@ -15,21 +14,23 @@ pub enum LineKind {
     Code,
 }
 
-pub fn line_kinds(outline: &Outline) -> Vec<LineKind> {
-    let (text, lexicon) = (outline.text, &outline.language.lexicon);
-    let code = lexer::mask(&outline.language.prepared(text), lexicon);
-    let kind = |(line, code): (&str, &[u8])| match (line.trim(), code.trim_ascii()) {
+/// One kind for each line. Stored sign-offs cover the lines that these kinds select, so they must not change.
+pub fn line_kinds(file: &SourceFile) -> Vec<LineKind> {
+    let text = file.text();
+    let Some(language) = file.outline().and(file.language()) else { return text.lines().map(guess_kind).collect() };
+    let prepared = language.grammar.prepared(text);
+    let code = lexer::mask(&prepared, lexer::regions(&prepared, &language.grammar.lexicon));
+    let kind = |(line, code): (&str, &str)| match (line.trim(), code.trim_ascii()) {
         ("", _) => LineKind::Blank,
-        (_, b"") => LineKind::Comment,
+        (_, "") => LineKind::Comment,
         _ => LineKind::Code,
     };
-    let mut kinds: Vec<LineKind> = text.lines().zip(code.split(|byte| *byte == b'\n')).map(kind).collect();
-    let mut counter = lexer::LineCounter::new(text);
-    for region in lexer::regions(text, lexicon).filter(|region| region.is_comment) {
+    let mut kinds: Vec<LineKind> = text.lines().zip(code.split('\n')).map(kind).collect();
+    for region in file.regions().iter().filter(|region| region.is_comment) {
         let written = &text[region.bytes.clone()];
-        let is_inner =
-            written.starts_with(['"', '\'']) || outline.language.name == "Rust" && written[2..].starts_with('!');
-        for line in counter.line_at(region.bytes.start)..=counter.line_at(region.bytes.end - 1) {
+        let is_inner = written.starts_with(['"', '\''])
+            || language.conventions.has_inner_comments && written[2..].starts_with('!');
+        for line in file.line_at(region.bytes.start)..=file.line_at(region.bytes.end - 1) {
             match &mut kinds[line as usize - 1] {
                 kind if is_inner => *kind = LineKind::InnerComment,
                 kind @ LineKind::Blank => *kind = LineKind::Comment,
@@ -41,7 +42,7 @@ pub fn line_kinds(outline: &Outline) -> Vec<LineKind> {
 }
 
 /// For a language that we do not parse.
-pub fn guess_kind(line: &str) -> LineKind {
+pub(super) fn guess_kind(line: &str) -> LineKind {
     match line.trim_start() {
         "" => LineKind::Blank,
         line if ["#", "//", "/*", "* ", "*/", "(*", "-- ", ";", "%", "<!--"]

@@ -15,14 +15,14 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 use rayon::prelude::*;
-pub use scan::{Scanner, scan};
-pub use scope::{Covered, Extent, Line, MarkedFile, Scope, scopes};
+pub use scan::Scanner;
+pub use scope::{CodeLine, Covered, Extent, MarkedFile, MarkedScope, scopes};
 pub use test_link::{TestLink, test_links};
 
-use crate::source::{Gap, text};
+use crate::source::{Gap, Sighting};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Role {
+pub enum MarkerRole {
     Implements,
     /// Also every marker in a test file whose form says neither.
     Verifies,
@@ -34,14 +34,14 @@ pub struct Marker {
     /// Counts from 1.
     pub line: u32,
     pub id: CompactString,
-    pub role: Role,
+    pub role: MarkerRole,
     /// It may be prose and no ID, so it counts only if a need has this ID.
     pub is_tentative: bool,
-    pub origin: Origin,
+    pub origin: MarkerOrigin,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Origin {
+pub enum MarkerOrigin {
     Written,
     /// knockon.toml links the whole file.
     DeclaredFile,
@@ -49,7 +49,8 @@ pub enum Origin {
     DeclaredSymbol,
 }
 
-#[derive(Debug, Default)]
+/// The markers of a snapshot.
+#[derive(Clone, Debug, Default)]
 pub struct Markers {
     /// Sorted by file, line and ID.
     pub list: Vec<Marker>,
@@ -77,6 +78,7 @@ impl Markers {
         unknown_ids(strays.iter())
     }
 
+    /// The markers of one file.
     pub fn in_file(&self, file: &str) -> &[Marker] {
         let rest = &self.list[self.list.partition_point(|marker| *marker.file < *file)..];
         &rest[..rest.partition_point(|marker| *marker.file == *file)]
@@ -85,20 +87,12 @@ impl Markers {
 
 /// One gap for all of `markers`, which name no need: each ID once, with its first place.
 pub fn unknown_ids<'a>(markers: impl Iterator<Item = &'a Marker>) -> Option<Gap> {
-    const MOST_NAMED: usize = 10;
     let mut by_id: BTreeMap<&str, (&Marker, usize)> = BTreeMap::new();
     for marker in markers {
         by_id.entry(&marker.id).or_insert((marker, 0)).1 += 1;
     }
-    let describe = |(first, count): &(&Marker, usize)| {
-        let others = if *count > 1 { format!(" and {} more", count - 1) } else { String::new() };
-        format!("{} ({}:{}{others})", first.id, first.file, first.line)
+    let sighting = |(first, count): (&Marker, usize)| {
+        (Sighting { file: first.file.clone(), line: first.line, name: first.id.to_string() }, count - 1)
     };
-    let places: Vec<String> = by_id.values().map(describe).collect();
-    let message = format!(
-        "markers name {} that no need has: {}; correct the markers, or leave their files out with `exclude` under [code] in knockon.toml",
-        text::count(places.len(), "ID"),
-        text::some_of(&places, MOST_NAMED)
-    );
-    (!places.is_empty()).then(|| Gap::new("unknown_marker", message))
+    (!by_id.is_empty()).then(|| Gap::UnknownMarkers(by_id.into_values().map(sighting).collect()))
 }

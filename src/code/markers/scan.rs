@@ -9,16 +9,15 @@ use grep_regex::RegexMatcher;
 use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
 
-use super::declared::Declaration;
-use super::forms::{FORMS, Form, Place, REFERENCE};
+use super::declared::DeclaredLink;
+use super::forms::{FORMS, MarkerForm, MarkerPosition, REFERENCE};
 use super::ids::Found;
-use super::{Marker, Markers, Origin, Role, ids};
-use crate::code::paths;
-use crate::project::settings::code::Code;
-use crate::source::{Gap, Snapshot, path};
-use crate::syntax::language::Language;
-use crate::syntax::lexer;
-use crate::syntax::lexer::{LineCounter, Region};
+use super::{Marker, MarkerOrigin, MarkerRole, Markers, ids};
+use crate::code::SourceFiles;
+use crate::project::settings::code::CodeSettings;
+use crate::source::search::LineCounter;
+use crate::source::{Gap, ReadError, path};
+use crate::syntax::{FileRole, SourceFile, lexer};
 
 /// Data and binaries, which hold no comments and can be large.
 const UNSEARCHED: &[&str] = &[
@@ -27,45 +26,43 @@ const UNSEARCHED: &[&str] = &[
     "exe", "dll", "pyc",
 ];
 
-/// Every marker in the code of `snapshot`. `reference_markers` stand in place of `@need-ids:`.
-pub fn scan(snapshot: &Snapshot, settings: &Code, reference_markers: &[String]) -> Result<Markers> {
-    Ok(Scanner::new(settings, reference_markers)?.snapshot(snapshot))
-}
-
+/// Finds the markers of every built-in and configured form.
 pub struct Scanner {
     /// Find the openers that start with `@`, and the others. A lone `@` among those would slow their search down.
     openers: [RegexMatcher; 2],
     /// Each form with its openers, anchored.
-    forms: Vec<(Regex, &'static Form)>,
-    patterns: Vec<(Regex, Option<Role>)>,
-    declarations: Vec<Declaration>,
+    forms: Vec<(Regex, &'static MarkerForm)>,
+    patterns: Vec<(Regex, Option<MarkerRole>)>,
+    declarations: Vec<DeclaredLink>,
     excluded: GlobSet,
     pub reads_markers: bool,
 }
 
 impl Scanner {
-    /// Fails on a pattern or glob of knockon.toml that is not valid.
-    pub fn new(settings: &Code, reference_markers: &[String]) -> Result<Self> {
+    /// `reference_markers` stand in place of `@need-ids:`. Fails on a pattern or glob of knockon.toml that is not valid.
+    pub fn new(settings: &CodeSettings, reference_markers: &[String]) -> Result<Self> {
         let own = reference_markers.iter().filter(|marker| !marker.trim().is_empty());
         let own = own.map(|marker| (vec![regex::escape(marker)], &REFERENCE));
         let built_in = FORMS.iter().map(|form| (form.openers.iter().map(|opener| opener.to_string()).collect(), form));
-        let forms: Vec<(Vec<String>, &Form)> = own.chain(built_in).collect();
+        let forms: Vec<(Vec<String>, &MarkerForm)> = own.chain(built_in).collect();
         let (with_at, others): (Vec<&str>, Vec<&str>) = forms
             .iter()
             .flat_map(|(openers, _)| openers)
             .map(String::as_str)
             .partition(|opener| opener.starts_with('@'));
-        let anchored = |(openers, form): &(Vec<String>, &'static Form)| {
+        let anchored = |(openers, form): &(Vec<String>, &'static MarkerForm)| {
             Ok((Regex::new(&format!("^(?:{})", openers.join("|")))?, *form))
         };
         let neutral = settings.markers.iter().map(|pattern| Ok((compile("markers", pattern)?, None)));
-        let verifying =
-            settings.test_markers.iter().map(|pattern| Ok((compile("test_markers", pattern)?, Some(Role::Verifies))));
+        let verifying = settings
+            .test_markers
+            .iter()
+            .map(|pattern| Ok((compile("test_markers", pattern)?, Some(MarkerRole::Verifies))));
         Ok(Self {
             openers: [RegexMatcher::new(&with_at.join("|"))?, RegexMatcher::new(&others.join("|"))?],
             forms: forms.iter().map(anchored).collect::<Result<_>>()?,
             patterns: neutral.chain(verifying).collect::<Result<_>>()?,
-            declarations: Declaration::all(settings)?,
+            declarations: DeclaredLink::all(settings)?,
             excluded: settings.excluded()?,
             reads_markers: true,
         })
@@ -83,14 +80,15 @@ impl Scanner {
 
     fn is_code(&self, file: &str) -> bool {
         let is_other = UNSEARCHED.contains(&path::extension(file))
-            || paths::is_documentation(file)
-            || paths::is_build_output(file);
-        !is_other && !paths::is_installed(file) && file != "knockon.toml" && !self.excluded.is_match(file)
+            || FileRole::of(file).is_documentation()
+            || FileRole::of(file).is_build_output();
+        !is_other && !FileRole::of(file).is_installed() && file != "knockon.toml" && !self.excluded.is_match(file)
     }
 
-    pub fn snapshot(&self, snapshot: &Snapshot) -> Markers {
-        let searched = snapshot.files().par_iter().filter(|file| self.searches(file));
-        let results: Vec<_> = searched.map(|file| snapshot.text(file).map(|text| self.text(file, &text))).collect();
+    /// Every marker in `files`.
+    pub fn scan(&self, files: &SourceFiles) -> Markers {
+        let searched = files.files().par_iter().filter(|file| self.searches(file));
+        let results: Vec<_> = searched.map(|file| self.scan_file(files, file)).collect();
         let mut markers = Markers::default();
         for result in results {
             match result {
@@ -99,25 +97,31 @@ impl Scanner {
                 Err(error) => markers.gaps.push(Gap::unreadable(&error)),
             }
         }
-        let declared: Vec<&Marker> = markers.list.iter().filter(|marker| marker.origin != Origin::Written).collect();
+        let declared: Vec<&Marker> =
+            markers.list.iter().filter(|marker| marker.origin != MarkerOrigin::Written).collect();
         markers.gaps.extend(self.declarations.iter().filter_map(|declaration| declaration.unmatched(&declared)));
         markers
     }
 
     /// The markers in one file, sorted.
-    pub fn text(&self, file: &str, text: &str) -> Vec<Marker> {
-        let usual_role = if paths::is_test(file) { Role::Verifies } else { Role::Implements };
-        let mut markers =
-            if self.reads_markers && self.is_code(file) { self.written(file, text, usual_role) } else { Vec::new() };
+    pub fn scan_file(&self, files: &SourceFiles, file: &str) -> Result<Vec<Marker>, ReadError> {
+        let text = files.text(file)?;
+        let usual_role = if FileRole::of(file).is_test() { MarkerRole::Verifies } else { MarkerRole::Implements };
+        let mut markers = if self.reads_markers && self.is_code(file) {
+            self.written(files, file, &text, usual_role)
+        } else {
+            Vec::new()
+        };
         let declarations = self.declarations.iter().filter(|declaration| declaration.files.is_match(file));
-        markers.extend(declarations.flat_map(|declaration| declaration.markers(file, text, usual_role)));
+        markers
+            .extend(declarations.flat_map(|declaration| declaration.markers(&files.file_or_empty(file), usual_role)));
         markers.sort_unstable();
         markers.dedup_by(|a, b| (a.line, &a.id, a.origin) == (b.line, &b.id, b.origin));
-        markers
+        Ok(markers)
     }
 
-    fn written(&self, file: &str, text: &str, usual_role: Role) -> Vec<Marker> {
-        let mut found = self.built_in(file, text);
+    fn written(&self, files: &SourceFiles, file: &str, text: &str, usual_role: MarkerRole) -> Vec<Marker> {
+        let mut found = self.built_in(files, file, text);
         for (pattern, role) in &self.patterns {
             let lists = pattern
                 .captures_iter(text)
@@ -126,21 +130,21 @@ impl Scanner {
         }
 
         // Copied code and sample data name the needs of other projects.
-        let is_foreign = paths::is_vendored(file) || paths::is_sample_data(file);
+        let is_foreign = FileRole::of(file).is_vendored() || FileRole::of(file).is_sample_data();
         let (file, mut lines) = (Arc::<str>::from(file), LineCounter::new(text));
-        let marker = |(Found { id, is_tentative }, role): (Found, Option<Role>)| Marker {
+        let marker = |(Found { id, is_tentative }, role): (Found, Option<MarkerRole>)| Marker {
             file: file.clone(),
             line: lines.line_at(lexer::offset_in(text, id)),
             id: id.into(),
             role: role.unwrap_or(usual_role),
             is_tentative: is_tentative || is_foreign,
-            origin: Origin::Written,
+            origin: MarkerOrigin::Written,
         };
         found.into_iter().map(marker).collect()
     }
 
-    fn built_in<'a>(&self, file: &str, text: &'a str) -> Vec<(Found<'a>, Option<Role>)> {
-        let mut surroundings = Surroundings { text, language: Language::of(file), regions: None };
+    fn built_in<'a>(&self, files: &SourceFiles, file: &str, text: &'a str) -> Vec<(Found<'a>, Option<MarkerRole>)> {
+        let source = std::cell::LazyCell::new(|| files.file_or_empty(file));
         let mut found = Vec::new();
         let mut read = |opener: Match| {
             let (written, rest) = (&text[opener.start()..opener.end()], &text[opener.end()..]);
@@ -151,7 +155,7 @@ impl Scanner {
                 self.forms.iter().find(|(pattern, _)| pattern.is_match(written)).filter(|_| !joins_word)
             {
                 let (ids, role) = (form.read)(written, rest);
-                if !ids.is_empty() && surroundings.allow(form.place, opener.start()) {
+                if !ids.is_empty() && is_in_place(&source, form.place, opener.start()) {
                     found.extend(ids.into_iter().map(|id| (id, role)));
                 }
             }
@@ -178,41 +182,32 @@ fn compile(key: &str, pattern: &str) -> Result<Regex> {
     Ok(compiled)
 }
 
-/// Tells comments from strings and code; the file is lexed only once that is asked.
-struct Surroundings<'a> {
-    text: &'a str,
-    language: Option<&'static Language>,
-    regions: Option<Vec<Region>>,
+/// Whether a marker at `offset` stands where its form counts.
+fn is_in_place(file: &SourceFile, place: MarkerPosition, offset: usize) -> bool {
+    let Some(language) = file.language() else { return looks_in_place(file.text(), place, offset) };
+    match lexer::region_at(file.regions(), offset) {
+        // Where `@confirms(...)` is no decorator, it is written in a comment.
+        Some(region) if region.is_comment => {
+            place == MarkerPosition::Comment
+                || !language.conventions.has_decorators && file.text()[offset..].starts_with('@')
+        }
+        Some(_) => false,
+        None => place == MarkerPosition::Code,
+    }
 }
 
-impl Surroundings<'_> {
-    fn allow(&mut self, place: Place, offset: usize) -> bool {
-        let Some(language) = self.language else { return self.looks_like(place, offset) };
-        let regions = self.regions.get_or_insert_with(|| lexer::regions(self.text, &language.lexicon).collect());
-        let next = regions.get(regions.partition_point(|region| region.bytes.end <= offset));
-        match next.filter(|region| region.bytes.start <= offset) {
-            // Where `@confirms(...)` is no decorator, it is written in a comment.
-            Some(region) if region.is_comment => {
-                place == Place::Comment || language.name != "Python" && self.text[offset..].starts_with('@')
-            }
-            Some(_) => false,
-            None => place == Place::Code,
-        }
-    }
-
-    /// For any other language: no quote is open, and a comment sign or nothing stands before it in the line.
-    fn looks_like(&self, place: Place, offset: usize) -> bool {
-        const COMMENT_SIGNS: [&str; 9] = ["#", "//", "/*", "(*", "--", ";", "%", "!", "' "];
-        const LONGEST_LINE: usize = 1024;
-        let before = &self.text[self.text.ceil_char_boundary(offset.saturating_sub(LONGEST_LINE))..offset];
-        let before = before.rsplit('\n').next().unwrap_or_default();
-        let is_unquoted = |end: usize| before[..end].matches('"').count().is_multiple_of(2);
-        match place {
-            Place::Code => is_unquoted(before.len()),
-            Place::Comment => {
-                ids::without_leader(before).is_empty()
-                    || COMMENT_SIGNS.iter().any(|sign| before.match_indices(sign).any(|(at, _)| is_unquoted(at)))
-            }
+/// For any other language: no quote is open, and a comment sign or nothing stands before it in the line.
+fn looks_in_place(text: &str, place: MarkerPosition, offset: usize) -> bool {
+    const COMMENT_SIGNS: [&str; 9] = ["#", "//", "/*", "(*", "--", ";", "%", "!", "' "];
+    const LONGEST_LINE: usize = 1024;
+    let before = &text[text.ceil_char_boundary(offset.saturating_sub(LONGEST_LINE))..offset];
+    let before = before.rsplit('\n').next().unwrap_or_default();
+    let is_unquoted = |end: usize| before[..end].matches('"').count().is_multiple_of(2);
+    match place {
+        MarkerPosition::Code => is_unquoted(before.len()),
+        MarkerPosition::Comment => {
+            ids::without_leader(before).is_empty()
+                || COMMENT_SIGNS.iter().any(|sign| before.match_indices(sign).any(|(at, _)| is_unquoted(at)))
         }
     }
 }

@@ -6,18 +6,18 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::lines::{LineKind, guess_kind, is_preamble, line_kinds};
-use super::{Marker, Origin};
-use crate::source::Snapshot;
-use crate::syntax::lexer;
+use super::lines::{LineKind, is_preamble, line_kinds};
+use super::{Marker, MarkerOrigin};
+use crate::code::SourceFiles;
 use crate::syntax::outline::{Lines, Outline, Symbol, SymbolKind};
+use crate::syntax::{SourceFile, lexer};
 
 const CONTEXT_LINES: u32 = 2;
 /// The most lines that a marker covers where no symbol bounds them.
 const MOST_NEARBY_LINES: u32 = 40;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Line {
+pub struct CodeLine {
     pub number: u32,
     pub text: String,
 }
@@ -26,15 +26,15 @@ pub struct Line {
 #[derive(Debug)]
 pub struct Constant {
     pub name: String,
-    pub text: Vec<Line>,
+    pub text: Vec<CodeLine>,
 }
 
 #[derive(Debug, Default)]
-pub struct Scope {
+pub struct MarkedScope {
     /// The qualified name; `None` for a whole file and for nearby lines.
     pub symbol: Option<String>,
     /// With the comments directly above.
-    pub text: Vec<Line>,
+    pub text: Vec<CodeLine>,
     /// The constants elsewhere in the file that it uses, directly or through others.
     pub constants: Vec<Constant>,
 }
@@ -42,20 +42,20 @@ pub struct Scope {
 #[derive(Debug, Default)]
 pub struct Covered {
     /// Markers that cover the same lines share it.
-    pub scope: Arc<Scope>,
+    pub scope: Arc<MarkedScope>,
     /// The marker's line and two either side.
-    pub context: Vec<Line>,
+    pub context: Vec<CodeLine>,
 }
 
 /// What each of `markers` covers, in their order. This parses their files.
-pub fn scopes(snapshot: &Snapshot, markers: &[&Marker]) -> Vec<Covered> {
+pub fn scopes(files: &SourceFiles, markers: &[&Marker]) -> Vec<Covered> {
     let mut order: Vec<usize> = (0..markers.len()).collect();
     order.sort_by_key(|index| &markers[*index].file);
     let of_file = |indices: &[usize]| {
         let path = &markers[indices[0]].file;
-        let text = snapshot.text(path).unwrap_or_default();
-        let file = MarkedFile::new(path, &text);
-        let mut known: FxHashMap<Lines, Arc<Scope>> = FxHashMap::default();
+        let source = files.file_or_empty(path);
+        let file = MarkedFile::new(&source);
+        let mut known: FxHashMap<Lines, Arc<MarkedScope>> = FxHashMap::default();
         let covered = |index: &usize| {
             let line = markers[*index].line;
             let extent = file.covered_by(markers[*index]);
@@ -80,6 +80,7 @@ pub struct Extent<'a> {
 }
 
 impl Extent<'_> {
+    /// The qualified name of its symbol.
     pub fn name(&self) -> Option<String> {
         self.symbol.map(|symbol| symbol.qualified_name.clone())
     }
@@ -87,8 +88,8 @@ impl Extent<'_> {
 
 /// A file, prepared for questions about its markers.
 pub struct MarkedFile<'a> {
-    pub outline: Option<Outline<'a>>,
-    pub lines: Vec<&'a str>,
+    pub source: &'a SourceFile,
+    pub outline: Option<&'a Outline>,
     kinds: Vec<LineKind>,
     /// The numbers of the lines with code.
     code: Vec<u32>,
@@ -103,30 +104,29 @@ pub struct MarkedFile<'a> {
 }
 
 impl<'a> MarkedFile<'a> {
-    pub fn new(path: &str, text: &'a str) -> Self {
-        let outline = Outline::of(path, text);
-        let lines: Vec<&str> = text.lines().collect();
-        let kinds: Vec<LineKind> =
-            outline.as_ref().map_or_else(|| lines.iter().map(|line| guess_kind(line)).collect(), line_kinds);
+    /// This parses the file.
+    pub fn new(source: &'a SourceFile) -> Self {
+        let (outline, kinds) = (source.outline(), line_kinds(source));
         let mut constants: FxHashMap<String, Vec<usize>> = FxHashMap::default();
-        for (index, symbol) in outline.iter().flat_map(|outline| &outline.symbols).enumerate() {
+        for (index, symbol) in source.symbols().iter().enumerate() {
             if symbol.value.is_some() && !symbol.is_local && symbol.kind != SymbolKind::Type {
                 constants.entry(symbol.name.clone()).or_default().push(index);
             }
         }
         let code: Vec<u32> =
             (1..).zip(&kinds).filter(|(_, kind)| **kind == LineKind::Code).map(|(line, _)| line).collect();
-        let body_start = code.iter().copied().find(|line| !is_preamble(lines[*line as usize - 1])).unwrap_or(u32::MAX);
+        let body_start = code.iter().copied().find(|line| !is_preamble(source.line(*line))).unwrap_or(u32::MAX);
         let uncommented =
             (1..).zip(&kinds).filter(|(_, kind)| **kind != LineKind::Comment).map(|(line, _)| line).collect();
         let ends_header = |line: &u32| {
-            let at = *line as usize - 1;
-            kinds[at] != LineKind::Comment || ["@file", "\\file"].iter().any(|tag| lines[at].contains(tag))
+            kinds[*line as usize - 1] != LineKind::Comment
+                || ["@file", "\\file"].iter().any(|tag| source.line(*line).contains(tag))
         };
         let header_end = code.first().map_or(u32::MAX, |first| (1..*first).rfind(ends_header).unwrap_or(0));
-        Self { outline, lines, kinds, code, uncommented, header_end, body_start, constants }
+        Self { source, outline, kinds, code, uncommented, header_end, body_start, constants }
     }
 
+    /// Whether `line` holds anything but comments.
     pub fn is_code(&self, line: u32) -> bool {
         self.kind(line) == Some(LineKind::Code)
     }
@@ -135,27 +135,21 @@ impl<'a> MarkedFile<'a> {
         self.kinds.get((line as usize).checked_sub(1)?).copied()
     }
 
-    pub fn symbols(&self) -> &[Symbol] {
-        self.outline.as_ref().map_or(&[], |outline| &outline.symbols)
-    }
-
-    pub fn line(&self, line: u32) -> &'a str {
-        (line as usize).checked_sub(1).and_then(|index| self.lines.get(index)).copied().unwrap_or_default()
-    }
-
+    /// All lines of the file.
     pub fn whole(&self) -> Extent<'_> {
-        Extent { symbol: None, lines: Lines { first: 1, last: self.lines.len() as u32 } }
+        Extent { symbol: None, lines: Lines { first: 1, last: self.source.line_count() } }
     }
 
+    /// What `marker` covers.
     pub fn covered_by(&self, marker: &Marker) -> Extent<'_> {
-        if marker.origin == Origin::DeclaredFile { self.whole() } else { self.extent(marker.line) }
+        if marker.origin == MarkerOrigin::DeclaredFile { self.whole() } else { self.extent(marker.line) }
     }
 
     /// What a marker on `line` covers.
     pub fn extent(&self, line: u32) -> Extent<'_> {
-        let around = self.outline.as_ref().and_then(|outline| outline.enclosing(line));
+        let around = self.outline.and_then(|outline| outline.enclosing(line));
         let next_code = self.code.get(self.code.partition_point(|code| *code < line)).copied();
-        let below = self.outline.as_ref().zip(next_code).and_then(|(outline, code)| outline.starting_on(code));
+        let below = self.outline.zip(next_code).and_then(|(outline, code)| outline.starting_on(code));
         let is_first = self.code.first().is_none_or(|code| line < *code);
         let symbol = match self.kind(line) {
             Some(LineKind::Code) => below.filter(|below| below.lines.last > line).or(around),
@@ -178,6 +172,7 @@ impl<'a> MarkedFile<'a> {
         }
     }
 
+    /// A symbol with the comments directly above it.
     pub fn extent_of<'s>(&self, symbol: &'s Symbol) -> Extent<'s> {
         Extent {
             symbol: Some(symbol),
@@ -193,14 +188,14 @@ impl<'a> MarkedFile<'a> {
 
     /// Where the code that starts on `first` ends, going by blank lines, comments and indentation.
     fn paragraph_end(&self, marker: u32, first: u32) -> u32 {
-        let indent = |line: u32| self.line(line).len() - self.line(line).trim_start().len();
+        let indent = |line: u32| self.source.line(line).len() - self.source.line(line).trim_start().len();
         let mut last = first;
         for line in (first + 1..first + MOST_NEARBY_LINES).filter(|line| self.is_code(*line)) {
             let is_apart = line > last + 1 || marker == first;
             if indent(line) < indent(first)
                 || is_apart
                     && indent(line) == indent(first)
-                    && !self.line(line).trim_start().starts_with(['{', '}', ')'])
+                    && !self.source.line(line).trim_start().starts_with(['{', '}', ')'])
             {
                 break;
             }
@@ -211,12 +206,12 @@ impl<'a> MarkedFile<'a> {
 
     /// The constants outside `lines` that these use, directly or through others, in the order of the file.
     pub fn constants_used(&self, lines: Lines) -> Vec<&Symbol> {
-        let Some(outline) = self.outline.as_ref().filter(|_| !self.constants.is_empty()) else { return Vec::new() };
+        let Some(outline) = self.outline.filter(|_| !self.constants.is_empty()) else { return Vec::new() };
         let (mut used, mut pending) = (BTreeSet::new(), vec![lines]);
         while let Some(user) = pending.pop() {
-            let text = (user.first..=user.last).map(|line| self.line(line)).collect::<Vec<_>>().join("\n");
+            let text = (user.first..=user.last).map(|line| self.source.line(line)).collect::<Vec<_>>().join("\n");
             // A string with braces may interpolate names.
-            let words = lexer::words(&text, &outline.language.lexicon)
+            let words = lexer::words(&text, &outline.grammar.lexicon)
                 .filter(|word| !word.ends_with(['"', '\'']) || word.contains('{'));
             let names: BTreeSet<&str> = words
                 .flat_map(|word| word.split(|letter: char| letter.is_ascii() && !lexer::is_word(letter as u8)))
@@ -239,14 +234,14 @@ impl<'a> MarkedFile<'a> {
         used.into_iter().map(|index| &outline.symbols[index]).collect()
     }
 
-    fn quote(&self, lines: Lines) -> Vec<Line> {
-        let numbers = lines.first..=lines.last.min(self.lines.len() as u32);
-        numbers.map(|number| Line { number, text: self.line(number).to_owned() }).collect()
+    fn quote(&self, lines: Lines) -> Vec<CodeLine> {
+        let numbers = lines.first..=lines.last.min(self.source.line_count());
+        numbers.map(|number| CodeLine { number, text: self.source.line(number).to_owned() }).collect()
     }
 
-    fn scope(&self, extent: &Extent) -> Scope {
+    fn scope(&self, extent: &Extent) -> MarkedScope {
         let constant = |symbol: &Symbol| Constant { name: symbol.name.clone(), text: self.quote(symbol.lines) };
-        Scope {
+        MarkedScope {
             symbol: extent.name(),
             text: self.quote(extent.lines),
             constants: self.constants_used(extent.lines).into_iter().map(constant).collect(),

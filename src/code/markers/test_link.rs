@@ -2,8 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::{MarkedFile, Marker, Role};
-use crate::source::{Evidence, Snapshot};
+use super::{MarkedFile, Marker, MarkerRole};
+use crate::code::SourceFiles;
+use crate::source::Evidence;
+use crate::syntax::language::conventions;
 use crate::syntax::outline::{Lines, Symbol, SymbolKind};
 
 #[derive(Clone, Debug)]
@@ -17,25 +19,26 @@ pub struct TestLink {
 }
 
 /// The ones among `markers`, which must be sorted, that stand on tests. This parses their files.
-pub fn test_links(snapshot: &Snapshot, markers: &[&Marker]) -> Vec<TestLink> {
+pub fn test_links(files: &SourceFiles, markers: &[&Marker]) -> Vec<TestLink> {
     let of_file = |markers: &[&Marker]| {
-        let text = snapshot.text(&markers[0].file).unwrap_or_default();
-        let file = MarkedFile::new(&markers[0].file, &text);
+        let source = files.file_or_empty(&markers[0].file);
+        let file = MarkedFile::new(&source);
         markers.iter().filter_map(|marker| file.test_link(marker)).collect::<Vec<_>>()
     };
     markers.par_chunk_by(|a, b| a.file == b.file).flat_map_iter(of_file).collect()
 }
 
 impl MarkedFile<'_> {
+    /// `None` if `marker` stands on no test.
     pub fn test_link(&self, marker: &Marker) -> Option<TestLink> {
         let extent = self.covered_by(marker);
 
         // A marker on a local function of a test is one on the test.
-        let mut outward = std::iter::successors(extent.symbol, |symbol| self.outline.as_ref()?.parent(symbol));
+        let mut outward = std::iter::successors(extent.symbol, |symbol| self.outline?.parent(symbol));
         let test = outward.find(is_test_function);
         let is_test_module =
             extent.symbol.is_some_and(|symbol| symbol.kind == SymbolKind::Module && symbol.name == "tests");
-        if marker.role != Role::Verifies && test.is_none() && !is_test_module {
+        if marker.role != MarkerRole::Verifies && test.is_none() && !is_test_module {
             return None;
         }
         let (symbol, names) = match test.or(extent.symbol).map(|symbol| (symbol, self.tests_of(symbol))) {
@@ -43,10 +46,10 @@ impl MarkedFile<'_> {
             // Above the first macro or constant, a marker speaks for the file.
             _ => match self.guess_test(extent.lines) {
                 Some(name) => (Some(name.clone()), vec![name]),
-                None => (None, self.names(self.symbols().iter())),
+                None => (None, self.names(self.source.symbols().iter())),
             },
         };
-        let evidence = Evidence::new(&marker.file, marker.line, self.line(marker.line));
+        let evidence = self.source.quote(marker.line);
         Some(TestLink { marker: marker.clone(), symbol, names, evidence })
     }
 
@@ -57,7 +60,7 @@ impl MarkedFile<'_> {
         }
         let belongs =
             |test: &&Symbol| symbol.lines.contains(test.line) || test.name.split('.').next() == Some(&symbol.name);
-        self.names(self.symbols().iter().filter(belongs))
+        self.names(self.source.symbols().iter().filter(belongs))
     }
 
     fn names<'s>(&self, symbols: impl Iterator<Item = &'s Symbol>) -> Vec<String> {
@@ -66,8 +69,11 @@ impl MarkedFile<'_> {
 
     /// C++ runners leave the namespaces out.
     fn run_name<'s>(&self, symbol: &'s Symbol) -> &'s str {
-        let is_c = self.outline.as_ref().is_some_and(|outline| outline.language.name == "C");
-        if is_c { &symbol.name } else { &symbol.qualified_name }
+        let is_global = self
+            .source
+            .language()
+            .is_some_and(|language| language.conventions.scope == conventions::Visibility::Program);
+        if is_global { &symbol.name } else { &symbol.qualified_name }
     }
 
     /// In a language that we do not parse: the word before the first parenthesis, outside attributes.
@@ -75,7 +81,8 @@ impl MarkedFile<'_> {
         if self.outline.is_some() || lines == self.whole().lines {
             return None;
         }
-        let mut code = (lines.first..=lines.last).filter(|line| self.is_code(*line)).map(|line| self.line(line).trim());
+        let mut code =
+            (lines.first..=lines.last).filter(|line| self.is_code(*line)).map(|line| self.source.line(line).trim());
         let (head, _) = code.find(|line| !line.starts_with(['[', '@']))?.split_once('(')?;
         Some(head.trim_end().rsplit_once(' ')?.1.to_owned())
     }

@@ -1,18 +1,25 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::project::settings::code::Code;
+use crate::code::SourceFiles;
+use crate::project::settings::code::CodeSettings;
 use crate::source::Snapshot;
 
 /// The IDs that are certain; one that is verified has a `!`.
 fn found(file: &str, text: &str) -> String {
-    let settings = Code { markers: vec![r#"TRACE\("(.*?)"\)"#.into()], exclude: vec!["old".into()], ..Code::default() };
-    let mut markers = scan(&Snapshot::in_memory(&[(file, text)]), &settings, &["covers:".into()]).unwrap();
+    let settings = CodeSettings {
+        markers: vec![r#"TRACE\("(.*?)"\)"#.into()],
+        exclude: vec!["old".into()],
+        ..CodeSettings::default()
+    };
+    let mut markers = Scanner::new(&settings, &["covers:".into()])
+        .unwrap()
+        .scan(&SourceFiles::new(Snapshot::in_memory(&[(file, text)])));
     markers.reconcile(|id| ["login", "IMPL_KNOWN"].contains(&id));
     let shown = markers
         .list
         .iter()
-        .map(|marker| format!("{}{}", marker.id, if marker.role == Role::Verifies { "!" } else { "" }));
+        .map(|marker| format!("{}{}", marker.id, if marker.role == MarkerRole::Verifies { "!" } else { "" }));
     shown.collect::<Vec<_>>().join(" ")
 }
 
@@ -94,17 +101,20 @@ fn look_alikes_are_no_markers() {
 #[test]
 fn unknown_ids_make_one_gap() {
     let files = [("a.c", "// codelink: REQ_1, REQ_2\n// codelink: REQ_2, REQ_3")];
-    let gap = scan(&Snapshot::in_memory(&files), &Code::default(), &[]).unwrap().reconcile(|id| id == "REQ_1").unwrap();
-    assert!(
-        gap.message.starts_with("markers name 2 IDs that no need has: REQ_2 (a.c:1 and 1 more), REQ_3 (a.c:2);"),
-        "{gap:?}"
-    );
+    let gap = Scanner::new(&CodeSettings::default(), &[])
+        .unwrap()
+        .scan(&SourceFiles::new(Snapshot::in_memory(&files)))
+        .reconcile(|id| id == "REQ_1")
+        .unwrap();
+    let Gap::UnknownMarkers(ids) = gap else { panic!("{gap:?}") };
+    let ids: Vec<_> = ids.iter().map(|(first, more)| (first.name.as_str(), first.line, *more)).collect();
+    assert_eq!(ids, [("REQ_2", 1, 1), ("REQ_3", 2, 0)]);
 }
 
 /// The symbol, lines and constants of the first marker, which is written `MARK`.
 fn scope(file: &str, text: &str) -> String {
-    let snapshot = Snapshot::in_memory(&[(file, &text.replace("MARK", "codelink: REQ_1"))]);
-    let markers = scan(&snapshot, &Code::default(), &[]).unwrap();
+    let snapshot = SourceFiles::new(Snapshot::in_memory(&[(file, &text.replace("MARK", "codelink: REQ_1"))]));
+    let markers = Scanner::new(&CodeSettings::default(), &[]).unwrap().scan(&snapshot);
     let scope = &scopes(&snapshot, &[&markers.list[0]])[0].scope;
     let constants: String = scope.constants.iter().map(|constant| format!(" {}", constant.name)).collect();
     format!(
@@ -155,8 +165,8 @@ proptest! {
         file in "a\\.(py|cc|rs|ts|go|java|sh)",
         text in r#"(// |/\*|\*/|# |"|"""|'|`|\$\{|\\|R"\(|r#"|\n|\n| |,|\(|\)|\[|\]|é|@|codelink: |@tests |@confirms\(|ROBOTICKS_CONFIRMS\(|class A_API |\.\. a::|:id: |REQ_1){0,40}"#,
     ) {
-        let snapshot = Snapshot::in_memory(&[(&file, &text)]);
-        let markers = scan(&snapshot, &Code::default(), &[]).unwrap().list;
+        let snapshot = SourceFiles::new(Snapshot::in_memory(&[(&file, &text)]));
+        let markers = Scanner::new(&CodeSettings::default(), &[]).unwrap().scan(&snapshot).list;
         for (marker, covered) in markers.iter().zip(scopes(&snapshot, &markers.iter().collect::<Vec<_>>())) {
             let line = covered.context.iter().find(|line| line.number == marker.line).unwrap();
             prop_assert!(line.text.contains(marker.id.as_str()));

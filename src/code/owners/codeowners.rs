@@ -20,7 +20,7 @@ enum Dialect {
 }
 
 #[derive(Clone)]
-struct Rule {
+struct OwnerRule {
     /// In lower case, since GitLab joins sections of one name.
     section: String,
     excludes: bool,
@@ -30,7 +30,7 @@ struct Rule {
 pub(super) struct CodeOwners {
     globs: GlobSet,
     /// One for each glob, in the order of the file.
-    rules: Vec<Rule>,
+    rules: Vec<OwnerRule>,
 }
 
 impl CodeOwners {
@@ -62,7 +62,7 @@ impl CodeOwners {
             for glob in globs_of(pattern, dialect) {
                 if let Ok(glob) = GlobBuilder::new(&glob).literal_separator(true).backslash_escape(true).build() {
                     globs.add(glob);
-                    rules.push(Rule { section: section.clone(), excludes, owners: owners.clone() });
+                    rules.push(OwnerRule { section: section.clone(), excludes, owners: owners.clone() });
                 }
             }
         }
@@ -71,7 +71,7 @@ impl CodeOwners {
 
     /// The last match of each section; an exclusion holds for its whole section.
     pub fn owners(&self, file: &str) -> Vec<String> {
-        let mut last: BTreeMap<&str, &Rule> = BTreeMap::new();
+        let mut last: BTreeMap<&str, &OwnerRule> = BTreeMap::new();
         for rule in self.globs.matches(file).into_iter().map(|index| &self.rules[index]) {
             if !last.get(rule.section.as_str()).is_some_and(|earlier| earlier.excludes) {
                 last.insert(&rule.section, rule);

@@ -1,29 +1,24 @@
 //! The packages of a workspace, and which of them depends on which.
 
-mod cargo;
-mod go;
-mod gradle;
-mod maven;
-mod npm;
-mod python;
-
 use std::collections::BTreeSet;
 
 use globset::{GlobBuilder, GlobSet};
 use rustc_hash::FxHashMap;
 
-use super::paths;
+use crate::project::manifests;
+use crate::project::manifests::{Ecosystem, Manifest};
 use crate::source::{Gap, Snapshot, path};
+use crate::syntax::FileRole;
 
 /// A position in [`Packages::list`].
 pub type PackageIndex = usize;
 
-#[derive(Clone, Debug, Default)]
+/// A package that a manifest of the workspace declares.
+#[derive(Clone, Debug)]
 pub struct Package {
     pub name: String,
     pub folder: String,
-    /// `Cargo`, `npm`, `Go`, `Maven`, `Gradle` or `Python`.
-    pub ecosystem: &'static str,
+    ecosystem: Ecosystem,
     /// Its manifest makes it a library for a registry, so it has consumers that cannot be listed.
     pub is_published: bool,
     /// It builds a program or an image.
@@ -32,48 +27,7 @@ pub struct Package {
     pub dependents: Vec<PackageIndex>,
 }
 
-/// What one manifest file says.
-#[derive(Default)]
-struct Manifest {
-    /// `None` in a file that only lists members.
-    name: Option<String>,
-    dependencies: Vec<String>,
-    /// Globs of folders, from the manifest's own; `!` excludes. Empty unless it opens a workspace.
-    members: Vec<String>,
-    is_published: bool,
-    is_deployable: bool,
-}
-
-/// A manifest to be read, and the files beside it.
-struct Source<'a> {
-    snapshot: &'a Snapshot,
-    folder: &'a str,
-    text: &'a str,
-}
-
-impl Source<'_> {
-    fn has(&self, relative: &str) -> bool {
-        let path = path::join(self.folder, relative);
-        self.snapshot.contains(&path) || !self.snapshot.files_under(&path).is_empty()
-    }
-}
-
-type Reader = fn(&Source) -> anyhow::Result<Manifest>;
-
-const MANIFESTS: [(&str, &str, Reader); 11] = [
-    ("Cargo.toml", "Cargo", cargo::read),
-    ("package.json", "npm", npm::read),
-    ("pnpm-workspace.yaml", "npm", npm::read_pnpm_workspace),
-    ("go.mod", "Go", go::read),
-    ("go.work", "Go", go::read_workspace),
-    ("pom.xml", "Maven", maven::read),
-    ("build.gradle", "Gradle", gradle::read),
-    ("build.gradle.kts", "Gradle", gradle::read),
-    ("pyproject.toml", "Python", python::read),
-    ("setup.cfg", "Python", python::read_setup),
-    ("setup.py", "Python", python::read_setup),
-];
-
+/// All packages of a snapshot.
 #[derive(Debug, Default)]
 pub struct Packages {
     /// In the order of their manifests' paths.
@@ -83,11 +37,12 @@ pub struct Packages {
 }
 
 impl Packages {
+    /// Reads every manifest that is neither a sample, vendored nor built.
     pub fn read(snapshot: &Snapshot) -> Self {
         let mut packages = Self::default();
-        let manifests = manifests(snapshot, &mut packages.gaps);
+        let manifests = read_manifests(snapshot, &mut packages.gaps);
         let workspaces: Vec<_> = (manifests.iter().filter(|(.., manifest)| !manifest.members.is_empty()))
-            .map(|(folder, ecosystem, manifest)| (*folder, *ecosystem, Members::new(&manifest.members)))
+            .map(|(folder, ecosystem, manifest)| (*folder, *ecosystem, MemberPatterns::new(&manifest.members)))
             .collect();
         let mut dependencies = Vec::new();
         for (folder, ecosystem, manifest) in &manifests {
@@ -100,11 +55,11 @@ impl Packages {
                 continue;
             }
             let has_image = ["Dockerfile", "Procfile"].iter().any(|file| snapshot.contains(&path::join(folder, file)));
-            dependencies.push(&manifest.dependencies);
+            dependencies.push(&manifest.uses);
             packages.add(Package {
                 name,
                 folder: folder.to_string(),
-                ecosystem,
+                ecosystem: *ecosystem,
                 is_published: manifest.is_published && is_member,
                 is_deployable: manifest.is_deployable || has_image,
                 dependents: Vec::new(),
@@ -160,38 +115,32 @@ impl std::ops::Index<PackageIndex> for Packages {
     }
 }
 
-pub fn is_manifest(file: &str) -> bool {
-    MANIFESTS.iter().any(|(name, ..)| *name == path::file_name(file))
-}
-
 /// Each with its folder and ecosystem.
-fn manifests<'a>(snapshot: &'a Snapshot, gaps: &mut Vec<Gap>) -> Vec<(&'a str, &'static str, Manifest)> {
+fn read_manifests<'a>(snapshot: &'a Snapshot, gaps: &mut Vec<Gap>) -> Vec<(&'a str, Ecosystem, Manifest)> {
     let mut manifests = Vec::new();
     for file in snapshot.files() {
-        let (folder, name) = (path::parent(file), path::file_name(file));
-        let Some((_, ecosystem, read)) = MANIFESTS.iter().find(|known| known.0 == name) else { continue };
-        if paths::is_sample_data(file) || paths::is_vendored(file) || paths::is_build_output(file) {
+        let Some(ecosystem) = manifests::ecosystem_of(file).filter(|_| manifests::is_manifest(file)) else { continue };
+        if FileRole::of(file).is_sample_data()
+            || FileRole::of(file).is_vendored()
+            || FileRole::of(file).is_build_output()
+        {
             continue;
         }
-        match snapshot.text(file).map(|text| read(&Source { snapshot, folder, text: &text })) {
-            Ok(Ok(manifest)) => manifests.push((folder, *ecosystem, manifest)),
-            Ok(Err(error)) => {
-                let cause = error.to_string().lines().next().unwrap_or_default().to_owned();
-                let message = format!("{file}: not a valid manifest ({cause}), so its package is unknown; correct it");
-                gaps.push(Gap::new("invalid_manifest", message));
-            }
+        match snapshot.text(file).map(|text| Manifest::read(snapshot, file, &text)) {
+            Ok(Ok(manifest)) => manifests.push((path::parent(file), ecosystem, manifest)),
+            Ok(Err(cause)) => gaps.push(Gap::invalid_manifest(file, &cause)),
             Err(error) => gaps.push(Gap::unreadable(&error)),
         }
     }
     manifests
 }
 
-struct Members {
+struct MemberPatterns {
     included: GlobSet,
     excluded: GlobSet,
 }
 
-impl Members {
+impl MemberPatterns {
     fn new(patterns: &[String]) -> Self {
         let set = |excluding: bool| {
             let chosen = patterns.iter().filter(|pattern| pattern.starts_with('!') == excluding);
@@ -205,21 +154,6 @@ impl Members {
     fn has(&self, folder: &str) -> bool {
         self.included.is_match(folder) && !self.excluded.is_match(folder)
     }
-}
-
-/// The strings of a JSON array; TOML and YAML are read into the same type.
-fn strings(array: &serde_json::Value) -> Vec<String> {
-    array.as_array().into_iter().flatten().filter_map(|item| Some(item.as_str()?.to_owned())).collect()
-}
-
-/// The `members` of a workspace table, less those that it has under `exclude`.
-fn members(workspace: &serde_json::Value) -> Vec<String> {
-    let excluded = strings(&workspace["exclude"]).into_iter().map(|folder| format!("!{folder}"));
-    strings(&workspace["members"]).into_iter().chain(excluded).collect()
-}
-
-fn entries(table: &serde_json::Value) -> impl Iterator<Item = (&String, &serde_json::Value)> {
-    table.as_object().into_iter().flatten()
 }
 
 #[cfg(test)]

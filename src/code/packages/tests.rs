@@ -86,7 +86,9 @@ fn python() {
 #[test]
 fn a_broken_manifest_is_a_gap() {
     let packages = Packages::read(&Snapshot::in_memory(&[("a/package.json", "{"), ("b/pom.xml", "<project><name>")]));
-    assert_eq!(packages.gaps.iter().map(|gap| &gap.message[..2]).collect::<Vec<_>>(), ["a/", "b/"]);
+    assert!(
+        matches!(&packages.gaps[..], [Gap::InvalidManifest { file: a, .. }, Gap::InvalidManifest { file: b, .. }] if a == "a/package.json" && b == "b/pom.xml")
+    );
 }
 
 proptest! {
@@ -96,7 +98,7 @@ proptest! {
     fn junk_gives_one_package_at_most(
         text in r#"(module |use |require |project\(|setup\(|name ?=|install_requires=|<a>|</a>|[a-cé:.'"()\[\] \n]){0,30}"#,
     ) {
-        for (name, ..) in MANIFESTS {
+        for name in "Cargo.toml package.json pnpm-workspace.yaml go.mod go.work pom.xml build.gradle pyproject.toml setup.cfg setup.py".split(' ') {
             let packages = Packages::read(&Snapshot::in_memory(&[(name, &text)]));
             prop_assert!(packages.list.len() + packages.gaps.len() <= 1);
         }

@@ -5,17 +5,17 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{AffectedTest, State, Verification, need};
-use crate::code::contracts::bindings::Binding;
-use crate::code::diff::{Edit, Marked, Touch};
-use crate::code::markers::{Marker, Origin, Role, Scope, TestLink};
+use crate::code::diff::{Marked, MarkedDiff, Touch};
+use crate::code::markers::{MarkedScope, Marker, MarkerOrigin, MarkerRole, TestLink};
 use crate::needs::{Link, Name, Need, NeedSet};
 use crate::project::settings::impact::{Flow, Links};
 use crate::source::Evidence;
 use crate::syntax::language::Language;
-use crate::syntax::lexer;
+use crate::syntax::{Import, lexer};
 
 /// The strongest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Via {
     RemovedMarker,
     Marker,
@@ -29,10 +29,41 @@ pub enum Via {
     Parent,
 }
 
+/// What joins a requirement to the change.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Connection {
+    /// One of its tests depends on the file that `changed`, or with no chain lies in it.
+    Test {
+        name: String,
+        has_chain: bool,
+        changed: String,
+    },
+    /// Code that is marked with it, here or in a header, changed or uses a constant that did.
+    Code {
+        symbol: String,
+        constant: Option<String>,
+        header: Option<String>,
+    },
+    RemovedMarker {
+        symbol: String,
+    },
+    UnlocatedTest {
+        name: String,
+    },
+    Results {
+        has_failure: bool,
+    },
+    Child {
+        id: Name,
+        link: Name,
+    },
+}
+
+/// One reason why a requirement is at stake.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cause {
     pub via: Via,
-    pub reason: String,
+    pub reason: Connection,
     pub evidence: Option<Evidence>,
 }
 
@@ -40,7 +71,7 @@ pub struct Cause {
 pub struct Causes(BTreeMap<Name, Vec<Cause>>);
 
 impl Causes {
-    fn add(&mut self, id: &str, via: Via, reason: String, evidence: Option<&Evidence>) {
+    fn add(&mut self, id: &str, via: Via, reason: Connection, evidence: Option<&Evidence>) {
         self.0.entry(id.into()).or_default().push(Cause { via, reason, evidence: evidence.cloned() });
     }
 
@@ -57,10 +88,10 @@ impl Causes {
     }
 
     /// Marked code that changed, and markers that went away.
-    pub fn of_edits(edits: &[Edit]) -> Self {
+    pub fn of_edits(edits: &[MarkedDiff]) -> Self {
         let mut causes = Self::default();
         edits.iter().flat_map(|edit| &edit.touches).for_each(|touch| causes.add_touch(touch));
-        let mut gained: FxHashMap<(&str, Role), usize> = FxHashMap::default();
+        let mut gained: FxHashMap<(&str, MarkerRole), usize> = FxHashMap::default();
         for Marked { marker, .. } in edits.iter().flat_map(|edit| &edit.gained) {
             *gained.entry((&marker.id, marker.role)).or_default() += 1;
         }
@@ -71,7 +102,7 @@ impl Causes {
                 _ => causes.add(
                     &lost.marker.id,
                     Via::RemovedMarker,
-                    format!("Its marker on {} was removed.", subject(lost)),
+                    Connection::RemovedMarker { symbol: subject(lost).to_owned() },
                     Some(&lost.evidence),
                 ),
             }
@@ -81,38 +112,40 @@ impl Causes {
 
     fn add_touch(&mut self, Touch { marked, constant }: &Touch) {
         let via = match marked.marker.origin {
-            _ if marked.marker.role == Role::Verifies => Via::Test,
-            Origin::Written => Via::Marker,
-            Origin::DeclaredFile | Origin::DeclaredSymbol => Via::Link,
+            _ if marked.marker.role == MarkerRole::Verifies => Via::Test,
+            MarkerOrigin::Written => Via::Marker,
+            MarkerOrigin::DeclaredFile | MarkerOrigin::DeclaredSymbol => Via::Link,
         };
-        let reason = match constant {
-            Some(constant) => format!("{} uses {constant}, which changed.", subject(marked)),
-            None => format!("{} changed.", subject(marked)),
-        };
+        let reason = Connection::Code { symbol: subject(marked).to_owned(), constant: constant.clone(), header: None };
         self.add(&marked.marker.id, via, reason, Some(&marked.evidence));
     }
 
     /// A marker in a header covers the definitions of what it declares. `symbol` is `None` if it covers the header.
-    pub fn add_definition(&mut self, id: &str, symbol: Option<&str>, header: &str, source: &Edit) {
+    pub fn add_definition(&mut self, id: &str, symbol: Option<&str>, header: &str, source: &MarkedDiff) {
         // The source may leave out the namespaces that it is `using`.
         let declares = |function: &str| {
             let mut holders = std::iter::successors(Some(function), |name| Some(name.rsplit_once("::")?.0));
             symbol.is_none_or(|symbol| holders.any(|name| is_named(symbol, name)))
         };
         for (function, evidence) in source.functions.iter().filter(|(function, _)| declares(function)) {
-            self.add(id, Via::Marker, format!("{function} changed, and is marked in {header}."), Some(evidence));
+            self.add(
+                id,
+                Via::Marker,
+                Connection::Code { symbol: function.clone(), constant: None, header: Some(header.to_owned()) },
+                Some(evidence),
+            );
         }
     }
 
     /// Marked code that uses a changed constant of `source`, which its file imports.
-    pub fn add_constants(&mut self, marker: &Marker, scope: &Scope, imports: &[Binding], source: &Edit) {
+    pub fn add_constants(&mut self, marker: &Marker, scope: &MarkedScope, imports: &[Import], source: &MarkedDiff) {
         let Some(language) = Language::of(&marker.file) else { return };
         let own = scope.constants.iter().flat_map(|constant| &constant.text);
         let text = scope.text.iter().chain(own).map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n");
         let original =
-            |word| imports.iter().find(|import| import.name == Some(word)).map_or(word, |import| import.original);
-        let used =
-            lexer::words(&text, &language.lexicon).filter_map(|word| source.constants.get_key_value(original(word)));
+            |word| imports.iter().find(|import| import.local == word).map_or(word, |import| import.name.as_str());
+        let used = lexer::words(&text, &language.grammar.lexicon)
+            .filter_map(|word| source.constants.get_key_value(original(word)));
         for (name, evidence) in used.filter(|(name, _)| scope.constants.iter().all(|own| own.name != **name)) {
             let marked = Marked { marker: marker.clone(), symbol: scope.symbol.clone(), evidence: evidence.clone() };
             self.add_touch(&Touch { marked, constant: Some(name.clone()) });
@@ -148,12 +181,7 @@ impl Causes {
             match files.iter().find_map(|file| affected.get(file)) {
                 Some(test) if !marked.contains(&(id, test.file.as_str())) => self.add_test(id, &label, test, None),
                 None if files.is_empty() && has_changed_code && !self.0.contains_key(id) => {
-                    self.add(
-                        id,
-                        Via::Result,
-                        format!("Its test {label} was not found in the workspace, so it may be affected."),
-                        None,
-                    );
+                    self.add(id, Via::Result, Connection::UnlocatedTest { name: label }, None);
                 }
                 _ => {}
             }
@@ -161,12 +189,12 @@ impl Causes {
     }
 
     fn add_test(&mut self, id: &str, name: &str, test: &AffectedTest, evidence: Option<&Evidence>) {
-        let (via, relation) = match &test.chain[..] {
-            [] => (Via::Test, "is in"),
-            _ if test.is_by_package() => (Via::Package, "is in a package that depends on"),
-            _ => (Via::Test, "depends on"),
+        let reason = Connection::Test {
+            name: name.to_owned(),
+            has_chain: !test.chain.is_empty(),
+            changed: test.changed.clone(),
         };
-        self.add(id, via, format!("Its test {name} {relation} {}, which changed.", test.changed), evidence);
+        self.add(id, if test.is_by_package() { Via::Package } else { Via::Test }, reason, evidence);
     }
 
     /// Requirements that the change does not reach, but whose tests fail or came out differently.
@@ -174,12 +202,7 @@ impl Causes {
         for id in verification.ids().filter(|id| !self.0.contains_key(*id)).collect::<Vec<_>>() {
             let (runs, before, after) = verification.assess(id, &[]);
             if before.map_or_else(|| State::has_failure(&runs), |before| before != after) {
-                let reason = if State::has_failure(&runs) {
-                    "One of its tests fails."
-                } else {
-                    "The results of its tests changed."
-                };
-                self.add(id, Via::Result, reason.to_owned(), None);
+                self.add(id, Via::Result, Connection::Results { has_failure: State::has_failure(&runs) }, None);
             }
         }
     }
@@ -193,7 +216,12 @@ impl Causes {
             while let Some(child) = pending.pop() {
                 for (link, parent) in parents(child, needs, settings).filter(|(_, parent)| seen.insert(&parent.id)) {
                     if explained.insert((&child.id, &parent.id)) {
-                        self.add(&parent.id, Via::Parent, format!("{} links to it ({}).", child.id, link.kind), None);
+                        self.add(
+                            &parent.id,
+                            Via::Parent,
+                            Connection::Child { id: child.id.clone(), link: link.kind.clone() },
+                            None,
+                        );
                     }
                     children.entry(parent.id.clone()).or_default().push(start.id.clone());
                     pending.push(parent);

@@ -3,10 +3,10 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Candidate, Source, Suggestion};
+use super::{Candidate, Suggestion, SuggestionBasis};
 use crate::code::diff::Patch;
 use crate::needs::NeedSet;
-use crate::source::{Gap, text};
+use crate::source::{Gap, InferenceFault, text};
 
 const MOST_CANDIDATES: usize = 30;
 const LONGEST_NEED: usize = 500;
@@ -21,7 +21,7 @@ Answer with JSON only, in this form, with an empty list if none fits:
 "#;
 
 #[derive(Deserialize)]
-struct Answer {
+struct ModelAnswer {
     id: String,
     confidence: f64,
     #[serde(default)]
@@ -53,7 +53,8 @@ pub fn read(
 ) -> Option<(Vec<Suggestion>, Vec<Gap>)> {
     let (mut suggestions, mut unknown, mut malformed) = (Vec::new(), Vec::new(), 0);
     for item in list_in(output)? {
-        let Some(answer) = Answer::deserialize(&item).ok().filter(|answer| (0.0..=1.0).contains(&answer.confidence))
+        let Some(answer) =
+            ModelAnswer::deserialize(&item).ok().filter(|answer| (0.0..=1.0).contains(&answer.confidence))
         else {
             malformed += 1;
             continue;
@@ -68,28 +69,19 @@ pub fn read(
             .iter()
             .find(|patch| Some(&patch.file) == answer.file.as_ref() && patch.file != candidate.patch.file);
         suggestions.push(
-            named.map_or_else(|| candidate.clone(), |patch| Candidate::new(candidate.need, patch)).suggestion(
-                Source::Model,
-                answer.confidence,
-                reason,
-            ),
+            named
+                .map_or_else(|| candidate.clone(), |patch| Candidate::new(candidate.need, patch))
+                .suggestion(SuggestionBasis::Model(reason), answer.confidence),
         );
     }
     let mut gaps = Vec::new();
     if !unknown.is_empty() {
-        gaps.push(gap(&format!("named IDs that no need has, which were left out: {}", text::some_of(&unknown, 10))));
+        gaps.push(Gap::Inference(InferenceFault::UnknownIds(unknown)));
     }
     if malformed > 0 {
-        gaps.push(gap(&format!(
-            "gave {} with no `id`, or no `confidence` from 0 to 1",
-            text::count(malformed, "suggestion")
-        )));
+        gaps.push(Gap::Inference(InferenceFault::Malformed { suggestions: malformed }));
     }
     Some((suggestions, gaps))
-}
-
-pub fn gap(what_it_did: &str) -> Gap {
-    Gap::new("inference", format!("the --infer-command {what_it_did}; check the command, or leave it out"))
 }
 
 /// The first list of suggestions in `output`. Models put fences and prose around their JSON.

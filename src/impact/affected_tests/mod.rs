@@ -8,10 +8,10 @@ mod suggestions;
 
 use std::collections::BTreeMap;
 
-pub use causes::{Cause, Causes, Via};
+pub use causes::{Cause, Causes, Connection, Via};
 pub use importers::{AffectedTest, affected_tests, uncovered};
 pub use state::{State, TestRun, Verification};
-pub use suggestions::{Candidate, Source, Suggestion, candidates, chosen};
+pub use suggestions::{Candidate, Suggestion, SuggestionBasis, candidates, chosen};
 
 use super::safety;
 use crate::needs::{Name, Need, NeedSet};
@@ -37,7 +37,7 @@ pub struct Requirement {
     /// Empty if no need has this ID.
     pub title: String,
     /// What makes it safety-relevant.
-    pub safety: Option<String>,
+    pub safety: Option<safety::SafetyMark>,
     /// The strongest first; never empty.
     pub causes: Vec<Cause>,
     pub runs: Vec<TestRun>,

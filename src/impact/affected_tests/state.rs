@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::code::junit::{Case, Outcome, Results};
+use crate::code::junit::{Case, Results, TestOutcome};
 use crate::code::markers::{TestLink, ids};
 use crate::needs::{Name, NeedSet};
 
 /// Worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum State {
     /// Confirmed before, and a test fails now.
     Regression,
@@ -25,19 +26,19 @@ pub enum State {
 }
 
 impl State {
-    fn of(outcomes: impl IntoIterator<Item = Option<Outcome>>) -> Self {
-        let outcomes: BTreeSet<Option<Outcome>> = outcomes.into_iter().collect();
-        match (outcomes.contains(&Some(Outcome::Passed)), outcomes.len()) {
+    fn of(outcomes: impl IntoIterator<Item = Option<TestOutcome>>) -> Self {
+        let outcomes: BTreeSet<Option<TestOutcome>> = outcomes.into_iter().collect();
+        match (outcomes.contains(&Some(TestOutcome::Passed)), outcomes.len()) {
             (_, 0) => Self::Gap,
             (true, 1) => Self::Confirmed,
             (true, _) => Self::Partial,
-            (false, _) if outcomes.contains(&Some(Outcome::Failed)) => Self::Failing,
+            (false, _) if outcomes.contains(&Some(TestOutcome::Failed)) => Self::Failing,
             (false, _) => Self::Unconfirmed,
         }
     }
 
     pub fn has_failure(runs: &[TestRun]) -> bool {
-        runs.iter().any(|run| run.outcome == Some(Outcome::Failed))
+        runs.iter().any(|run| run.outcome == Some(TestOutcome::Failed))
     }
 }
 
@@ -45,20 +46,20 @@ impl State {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TestRun {
     /// `None` if there is no result.
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<TestOutcome>,
     pub name: String,
     pub file: Option<String>,
 }
 
 /// The tests on one side of the change, by the ID that they verify.
-struct Side<'a> {
+struct TestsOfSide<'a> {
     results: &'a Results<'a>,
     marked: BTreeMap<&'a str, Vec<&'a TestLink>>,
     /// Positions in the results, by the IDs that the report gives them.
     reported: BTreeMap<&'a str, Vec<usize>>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> TestsOfSide<'a> {
     fn new(links: impl IntoIterator<Item = &'a TestLink>, results: &'a Results<'a>, needs: &NeedSet) -> Self {
         let mut side = Self { results, marked: BTreeMap::new(), reported: BTreeMap::new() };
         links.into_iter().for_each(|link| side.marked.entry(&link.marker.id).or_default().push(link));
@@ -111,8 +112,8 @@ impl<'a> Side<'a> {
 
 /// Which tests verify which requirement, before and after the change.
 pub struct Verification<'a> {
-    before: Option<Side<'a>>,
-    after: Side<'a>,
+    before: Option<TestsOfSide<'a>>,
+    after: TestsOfSide<'a>,
     /// Positions in the new results, by class and name.
     namesakes: FxHashMap<(&'a str, &'a str), usize>,
     /// For each need, the needs of a test type that link to it.
@@ -127,8 +128,8 @@ impl<'a> Verification<'a> {
     ) -> Self {
         let key = |case: &'a Case| (case.class.as_str(), case.name.as_str());
         Self {
-            before: before.map(|(links, results)| Side::new(links, results, needs)),
-            after: Side::new(links, results, needs),
+            before: before.map(|(links, results)| TestsOfSide::new(links, results, needs)),
+            after: TestsOfSide::new(links, results, needs),
             namesakes: results.cases.iter().map(key).zip(0..).collect(),
             test_needs: Self::test_needs(needs),
         }
@@ -177,7 +178,9 @@ impl<'a> Verification<'a> {
         let below: Vec<Vec<TestRun>> = children.iter().map(|child| with_test_needs(child)).collect();
         let has_untested_child = below.iter().any(Vec::is_empty);
         let mut runs: Vec<TestRun> = below.into_iter().flatten().chain(with_test_needs(id)).collect();
-        runs.sort_by(|a, b| (a.outcome != Some(Outcome::Failed), a).cmp(&(b.outcome != Some(Outcome::Failed), b)));
+        runs.sort_by(|a, b| {
+            (a.outcome != Some(TestOutcome::Failed), a).cmp(&(b.outcome != Some(TestOutcome::Failed), b))
+        });
         runs.dedup();
         let missing = (has_untested_child && !runs.is_empty()).then_some(None);
         let state = State::of(runs.iter().map(|run| run.outcome).chain(missing));
@@ -193,7 +196,7 @@ impl<'a> Verification<'a> {
             let case = &before.results.cases[*index];
             let run = match self.namesakes.get(&(case.class.as_str(), case.name.as_str())) {
                 Some(namesake) => {
-                    Some(self.after.run(*namesake, None)).filter(|run| run.outcome != Some(Outcome::Passed))
+                    Some(self.after.run(*namesake, None)).filter(|run| run.outcome != Some(TestOutcome::Passed))
                 }
                 None => is_unreported.then(|| TestRun { outcome: None, ..before.run(*index, None) }),
             };

@@ -3,14 +3,14 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::code::comments;
-use crate::code::diff::{Passage, Patch};
+use crate::code::diff::{ChangedPassage, Patch};
 use crate::impact::safety;
 use crate::needs::{Name, Need, NeedSet};
 use crate::project::Config;
-use crate::project::settings::code::{Infer, Scope};
+use crate::project::settings::code::{Infer, InferScope};
+use crate::source::path;
 use crate::source::search::lists;
-use crate::source::{path, text};
+use crate::syntax::language::unparsed;
 use crate::syntax::wording;
 use crate::syntax::wording::{Corpus, Term, TermCache};
 
@@ -20,11 +20,13 @@ const MOST_PASSAGES: usize = 500;
 const CODE_WORDS: &str = "def fn func function class struct enum return const static void int bool true false null none self let var \
     public private import include use new type std string value get set while break continue try catch";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
-    Similarity,
-    /// The `--infer-command`.
-    Model,
+/// What a suggestion rests on.
+#[derive(Clone, Debug)]
+pub enum SuggestionBasis {
+    /// The words that the need and the code share, the rarest first.
+    Similarity(Vec<String>),
+    /// The reason that the `--infer-command` gave.
+    Model(String),
 }
 
 #[derive(Clone, Debug)]
@@ -33,8 +35,8 @@ pub struct Suggestion {
     pub title: String,
     /// From 0 to 1.
     pub confidence: f64,
-    pub reason: String,
-    pub source: Source,
+
+    pub source: SuggestionBasis,
     pub file: String,
     /// The line above which `marker` would make it a real link.
     pub line: u32,
@@ -63,17 +65,16 @@ impl<'a> Candidate<'a> {
         }
     }
 
-    pub(super) fn suggestion(&self, source: Source, confidence: f64, reason: String) -> Suggestion {
+    pub(super) fn suggestion(&self, source: SuggestionBasis, confidence: f64) -> Suggestion {
         let (Need { id, title, .. }, file) = (self.need, self.patch.file.clone());
-        let marker = format!("{} codelink: {id}", comments::sign(&file).unwrap_or("#"));
+        let marker = format!("{} codelink: {id}", unparsed::comment_sign(&file).unwrap_or("#"));
         let confidence = (confidence * 100.0).round() / 100.0;
-        Suggestion { id: id.clone(), title: title.clone(), confidence, reason, source, file, line: self.line, marker }
+        Suggestion { id: id.clone(), title: title.clone(), confidence, source, file, line: self.line, marker }
     }
 
     pub fn by_similarity(&self) -> Option<Suggestion> {
-        let reason =
-            format!("The need and the changed code share the words {}.", text::some_of(&self.shared, 6).to_lowercase());
-        (!self.shared.is_empty()).then(|| self.suggestion(Source::Similarity, self.confidence, reason))
+        let shared = self.shared.iter().map(|word| word.to_lowercase()).collect();
+        (!self.shared.is_empty()).then(|| self.suggestion(SuggestionBasis::Similarity(shared), self.confidence))
     }
 }
 
@@ -100,9 +101,9 @@ pub fn candidates<'a>(
         {
             false
         }
-        Scope::All => true,
-        Scope::SafetyOnly => safety::relevance(need, &config.safety).is_some(),
-        Scope::Tagged(tag) => need.tags.iter().any(|own| own.eq_ignore_ascii_case(tag)),
+        InferScope::All => true,
+        InferScope::SafetyOnly => safety::relevance(need, &config.safety).is_some(),
+        InferScope::Tagged(tag) => need.tags.iter().any(|own| own.eq_ignore_ascii_case(tag)),
     };
 
     let mut best: Vec<Candidate> = needs.needs.iter().map(|need| Candidate::new(need, first)).collect();
@@ -131,7 +132,7 @@ pub fn candidates<'a>(
 fn likest<'a>(
     corpus: &Corpus,
     patch: &'a Patch,
-    passage: &'a Passage,
+    passage: &'a ChangedPassage,
     in_scope: impl Fn(usize) -> bool,
 ) -> Vec<(usize, f64, Vec<&'a str>)> {
     const MOST_NEEDS: usize = 30;

@@ -1,100 +1,174 @@
 //! The users of a change that were left behind, here and in other repositories.
+//!
+//! For a symbol, [`Workspace::references`] says who uses it. This module decides which of those uses the change breaks.
 
 use std::ops::{Range, RangeInclusive};
 
 use rustc_hash::FxHashSet;
 
-use super::mentions::call;
-use super::{Change, INDEXES, Usage, Verb, mentions};
-use crate::code::contracts;
-use crate::code::contracts::conventions::{Conventions, Scope, is_header, passes_names_on};
-use crate::code::contracts::uses::{Use, User, Uses};
-use crate::impact::review::{Edit, Inputs, files};
-use crate::source::search::has_word;
-use crate::source::{Evidence, path};
-use crate::syntax::lexer;
-use crate::syntax::outline::{Lines, Symbol, SymbolKind};
+use super::{ApiChange, BreachRule, Usage, Verb, spelled};
+use crate::impact::changed::{Inputs, ReviewedFile};
+use crate::source::Evidence;
+use crate::source::search::{Pattern, compile};
+use crate::syntax::language::conventions::{Conventions, Visibility, is_header, passes_names_on};
+use crate::syntax::outline::{Lines, Symbol};
+use crate::syntax::{Span, lexer};
+use crate::workspace::references::{Binding, Certainty, Reference, ReferenceLink, Relation, Subject};
+use crate::workspace::{Workspace, references};
 
-/// The uses in this repository that the branch did not edit.
-pub fn left_behind(change: &Change, inputs: &Inputs) -> Vec<Evidence> {
-    let viewers = std::cell::LazyCell::new(|| viewers(change, inputs));
-    let scope = Conventions::of(&change.old_file).map(|conventions| conventions.scope);
-    let can_see = |user: &User| {
-        if !change.is_code() {
-            return user.path != change.file && !files::is_named_as_migration(&user.path);
+/// What one workspace holds about one change.
+#[derive(Default)]
+struct Users {
+    uses: Vec<Span>,
+    /// The types that have a member of the same name.
+    other_owners: Vec<String>,
+    /// Another header declares it too.
+    is_declared_elsewhere: bool,
+}
+
+/// The users of each of `changes` in `workspace`. If that is another repository, `packages` are the names of ours.
+fn users(workspace: &Workspace, changes: &[&ApiChange], packages: &[String]) -> Vec<Users> {
+    let spelled = spelled::uses(workspace, changes, packages).into_iter();
+    let mut users: Vec<Users> = spelled.map(|uses| Users { uses, ..Users::default() }).collect();
+    let (positions, subjects): (Vec<usize>, Vec<Subject>) = changes
+        .iter()
+        .enumerate()
+        .filter_map(|(position, change)| Some((position, subject(change, packages)?)))
+        .unzip();
+    let trace = workspace.references(subjects);
+    for (subject, position) in trace.subjects.iter().zip(&positions) {
+        users[*position].other_owners = subject.namesakes.iter().filter_map(|other| other.owner.clone()).collect();
+    }
+    for reference in trace.references.iter().filter(|reference| !reference.is_generated) {
+        let (position, subject) = (positions[reference.subject], &trace.subjects[reference.subject]);
+        let (change, file) = (changes[position], reference.span.path());
+        if let ReferenceLink::Code { relation: Relation::Defines, binding: Binding::Certain } = reference.link {
+            users[position].is_declared_elsewhere |= is_header(file) && file != change.file;
+            // A source file's own prototype is a copy of the signature that no header keeps up to date.
+            let is_prototype = |symbol: &Symbol| symbol.is_prototype && symbol.line == reference.quote.line;
+            if !is_header(file) && file != change.file && reference.span.file.symbols().iter().any(is_prototype) {
+                users[position].uses.push(reference.span.clone());
+            }
+        } else if is_use(reference, subject, change, workspace) {
+            users[position].uses.push(reference.span.clone());
         }
-        let defines = |symbol: &Symbol| symbol.name == change.word && symbol.kind != SymbolKind::Export;
-        if change.noun == "export" && user.symbols().iter().any(defines) {
+    }
+    users
+}
+
+/// The symbol under each path at which its users may know it.
+fn subject(change: &ApiChange, packages: &[String]) -> Option<Subject> {
+    let Usage::Symbol { definition, .. } = &change.usage else { return None };
+    let mut files = vec![&change.old_file, &change.file];
+    files.dedup();
+    let at = |file: &String| {
+        let mut definition = (**definition).clone();
+        // A file of the other repository may have the same path.
+        definition.quote.file = if packages.is_empty() { file.clone() } else { format!("../{file}") };
+        definition
+    };
+    let mut subject = Subject::symbol(files.into_iter().map(at).collect(), references::CodeChangeKind::Removal);
+    subject.packages = packages.to_vec();
+    Some(subject)
+}
+
+/// Whether `reference` is code that relies on what changed.
+fn is_use(reference: &Reference, subject: &Subject, change: &ApiChange, workspace: &Workspace) -> bool {
+    let binding = match reference.link {
+        ReferenceLink::Text(_) | ReferenceLink::Code { relation: Relation::Defines | Relation::Overrides, .. } => {
             return false;
         }
-        let old_path = inputs.edit(&user.path).map_or(&user.path, |edit| &edit.file.old_path);
-        let is_neighbour = match scope {
-            Some(Scope::Folder) => path::parent(&user.path) == path::parent(&change.old_file),
-            // What no header declares, its users declare themselves.
-            Some(Scope::Program) => {
-                !is_header(&change.old_file)
-                    && user.symbols().iter().any(|symbol| symbol.is_prototype && symbol.name == change.word)
-            }
-            _ => false,
-        };
-        (is_neighbour || *old_path == change.old_file || viewers.contains(old_path.as_str()))
-            && !has_followed(change, user, inputs)
+        ReferenceLink::Code { binding, .. } => binding,
+        ReferenceLink::Alias => Binding::Certain,
     };
-    let is_left = |used: &Use| {
-        inputs.edit(&used.file.path).is_none_or(|edit| !is_updated(change, used, edit))
-            && !(change.is_internal && may_fit(change, used))
+    let file = &reference.span.file;
+    // Where only the name speaks for it, the file must at least import the changed one.
+    let sees_home = || {
+        let imports = workspace.imports();
+        let is_home =
+            |target: &str| target == change.file || passes_names_on(target) && imports.has_edge(target, &change.file);
+        let names_package =
+            |module: &str| subject.packages.iter().any(|name| crate::source::search::has_word(module, name));
+        if subject.packages.is_empty() {
+            is_home(file.path()) || imports.imports_of(file.path()).iter().any(|edge| is_home(&edge.to))
+        } else {
+            file.imports().iter().any(|import| names_package(&import.module) || names_package(&import.name))
+        }
     };
-    mentions::quotes(mentions::of(change, inputs.uses, can_see).filter(is_left))
+    let is_meant = match reference.certainty() {
+        Some(Certainty::Resolved) => true,
+        Some(Certainty::SameName) if binding == Binding::Inferred && subject.owner().is_none() => true,
+        // A member of an internal type is reported only for its callers, so these must be certain.
+        Some(Certainty::SameName) if subject.owner().is_some() => {
+            (binding >= Binding::Likely || !change.is_internal || subject.namesakes.is_empty()) && sees_home()
+        }
+        Some(Certainty::SameName) | None => false,
+    };
+    let concerns_calls_only = matches!(change.usage, Usage::Symbol { arguments: Some(_), .. });
+    is_meant && (!concerns_calls_only || opening(&reference.span).is_some())
 }
 
-/// The uses in another repository. Code counts in files that import one of `packages`, or the changed module.
-pub fn external_uses(change: &Change, uses: &Uses, packages: &[String]) -> Vec<Evidence> {
-    let module = Some(path::stem(&change.old_file)).filter(|stem| !INDEXES.contains(stem));
-    let module = module.unwrap_or(path::file_name(path::parent(&change.old_file)));
-    let is_ours = |import: &String| {
-        let is_relative = ["\"./", "'./", "from .", "crate::", "super::"].iter().any(|sign| import.contains(sign));
-        !is_relative
-            && (packages.iter().any(|name| has_word(import, name))
-                || !module.is_empty() && !uses.has_module(module) && has_word(import, module))
-    };
-    let can_see = |user: &User| match change.usage {
-        // Each program has settings of its own.
-        Usage::Key => false,
-        _ if change.is_code() => {
-            user.imports().iter().any(is_ours) || packages.iter().any(|name| user.code.contains(&format!("{name}::")))
+/// Adds the callers that the branch left as they were, and drops what turns out to harm nobody.
+pub fn settle(changes: &mut Vec<ApiChange>, inputs: &Inputs) {
+    let breaking: Vec<&ApiChange> = changes.iter().filter(|change| change.rule().is_some()).collect();
+    let mut users = users(&inputs.branch.new, &breaking, &[]).into_iter();
+    changes.retain_mut(|change| {
+        let Some(users) = change.rule().and_then(|_| users.next()) else { return !change.is_internal };
+        if change.verb == Verb::Removed && (users.is_declared_elsewhere || is_inherited(change, &users, inputs)) {
+            return false;
         }
-        _ => true,
-    };
-    mentions::quotes(mentions::of(change, uses, can_see))
+        change.callers = quotes(users.uses.iter().filter(|used| is_left_behind(change, used, inputs)));
+        !change.is_internal || !change.callers.is_empty()
+    });
+    // C and C++ state a signature twice; the header speaks for both.
+    let is_global =
+        |file: &str| Conventions::of(file).is_some_and(|conventions| conventions.scope == Visibility::Program);
+    let declared: FxHashSet<String> =
+        changes.iter().filter(|change| is_header(&change.file)).map(|change| change.word.clone()).collect();
+    changes.retain(|change| {
+        is_header(&change.file) || !change.is_code() || !is_global(&change.file) || !declared.contains(&change.word)
+    });
 }
 
-/// The files that imported a symbol's file before the change, also by way of others that pass it on.
-fn viewers<'a>(change: &'a Change, inputs: &'a Inputs) -> FxHashSet<&'a str> {
-    let naming: FxHashSet<&str> = inputs.uses.of(change.top()).map(|used| used.file.path.as_str()).collect();
-    let has_moved = change.is_by(&["module_moved", "symbol_moved"]);
-    let passes_on = |file: &str| !has_moved && (naming.contains(file) || passes_names_on(file));
-    let (mut viewers, mut pending) = (FxHashSet::default(), vec![change.old_file.as_str()]);
-    while let Some(file) = pending.pop() {
-        let importers = (inputs.old_imports)().importers_of(file).map(|edge| &*edge.from);
-        pending.extend(importers.filter(|importer| viewers.insert(*importer) && passes_on(importer)));
-    }
-    viewers
+/// The uses of each of `changes` in another repository, which imports ours under one of `packages`.
+pub(super) fn external_uses(other: &Workspace, changes: &[ApiChange], packages: &[String]) -> Vec<Vec<Evidence>> {
+    users(other, &Vec::from_iter(changes), packages).iter().map(|users| quotes(&users.uses)).collect()
 }
 
-/// Whether `user` still reaches a name that moved or became private.
-fn has_followed(change: &Change, user: &User, inputs: &Inputs) -> bool {
-    let edit = inputs.edit(&user.path);
-    let imports = || inputs.new_imports.imports_of(&user.path).iter();
-    match change.breach.as_ref().map(|breach| breach.rule) {
-        Some("module_moved") => {
-            user.path == change.file || edit.is_some() && imports().any(|edge| *edge.to == change.file)
+/// One for each line.
+fn quotes<'a>(uses: impl IntoIterator<Item = &'a Span>) -> Vec<Evidence> {
+    let mut quotes: Vec<Evidence> = uses.into_iter().map(Span::quote).collect();
+    quotes.sort();
+    quotes.dedup_by(|a, b| (&a.file, a.line) == (&b.file, b.line));
+    quotes
+}
+
+/// Whether a removed member is still there by way of a base type in another file.
+fn is_inherited(change: &ApiChange, users: &Users, inputs: &Inputs) -> bool {
+    let bases = inputs.edit(&change.file).map(|edit| edit.new.bases(change.top())).unwrap_or_default();
+    change.top() != change.word && users.other_owners.iter().any(|owner| bases.contains(&owner.as_str()))
+}
+
+fn is_left_behind(change: &ApiChange, used: &Span, inputs: &Inputs) -> bool {
+    let (file, edit) = (used.path(), inputs.edit(used.path()));
+    let is_concerned = match change.rule() {
+        Some(BreachRule::ModuleMoved) => {
+            let old_path = edit.map_or(file, |edit| &edit.change.old_path);
+            let has_followed = file == change.file || edit.is_some() && inputs.new_imports.has_edge(file, &change.file);
+            !has_followed && inputs.branch.old.imports().has_edge(old_path, &change.old_file)
         }
-        Some("symbol_moved") => {
-            edit.is_some_and(|edit| user.imports().iter().any(|import| !edit.old.code.contains(import)))
-        }
-        Some("symbol_hidden") => user.path == change.file,
-        _ => false,
-    }
+        Some(BreachRule::SymbolHidden) => file != change.file,
+        _ => change.is_code() || file != change.file && !used.file.role().is_migration(),
+    };
+    is_concerned
+        && edit.is_none_or(|edit| !is_updated(change, used, edit))
+        && !(change.is_internal && may_fit(change, used))
+}
+
+/// The offset of the bracket, if the name is called.
+fn opening(used: &Span) -> Option<usize> {
+    static OPENING: Pattern = Pattern::new(|| compile(r"^(?:(?:::)?<[^();\n]{0,80}>|!)?\s*\("));
+    OPENING.find(&used.file.without_comments()[used.bytes.end..]).map(|opening| used.bytes.end + opening.end() - 1)
 }
 
 /// A use that calls a changed function.
@@ -107,34 +181,35 @@ struct Call<'c> {
 }
 
 impl<'c> Call<'c> {
-    fn at(used: &Use, change: &'c Change) -> Option<Self> {
+    fn at(used: &Span, change: &'c ApiChange) -> Option<Self> {
         let Usage::Symbol { arguments: Some(allowed), .. } = &change.usage else { return None };
-        let open = call(used, change)?;
-        let (end, arguments) = contracts::closing(&used.file.bare, open);
+        let open = opening(used)?;
+        let (end, arguments) = lexer::closing(used.file.without_comments_or_strings().as_bytes(), open);
         Some(Self { bytes: open..end, arguments, allowed })
     }
 }
 
 /// A call may well be right as it is, if the new signature takes that many arguments or the result is not used.
-fn may_fit(change: &Change, used: &Use) -> bool {
+fn may_fit(change: &ApiChange, used: &Span) -> bool {
     let Some(Call { bytes, arguments, allowed }) = Call::at(used, change) else { return false };
-    let bare = &used.file.bare;
+    let bare = used.file.without_comments_or_strings().as_bytes();
     let is_statement = || {
-        let before = bare[lexer::line_start(bare, used.offset)..used.offset].trim_ascii_start();
+        let before = bare[lexer::line_start(bare, used.bytes.start)..used.bytes.start].trim_ascii_start();
         before.iter().all(|byte| lexer::is_word(*byte) || b".:".contains(byte))
             && matches!(bare.get(bytes.end), Some(b';' | b'\n'))
     };
-    change.is_by(&["parameter_added", "parameter_removed", "parameter_required"]) && allowed.contains(&arguments)
-        || change.is_by(&["return_type_changed"]) && is_statement()
+    change.is_by(&[BreachRule::ParameterAdded, BreachRule::ParameterRemoved, BreachRule::ParameterRequired])
+        && allowed.contains(&arguments)
+        || change.is_by(&[BreachRule::ReturnTypeChanged]) && is_statement()
 }
 
 /// A call that has too few arguments is wrong however it was edited. Where there are overloads, another may take them.
-fn lacks_arguments(change: &Change, used: &Use) -> bool {
+fn lacks_arguments(change: &ApiChange, used: &Span) -> bool {
     let Some(Call { bytes, arguments, allowed }) = Call::at(used, change) else { return false };
-    let written = &used.file.bare[bytes];
+    let written = &used.file.without_comments_or_strings().as_bytes()[bytes];
     let may_unpack = written.contains(&b'*') || written.windows(3).any(|dots| dots == b"...");
     let has_overloads = Conventions::of(&change.file).is_none_or(|conventions| conventions.implies_receiver);
-    change.is_by(&["parameter_added", "parameter_required"])
+    change.is_by(&[BreachRule::ParameterAdded, BreachRule::ParameterRequired])
         && !written.is_empty()
         && arguments < *allowed.start()
         && !may_unpack
@@ -142,27 +217,12 @@ fn lacks_arguments(change: &Change, used: &Use) -> bool {
 }
 
 /// An edit to a call answers a changed signature, but not a name that is gone.
-fn is_updated(change: &Change, used: &Use, edit: &Edit) -> bool {
-    let is_gone =
-        change.is_by(&["symbol_removed", "symbol_renamed"]) && !change.is_internal && change.top() == change.word;
-    let end = call(used, change).map_or(used.offset, |open| contracts::closing(&used.file.bare, open).0);
-    let last = used.line + memchr::memchr_iter(b'\n', &used.file.bare[used.offset..end]).count() as u32;
-    // The calls of an alias are not known, so any edit of the file may have been to them.
-    let is_alias =
-        mentions::is_aliased(used, change) && matches!(change.usage, Usage::Symbol { arguments: Some(_), .. });
-    !is_gone && !lacks_arguments(change, used) && (is_alias || edit.touches(Lines { first: used.line, last }))
-}
-
-/// Whether a removed member is still there by way of a base type in another file.
-pub fn is_inherited(change: &Change, inputs: &Inputs) -> bool {
-    let is_removed_member = change.verb == Verb::Removed && change.top() != change.word;
-    let Some(edit) = inputs.edit(&change.file).filter(|_| is_removed_member) else { return false };
-    let bases = edit.new.bases(change.top());
-    let mut users: Vec<&User> = inputs.uses.of(&change.word).map(|used| used.file).collect();
-    users.dedup_by(|a, b| a.path == b.path);
-    let symbols =
-        users.into_iter().filter(|user| bases.iter().any(|base| has_word(&user.code, base))).flat_map(User::symbols);
-    symbols
-        .filter(|symbol| symbol.name == change.word)
-        .any(|symbol| symbol.qualified_name.rsplit(['.', ':']).skip(1).any(|owner| bases.contains(&owner)))
+fn is_updated(change: &ApiChange, used: &Span, edit: &ReviewedFile) -> bool {
+    let is_gone = change.is_by(&[BreachRule::SymbolRemoved, BreachRule::SymbolRenamed])
+        && !change.is_internal
+        && change.top() == change.word;
+    let end = opening(used)
+        .map_or(used.bytes.start, |open| lexer::closing(used.file.without_comments_or_strings().as_bytes(), open).0);
+    let lines = Lines { first: used.line(), last: used.file.line_at(end) };
+    !is_gone && !lacks_arguments(change, used) && edit.touches(lines)
 }

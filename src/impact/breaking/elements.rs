@@ -2,32 +2,36 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Breach, Change, Usage, Verb};
+use super::{ApiChange, Breach, BreachRule, Noun, Usage, Verb};
 use crate::code::contracts;
-use crate::code::contracts::{DEEPEST, Element, Format, Kind, Version};
-use crate::impact::review::Edit;
+use crate::code::contracts::{ContractElement, ContractFormat, DEEPEST, ElementKind};
+use crate::code::diff::DiffSide;
+use crate::impact::changed::ReviewedFile;
 use crate::source::FileChangeKind;
 
-type Key = (Format, Kind, String);
+type Key = (ContractFormat, ElementKind, String);
 
 /// The top-level elements of one side, under keys that leave out what a client cannot see.
-fn elements<'a>(edit: &Edit, version: &'a Version) -> impl Iterator<Item = (Key, &'a Element)> + use<'a> {
-    let is_migration = edit.is_migration();
-    let contracts = version.contract.iter().filter(move |_| !is_migration);
+fn elements<'a>(
+    edit: &ReviewedFile,
+    version: &'a DiffSide,
+) -> impl Iterator<Item = (Key, &'a ContractElement)> + use<'a> {
+    let is_migration = edit.new.is_migration();
+    let contracts = version.contract().into_iter().filter(move |_| !is_migration);
     contracts.flat_map(|contract| {
         contract.elements.iter().map(|element| ((contract.format, element.kind, key(element)), element))
     })
 }
 
-fn key(element: &Element) -> String {
+fn key(element: &ContractElement) -> String {
     match element.kind {
-        Kind::Route if element.name.contains(' ') => contracts::route_key(&element.name),
+        ElementKind::Route if element.name.contains(' ') => contracts::route_key(&element.name),
         _ => element.name.clone(),
     }
 }
 
-pub fn compare(edits: &[&Edit]) -> Vec<Change> {
-    let index = |edit: &'_ Edit, version| -> FxHashMap<Key, &Element> {
+pub fn compare(edits: &[&ReviewedFile]) -> Vec<ApiChange> {
+    let index = |edit: &'_ ReviewedFile, version| -> FxHashMap<Key, &ContractElement> {
         elements(edit, version).collect::<Vec<_>>().into_iter().rev().collect()
     };
     let sides: Vec<_> = edits.iter().map(|edit| (index(edit, &edit.old), index(edit, &edit.new))).collect();
@@ -48,7 +52,7 @@ pub fn compare(edits: &[&Edit]) -> Vec<Change> {
                 .or(arrived.get(&key).map(|(home, after)| (*home, Some(*after))))
                 .unwrap_or((edit, None));
             if after.is_some() || !is_told_by_table(element, old, new) {
-                Walk {
+                ElementComparer {
                     format: key.0,
                     top: element,
                     from: edit,
@@ -59,38 +63,47 @@ pub fn compare(edits: &[&Edit]) -> Vec<Change> {
                 .pair("", element, after, 0);
             }
         }
-        let is_added = |(key, element): &(Key, &Element)| {
+        let is_added = |(key, element): &(Key, &ContractElement)| {
             !old.contains_key(key)
                 && !left.contains(key)
                 && std::ptr::eq(new[key], *element)
                 && element.shape != "table"
         };
         for ((format, ..), element) in
-            elements(edit, &edit.new).filter(is_added).filter(|((format, ..), _)| *format != Format::Sql)
+            elements(edit, &edit.new).filter(is_added).filter(|((format, ..), _)| *format != ContractFormat::Sql)
         {
-            changes.push(Change { after: describe(element), ..change(edit, format, "", element, Verb::Added) });
+            changes.push(ApiChange { after: describe(element), ..change(edit, format, "", element, Verb::Added) });
         }
     }
     // A variable or flag that is no longer read here may well be read elsewhere.
-    changes.retain(|change| !matches!(change.noun, "environment variable") || change.verb == Verb::Added);
+    changes.retain(|change| change.noun != Noun::EnvironmentVariable || change.verb == Verb::Added);
     changes
 }
 
 /// A route for any method stands in for one with a method, and the other way round.
-fn stand_in<'m, 'e>((format, kind, name): &Key, new: &'m FxHashMap<Key, &'e Element>) -> Option<&'m &'e Element> {
-    let (method, path) = name.split_once(' ').filter(|_| *kind == Kind::Route)?;
+fn stand_in<'m, 'e>(
+    (format, kind, name): &Key,
+    new: &'m FxHashMap<Key, &'e ContractElement>,
+) -> Option<&'m &'e ContractElement> {
+    let (method, path) = name.split_once(' ').filter(|_| *kind == ElementKind::Route)?;
     let others: &[&str] = if method == "ANY" { &["GET", "POST", "PUT", "PATCH", "DELETE"] } else { &["ANY"] };
     others.iter().find_map(|other| new.get(&(*format, *kind, format!("{other} {path}"))))
 }
 
 /// A key below a table that went, or that is no table any more.
-fn is_told_by_table(element: &Element, old: &FxHashMap<Key, &Element>, new: &FxHashMap<Key, &Element>) -> bool {
-    let Some((table, _)) = element.name.rsplit_once('.').filter(|_| element.kind == Kind::Key) else { return false };
-    let key = (Format::Configuration, Kind::Key, table.to_owned());
+fn is_told_by_table(
+    element: &ContractElement,
+    old: &FxHashMap<Key, &ContractElement>,
+    new: &FxHashMap<Key, &ContractElement>,
+) -> bool {
+    let Some((table, _)) = element.name.rsplit_once('.').filter(|_| element.kind == ElementKind::Key) else {
+        return false;
+    };
+    let key = (ContractFormat::Configuration, ElementKind::Key, table.to_owned());
     old.contains_key(&key) && new.get(&key).is_some_and(|table| !matches!(&*table.shape, "table" | ""))
 }
 
-fn describe(element: &Element) -> String {
+fn describe(element: &ContractElement) -> String {
     let (name, required) = (&element.name, if element.required { " (required)" } else { "" });
     match element.shape.as_str() {
         "" => format!("{name}{required}"),
@@ -99,25 +112,31 @@ fn describe(element: &Element) -> String {
     }
 }
 
-fn change(edit: &Edit, format: Format, owner: &str, element: &Element, verb: Verb) -> Change {
+fn change(
+    edit: &ReviewedFile,
+    format: ContractFormat,
+    owner: &str,
+    element: &ContractElement,
+    verb: Verb,
+) -> ApiChange {
     let member = Usage::Field { owner: last_word(owner.trim_end_matches(".request").trim_end_matches(".response")) };
     let (noun, usage) = match element.kind {
-        Kind::Route if format == Format::Protobuf => ("procedure", member),
-        Kind::Route => ("route", Usage::Route(element.name.clone())),
-        Kind::Key => ("configuration key", Usage::Key),
-        Kind::Type if format == Format::Sql => ("table", member),
-        Kind::Type => ("type", member),
-        Kind::Field if format == Format::Sql => ("column", member),
-        Kind::Field | Kind::Part => ("field", member),
-        Kind::Value => ("value", member),
-        Kind::Variable => ("environment variable", Usage::Unknown),
-        Kind::FeatureFlag => ("feature flag", Usage::Unknown),
-        Kind::CommandLineFlag => ("flag", Usage::Unknown),
+        ElementKind::Route if format == ContractFormat::Protobuf => (Noun::Procedure, member),
+        ElementKind::Route => (Noun::Route, Usage::Route(element.name.clone())),
+        ElementKind::Key => (Noun::ConfigurationKey, Usage::Key),
+        ElementKind::Type if format == ContractFormat::Sql => (Noun::Table, member),
+        ElementKind::Type => (Noun::Type, member),
+        ElementKind::Field if format == ContractFormat::Sql => (Noun::Column, member),
+        ElementKind::Field | ElementKind::Part => (Noun::Field, member),
+        ElementKind::Value => (Noun::Value, member),
+        ElementKind::Variable => (Noun::EnvironmentVariable, Usage::Unknown),
+        ElementKind::FeatureFlag => (Noun::FeatureFlag, Usage::Unknown),
+        ElementKind::CommandLineFlag => (Noun::Flag, Usage::Unknown),
     };
-    Change {
+    ApiChange {
         word: last_word(&element.name),
         usage,
-        ..Change::new(edit, noun, &qualified(owner, element), verb, element.line.max(1))
+        ..ApiChange::new(edit, noun, &qualified(owner, element), verb, element.line.max(1))
     }
 }
 
@@ -127,59 +146,62 @@ fn last_word(name: &str) -> String {
     name.rsplit(['/', '.', ' ']).find(is_fixed).unwrap_or_default().to_owned()
 }
 
-fn qualified(owner: &str, element: &Element) -> String {
+fn qualified(owner: &str, element: &ContractElement) -> String {
     if owner.is_empty() { element.name.clone() } else { format!("{owner}.{}", element.name) }
 }
 
 /// Compares one element and all that it holds.
-struct Walk<'a> {
-    format: Format,
-    top: &'a Element,
-    from: &'a Edit,
-    to: &'a Edit,
-    changes: &'a mut Vec<Change>,
+struct ElementComparer<'a> {
+    format: ContractFormat,
+    top: &'a ContractElement,
+    from: &'a ReviewedFile,
+    to: &'a ReviewedFile,
+    changes: &'a mut Vec<ApiChange>,
     /// Schemas may refer to themselves.
-    seen: FxHashSet<(*const Element, *const Element)>,
+    seen: FxHashSet<(*const ContractElement, *const ContractElement)>,
 }
 
-impl<'a> Walk<'a> {
-    fn pair(&mut self, owner: &str, old: &'a Element, new: Option<&'a Element>, depth: usize) {
+impl<'a> ElementComparer<'a> {
+    fn pair(&mut self, owner: &str, old: &'a ContractElement, new: Option<&'a ContractElement>, depth: usize) {
         let name = qualified(owner, old);
         let Some(new) = new else {
             let removed = change(self.from, self.format, owner, old, Verb::Removed);
             // A file of settings or tables that goes as a whole was one variant among others, unless something still reads it.
-            let is_variant = self.from.file.kind == FileChangeKind::Deleted
-                && matches!(self.format, Format::Configuration | Format::Sql);
-            let removed = Change { is_internal: is_variant, ..removed };
-            let is_plain =
-                old.shape != "table" && old.kind != Kind::Part && !(is_variant && self.format == Format::Sql);
-            self.changes.extend(is_plain.then(|| Change {
-                before: describe(old),
-                breach: self.removal(old, &removed),
-                ..removed
-            }));
+            let is_variant = self.from.change.kind == FileChangeKind::Deleted
+                && matches!(self.format, ContractFormat::Configuration | ContractFormat::Sql);
+            let removed = ApiChange { is_internal: is_variant, ..removed };
+            let is_plain = old.shape != "table"
+                && old.kind != ElementKind::Part
+                && !(is_variant && self.format == ContractFormat::Sql);
+            if is_plain {
+                self.changes.push(ApiChange {
+                    before: describe(old),
+                    breaches: Vec::from_iter(self.removal(old)),
+                    ..removed
+                });
+            }
             return;
         };
         if depth > DEEPEST || !self.seen.insert((old, new)) {
             return;
         }
-        let breach = self.alteration(&name, old, new);
+        let breach = self.alteration(old, new);
         let is_handled_anew = || {
             let mut handlers = self
                 .to
                 .new
-                .symbols
+                .symbols()
                 .iter()
                 .filter(|symbol| symbol.kind.is_callable() && symbol.lines.contains(new.line));
-            old.kind == Kind::Route
+            old.kind == ElementKind::Route
                 && (self.to.wrote(new.line) || handlers.any(|handler| self.to.touches(handler.lines)))
         };
         if breach.is_some() || is_handled_anew() {
             let verb = if breach.is_some() { Verb::Changed } else { Verb::Reworked };
-            self.add(Change {
+            self.add(ApiChange {
                 before: describe(old),
                 after: describe(new),
-                breach,
+                breaches: Vec::from_iter(breach),
                 ..change(self.to, self.format, owner, new, verb)
             });
         }
@@ -187,49 +209,45 @@ impl<'a> Walk<'a> {
         let [old_names, new_names] = [&before, &after]
             .map(|fields| fields.iter().map(|field| (field.name.as_str(), *field)).collect::<FxHashMap<_, _>>());
         // With no list of values left, any value will do.
-        let lists_values = after.iter().any(|field| field.kind == Kind::Value) || self.format == Format::Protobuf;
-        for field in before.iter().filter(|field| field.kind != Kind::Value || lists_values) {
+        let lists_values =
+            after.iter().any(|field| field.kind == ElementKind::Value) || self.format == ContractFormat::Protobuf;
+        for field in before.iter().filter(|field| field.kind != ElementKind::Value || lists_values) {
             self.pair(&name, field, new_names.get(field.name.as_str()).copied(), depth + 1);
         }
         for field in
-            after.iter().filter(|field| !old_names.contains_key(field.name.as_str()) && field.kind != Kind::Part)
+            after.iter().filter(|field| !old_names.contains_key(field.name.as_str()) && field.kind != ElementKind::Part)
         {
-            let breach = field.required.then(|| required(&qualified(&name, field)));
-            self.add(Change {
+            let breaches = if field.required { vec![Breach::FieldRequired] } else { Vec::new() };
+            self.add(ApiChange {
                 after: describe(field),
-                breach,
+                breaches,
                 ..change(self.to, self.format, &name, field, Verb::Added)
             });
         }
     }
 
     /// A field that is new or newly required concerns all who use its type or route, as they do not name it yet.
-    fn add(&mut self, mut added: Change) {
-        if added.verb == Verb::Added || added.is_by(&["field_required"]) {
-            Change { word: added.word, usage: added.usage, .. } =
+    fn add(&mut self, mut added: ApiChange) {
+        if added.verb == Verb::Added || added.is_by(&[BreachRule::FieldRequired]) {
+            ApiChange { word: added.word, usage: added.usage, .. } =
                 change(self.to, self.format, "", self.top, added.verb);
         }
         self.changes.push(added);
     }
 
-    fn removal(&self, element: &Element, change: &Change) -> Option<Breach> {
-        let name = &change.symbol;
-        let (rule, migration) = match element.kind {
-            Kind::Variable | Kind::FeatureFlag | Kind::CommandLineFlag => return None,
-            _ if self.format == Format::Sql => {
-                ("destructive_sql", format!("Stop using {name}, and keep a copy of its data."))
-            }
-            Kind::Route => ("route_removed", "Move its clients off it first, or keep it as deprecated.".to_owned()),
-            Kind::Key => ("config_key_removed", format!("Stop reading {name}, and take it out of each deployment.")),
-            _ if self.format == Format::Protobuf && element.kind != Kind::Type => {
-                ("field_removed", format!("Stop using {name}, and reserve its number."))
-            }
-            _ => ("field_removed", format!("Stop sending and reading {name}.")),
-        };
-        Some(Breach::new(rule, format!("{} removed", change.noun), migration))
+    fn removal(&self, element: &ContractElement) -> Option<Breach> {
+        Some(match element.kind {
+            ElementKind::Variable | ElementKind::FeatureFlag | ElementKind::CommandLineFlag => return None,
+            _ if self.format == ContractFormat::Sql => Breach::DestructiveSql { statement: None },
+            ElementKind::Route => Breach::RouteRemoved,
+            ElementKind::Key => Breach::ConfigKeyRemoved,
+            kind => Breach::FieldRemoved {
+                has_number: self.format == ContractFormat::Protobuf && kind != ElementKind::Type,
+            },
+        })
     }
 
-    fn alteration(&self, name: &str, old: &Element, new: &Element) -> Option<Breach> {
+    fn alteration(&self, old: &ContractElement, new: &ContractElement) -> Option<Breach> {
         let is_kept = |before: &str| {
             new.shape.split(" | ").any(|after| {
                 after == before
@@ -238,32 +256,27 @@ impl<'a> Walk<'a> {
             })
         };
         if !old.shape.is_empty() && !new.shape.is_empty() && !old.shape.split(" | ").all(is_kept) {
-            let rule = match self.format {
-                Format::Configuration => "config_key_retyped",
-                Format::Sql => "destructive_sql",
-                _ => "field_retyped",
-            };
-            return Some(Breach::new(
-                rule,
-                "its type changed",
-                format!("Convert {name} wherever it is written or read."),
-            ));
+            return Some(match self.format {
+                ContractFormat::Configuration => Breach::ConfigKeyRetyped,
+                ContractFormat::Sql => Breach::DestructiveSql { statement: None },
+                _ => Breach::FieldRetyped,
+            });
         }
-        (new.required && !old.required).then(|| required(name))
+        (new.required && !old.required).then_some(Breach::FieldRequired)
     }
 }
 
-fn required(name: &str) -> Breach {
-    Breach::new("field_required", "newly required", format!("Send {name} from every client first."))
-}
-
 /// The own children of `element`, and those of the types that it includes and `other` does not.
-fn fields<'a>(element: &'a Element, other: &Element, version: &'a Version) -> Vec<&'a Element> {
+fn fields<'a>(
+    element: &'a ContractElement,
+    other: &ContractElement,
+    version: &'a DiffSide,
+) -> Vec<&'a ContractElement> {
     let (mut fields, mut pending) = (Vec::new(), vec![element]);
     let mut seen: FxHashSet<&String> = other.includes.iter().collect();
     while let Some(holder) = pending.pop() {
         fields.extend(&holder.children);
-        let types = || version.contract.iter().flat_map(|contract| &contract.elements);
+        let types = || version.elements().iter();
         pending.extend(
             holder
                 .includes

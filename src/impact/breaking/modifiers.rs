@@ -1,7 +1,7 @@
 //! The words around a name that change how it may be used: `static`, `@property`, `const`.
 
-use super::Breach;
-use crate::code::contracts::Version;
+use super::{Breach, Modifier};
+use crate::code::diff::DiffSide;
 use crate::source::search::{find_word, has_word};
 use crate::syntax::outline::{Symbol, SymbolKind};
 
@@ -14,9 +14,9 @@ struct Declaration<'a> {
 }
 
 impl<'a> Declaration<'a> {
-    fn of(version: &'a Version, symbol: &'a Symbol) -> Option<Self> {
+    fn of(version: &'a DiffSide, symbol: &'a Symbol) -> Option<Self> {
         const LONGEST: usize = 2000;
-        let text = version.bare.get(symbol.bytes.clone())?;
+        let text = version.code_without_strings().get(symbol.bytes.clone())?;
         let text = &text[..text.floor_char_boundary(LONGEST)];
         let at = find_word(text, &symbol.name).next()?;
         let (before, after) = (&text[..at], text[at + symbol.name.len()..].split('{').next()?);
@@ -42,29 +42,21 @@ impl<'a> Declaration<'a> {
     }
 }
 
-pub fn breach(old: (&Version, &Symbol), new: (&Version, &Symbol)) -> Option<Breach> {
+pub fn breach(old: (&DiffSide, &Symbol), new: (&DiffSide, &Symbol)) -> Option<Breach> {
     let (old, new) = (Declaration::of(old.0, old.1)?, Declaration::of(new.0, new.1)?);
     let lost = |has: &dyn Fn(&Declaration) -> bool| has(&old) && !has(&new);
     let gained = |has: &dyn Fn(&Declaration) -> bool| !has(&old) && has(&new);
     let both_callable = old.symbol.kind.is_callable() && new.symbol.kind.is_callable();
     let ways = [
         // An enumerator is static without saying so.
-        (
-            lost(&|it| it.is_static()) && new.symbol.kind != SymbolKind::Member,
-            "it is no longer static",
-            "Use it on an instance.",
-        ),
-        (both_callable && lost(&|it| it.is_property()), "it is no longer a property", "Call it."),
-        (both_callable && gained(&|it| it.is_property()), "it is now a property", "Do not call it."),
-        (gained(&|it| has_word(it.before, "protected")), "it is now protected", "Use it in subclasses only."),
-        (lost(&|it| it.is_default_export), "it is no longer the default export", "Import it by name."),
-        (lost(&|it| it.symbol.kind == SymbolKind::Field && it.after.starts_with('?')), "it is now required", "Set it."),
-        (
-            lost(&|it| it.trailer().trim_start().starts_with("const")),
-            "it is no longer const",
-            "Call it on a value that may change.",
-        ),
-        (gained(&|it| it.trailer().contains("= delete")), "it is now deleted", "Stop using it."),
+        (lost(&|it| it.is_static()) && new.symbol.kind != SymbolKind::Member, Modifier::NoLongerStatic),
+        (both_callable && lost(&|it| it.is_property()), Modifier::NoLongerProperty),
+        (both_callable && gained(&|it| it.is_property()), Modifier::NowProperty),
+        (gained(&|it| has_word(it.before, "protected")), Modifier::NowProtected),
+        (lost(&|it| it.is_default_export), Modifier::NoLongerDefault),
+        (lost(&|it| it.symbol.kind == SymbolKind::Field && it.after.starts_with('?')), Modifier::NowRequired),
+        (lost(&|it| it.trailer().trim_start().starts_with("const")), Modifier::NoLongerConst),
+        (gained(&|it| it.trailer().contains("= delete")), Modifier::NowDeleted),
     ];
-    ways.into_iter().find(|way| way.0).map(|(_, reason, migration)| Breach::new("modifier_changed", reason, migration))
+    ways.into_iter().find(|way| way.0).map(|(_, modifier)| Breach::ModifierChanged(modifier))
 }

@@ -4,44 +4,30 @@ use std::ops::RangeInclusive;
 
 use super::Breach;
 use super::types::Types;
-use crate::code::contracts::conventions::Conventions;
 use crate::source::text;
+use crate::syntax::language::conventions::Conventions;
 use crate::syntax::outline::{Parameter, ParameterKind, Signature, Symbol, SymbolKind};
 
-/// All the ways as one breach, under the rule of the first.
-pub fn breach(old: &Signature, new: &Signature, conventions: &Conventions, types: &Types) -> Option<Breach> {
+/// Each way in which the new signature breaks a call.
+pub fn breaches(old: &Signature, new: &Signature, conventions: &Conventions, types: &Types) -> Vec<Breach> {
     let mut found = parameters(passed(old), passed(new), types);
     let receiver =
         |signature: &Signature| signature.parameters.first().filter(|first| first.name == "self")?.type_name.clone();
     if let (Some("&self"), Some(after @ ("&mut self" | "self"))) = (receiver(old).as_deref(), receiver(new).as_deref())
     {
-        found.push(Breach::new(
-            "parameter_type_changed",
-            format!("it now takes {after}"),
-            "Call it on a value that allows this.",
-        ));
+        found.push(Breach::ParameterTypeChanged { name: after.to_owned(), is_receiver: true });
     }
     let unit = (!conventions.has_optional_types).then_some("()");
     if let (Some(before), Some(after)) = (old.returns.as_deref().or(unit), new.returns.as_deref().or(unit))
         && !types.includes(before, after)
         && old.is_async == new.is_async
     {
-        found.push(Breach::new("return_type_changed", "the return type changed", "Handle the new result."));
+        found.push(Breach::ReturnTypeChanged);
     }
     if old.is_async != new.is_async {
-        let (reason, migration) =
-            if new.is_async { ("it became async", "Await it.") } else { ("it is no longer async", "Do not await it.") };
-        found.push(Breach::new("async_changed", reason, migration));
+        found.push(Breach::AsyncChanged { is_async: new.is_async });
     }
-    found.into_iter().reduce(|all, next| Breach {
-        reason: format!("{}; {}", all.reason, next.reason),
-        migration: if all.migration.contains(&next.migration) {
-            all.migration
-        } else {
-            format!("{} {}", all.migration, next.migration)
-        },
-        ..all
-    })
+    found
 }
 
 /// The parameters without the receiver.
@@ -92,21 +78,19 @@ fn parameters(old: &[Parameter], new: &[Parameter], types: &Types) -> Vec<Breach
     for (_, added) in
         new.iter().enumerate().filter(|(position, added)| !added.is_optional && !pairs.contains(&Some(*position)))
     {
-        let name = name(added);
-        found.push(Breach::new("parameter_added", format!("required parameter {name} added"), format!("Pass {name}.")));
+        found.push(Breach::ParameterAdded(name(added)));
     }
     for (removed, _) in old.iter().zip(&pairs).filter(|(_, pair)| pair.is_none()) {
         let is_absorbed = is_single(removed)
             && (!has_position(removed) || takes(ParameterKind::Variadic))
             && (!has_keyword(removed) || takes(ParameterKind::VariadicKeyword));
-        let name = name(removed);
-        found.extend((!is_absorbed).then(|| {
-            Breach::new("parameter_removed", format!("parameter {name} removed"), format!("Stop passing {name}."))
-        }));
+        if !is_absorbed {
+            found.push(Breach::ParameterRemoved(name(removed)));
+        }
     }
     let kept = || pairs.iter().enumerate().filter_map(|(from, to)| Some((from, (*to)?)));
     if found.is_empty() && kept().any(|(from, to)| from != to && has_position(&old[from]) && has_position(&new[to])) {
-        found.push(Breach::new("parameters_reordered", "parameters reordered", "Pass the arguments in the new order."));
+        found.push(Breach::ParametersReordered);
     }
     found.extend(kept().filter_map(|(from, to)| parameter(&old[from], &new[to], &name(&old[from]), types)));
     found
@@ -116,28 +100,13 @@ fn parameter(old: &Parameter, new: &Parameter, name: &str, types: &Types) -> Opt
     let narrowed =
         old.type_name.as_ref().zip(new.type_name.as_ref()).filter(|(before, after)| !types.includes(after, before));
     Some(if old.is_optional && !new.is_optional {
-        Breach::new("parameter_required", format!("parameter {name} is now required"), format!("Pass {name}."))
+        Breach::ParameterRequired(name.to_owned())
     } else if has_keyword(old) && has_keyword(new) && old.name != new.name {
-        Breach::new(
-            "parameter_renamed",
-            format!("parameter {name} replaced by {}", new.name),
-            format!("Stop passing {name} by keyword."),
-        )
+        Breach::ParameterRenamed { old: name.to_owned(), new: new.name.clone() }
     } else if has_position(old) && !has_position(new) || has_keyword(old) && !has_keyword(new) {
-        let way = if has_position(new) { "position" } else { "keyword" };
-        Breach::new(
-            "parameter_kind_changed",
-            format!("parameter {name} is now passed by {way} only"),
-            format!("Pass {name} by {way}."),
-        )
+        Breach::ParameterKindChanged { name: name.to_owned(), is_positional: has_position(new) }
     } else {
-        narrowed.map(|_| {
-            Breach::new(
-                "parameter_type_changed",
-                format!("the type of {name} changed"),
-                format!("Pass {name} as the new type."),
-            )
-        })?
+        narrowed.map(|_| Breach::ParameterTypeChanged { name: name.to_owned(), is_receiver: false })?
     })
 }
 

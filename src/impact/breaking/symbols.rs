@@ -2,23 +2,27 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::module::{Module, owner, public};
+use super::module::{ModuleSurface, owner, public};
 use super::signatures::describe;
 use super::types::Types;
-use super::{Breach, Change, Usage, Verb, modifiers, signatures};
-use crate::code::contracts::conventions::{Scope, is_header};
-use crate::impact::review::Edit;
+use super::{ApiChange, Breach, BreachRule, Noun, Usage, Verb, modifiers, signatures};
+use crate::impact::changed::ReviewedFile;
 use crate::source::search::{Pattern, compile};
 use crate::source::{FileChangeKind, path};
+use crate::syntax::language::conventions::{Visibility, is_header};
 use crate::syntax::outline::{Signature, Symbol, SymbolKind};
+use crate::workspace::references::Definition;
 
 /// The files in which each public name is new.
-type Arrivals<'a> = FxHashMap<&'a str, Vec<&'a Module<'a>>>;
+type Arrivals<'a> = FxHashMap<&'a str, Vec<&'a ModuleSurface<'a>>>;
 
-pub fn compare(edits: &[&Edit]) -> Vec<Change> {
+pub fn compare(edits: &[&ReviewedFile]) -> Vec<ApiChange> {
     let types = Types::of(edits);
-    let sources: Vec<Module> =
-        edits.iter().filter(|edit| !edit.is_migration()).filter_map(|edit| Module::of(edit, &types)).collect();
+    let sources: Vec<ModuleSurface> = edits
+        .iter()
+        .filter(|edit| !edit.new.is_migration())
+        .filter_map(|edit| ModuleSurface::of(edit, &types))
+        .collect();
     let mut arrivals = Arrivals::default();
     for file in &sources {
         file.additions.iter().for_each(|symbol| arrivals.entry(&symbol.qualified_name).or_default().push(file));
@@ -39,7 +43,7 @@ pub fn compare(edits: &[&Edit]) -> Vec<Change> {
         |group: &&Vec<&Symbol>| group[0].kind == SymbolKind::Export && undefined.contains(group[0].name.as_str());
     let mut changes = Vec::new();
     for file in &sources {
-        let mut found: Vec<Change> = file
+        let mut found: Vec<ApiChange> = file
             .old
             .values()
             .filter(|group| !is_echo(group))
@@ -48,7 +52,7 @@ pub fn compare(edits: &[&Edit]) -> Vec<Change> {
             .chain(file.additions.iter().filter_map(|symbol| file.first_constructor(symbol)))
             .collect();
         let successors: FxHashSet<String> = found.iter().map(|change| change.after.clone()).collect();
-        let old_names: FxHashSet<&str> = file.edit.old.symbols.iter().map(|symbol| symbol.name.as_str()).collect();
+        let old_names: FxHashSet<&str> = file.edit.old.symbols().iter().map(|symbol| symbol.name.as_str()).collect();
         let is_news = |symbol: &&Symbol| {
             let is_in_known_owner = !file.new.contains_key(owner(symbol))
                 || file.old.contains_key(owner(symbol))
@@ -65,15 +69,15 @@ pub fn compare(edits: &[&Edit]) -> Vec<Change> {
                 .iter()
                 .copied()
                 .filter(is_news)
-                .map(|symbol| Change { after: describe(symbol), ..file.change(symbol, Verb::Added) }),
+                .map(|symbol| ApiChange { after: describe(symbol), ..file.change(symbol, Verb::Added) }),
         );
         changes.extend(found);
     }
     changes
 }
 
-impl Module<'_> {
-    fn change(&self, symbol: &Symbol, verb: Verb) -> Change {
+impl ModuleSurface<'_> {
+    fn change(&self, symbol: &Symbol, verb: Verb) -> ApiChange {
         /// Functions that a framework calls, and names that nobody means as an interface.
         static FRAMEWORK: Pattern = Pattern::new(|| {
             compile(
@@ -89,23 +93,27 @@ impl Module<'_> {
             .rsplit(['.', ':'])
             .next()
             .filter(|holder| !holder.is_empty() && !self.is_namespace(owner(symbol)));
-        Change {
-            // Those who use a type have not yet written the name of its new member.
-            word: holder.filter(|_| is_constructor(symbol) || verb == Verb::Added).unwrap_or(&symbol.name).to_owned(),
+        // Those who use a type have not yet written the name of its new member.
+        let named_type = holder.filter(|_| is_constructor(symbol) || verb == Verb::Added);
+        let type_symbol =
+            named_type.map(|name| Symbol { kind: SymbolKind::Class, is_public: true, ..Symbol::default() }.named(name));
+        let side = if verb == Verb::Added { &self.edit.new } else { &self.edit.old };
+        ApiChange {
+            word: named_type.unwrap_or(&symbol.name).to_owned(),
             usage: Usage::Symbol {
                 top: holder.unwrap_or(&symbol.name).to_owned(),
-                makers: holder.and_then(|holder| self.makers.get(holder)).cloned().unwrap_or_default(),
+                definition: Box::new(Definition::new(side, type_symbol.as_ref().unwrap_or(symbol))),
                 arguments: None,
             },
             is_internal: self.is_internal
                 || is_incidental
                 || symbol.attributes.iter().any(|attribute| FRAMEWORK.is_match(attribute)),
-            ..Change::new(self.edit, noun(symbol.kind), &symbol.qualified_name, verb, symbol.line)
+            ..ApiChange::new(self.edit, noun(symbol.kind), &symbol.qualified_name, verb, symbol.line)
         }
     }
 
     /// What became of the public symbols of one name.
-    fn fate(&self, old: &[&Symbol], arrivals: &Arrivals) -> Option<Change> {
+    fn fate(&self, old: &[&Symbol], arrivals: &Arrivals) -> Option<ApiChange> {
         let symbol = *old.first()?;
         let name = symbol.qualified_name.as_str();
         let is_told_by_owner = self.old.contains_key(owner(symbol))
@@ -115,30 +123,34 @@ impl Module<'_> {
                 .get(owner(symbol))
                 .is_none_or(|group| public(group).first().is_none_or(|owner| owner.kind == SymbolKind::Export));
         let has_members = || self.old.range(name..).nth(1).is_some_and(|(_, next)| owner(next[0]) == name);
+        // A C++ namespace is open, so that no file can take it away.
         if is_told_by_owner && !arrivals.contains_key(owner(symbol))
-            || symbol.kind == SymbolKind::Module && has_members()
+            || symbol.kind == SymbolKind::Module && (self.conventions.scope == Visibility::Program || has_members())
             || name == "__all__"
         {
             return None;
         }
         // C++ defines a member apart from its class, but the class says what it is.
-        let parent = symbol.parent.map(|parent| &self.edit.old.symbols[parent]);
-        if self.conventions.scope == Scope::Program
+        let parent = symbol.parent.map(|parent| &self.edit.old.symbols()[parent]);
+        if self.conventions.scope == Visibility::Program
             && symbol.kind == SymbolKind::Method
             && parent.is_none_or(|parent| !parent.kind.is_type())
         {
             return self.altered(old, self, self.new.get(name)?).filter(|change| change.verb == Verb::Reworked);
         }
         let gone = |breach, after| {
-            Some(Change { before: describe(symbol), after, breach: Some(breach), ..self.change(symbol, Verb::Removed) })
+            Some(ApiChange {
+                before: describe(symbol),
+                after,
+                breaches: vec![breach],
+                ..self.change(symbol, Verb::Removed)
+            })
         };
         let mut elsewhere =
             arrivals.get(name).into_iter().flatten().filter(|other| std::ptr::eq(other.conventions, self.conventions));
         match (self.new.get(name).map(|group| public(group)), elsewhere.find(|other| !std::ptr::eq(**other, self))) {
             (Some(new), _) if !new.is_empty() => self.altered(old, self, &new),
-            (Some(_), _) => {
-                gone(Breach::new("symbol_hidden", "no longer public", format!("Stop using {name}.")), String::new())
-            }
+            (Some(_), _) => gone(Breach::SymbolHidden, String::new()),
             (None, _) if self.is_looked_up(symbol) => Some(self.change(symbol, Verb::Deprecated)),
             (None, Some(other))
                 if !owner(symbol).is_empty() || self.shares_scope(other.edit.path()) || self.passes_on(symbol) =>
@@ -147,11 +159,7 @@ impl Module<'_> {
             }
             (None, _) if is_told_by_owner || self.passes_on(symbol) || self.inherits(symbol) => None,
             (None, Some(other)) => {
-                let file = other.edit.path();
-                gone(
-                    Breach::new("symbol_moved", format!("moved to {file}"), format!("Import {name} from {file}.")),
-                    describe(other.new[name][0]),
-                )
+                gone(Breach::SymbolMoved { file: other.edit.path().to_owned() }, describe(other.new[name][0]))
             }
             (None, None) => match self.successor(symbol) {
                 // Those who import a default export give it a name of their own.
@@ -159,29 +167,19 @@ impl Module<'_> {
                     self.altered(old, self, &[new])
                 }
                 Some(new) => {
-                    let breach = Breach::new(
-                        "symbol_renamed",
-                        format!("renamed to {}", new.name),
-                        format!("Use {}, or keep {} as an alias.", new.name, symbol.name),
-                    );
-                    gone(breach, describe(new)).map(|change| Change { line: new.line, verb: Verb::Changed, ..change })
+                    let breach = Breach::SymbolRenamed { old: symbol.name.clone(), new: new.name.clone() };
+                    gone(breach, describe(new)).map(|change| ApiChange {
+                        line: new.line,
+                        verb: Verb::Changed,
+                        ..change
+                    })
                 }
-                None => gone(
-                    Breach::new(
-                        "symbol_removed",
-                        format!("{} removed", noun(symbol.kind)),
-                        format!("Stop using {name}, or keep it as deprecated."),
-                    ),
-                    String::new(),
-                ),
+                None => gone(Breach::SymbolRemoved, String::new()),
             },
         }
     }
 
-    fn breach(&self, old: &Symbol, new: &Symbol) -> Option<Breach> {
-        if let (Some(before), Some(after)) = (&old.signature, &new.signature) {
-            return signatures::breach(before, after, self.conventions, self.types);
-        }
+    fn retyping(&self, old: &Symbol, new: &Symbol) -> Option<Breach> {
         let (before, after) = match (&old.type_name, &new.type_name) {
             (Some(before), Some(after)) => (before.as_str(), after.as_str()),
             (None, None) => (signatures::implied_type(old)?, signatures::implied_type(new)?),
@@ -190,26 +188,33 @@ impl Module<'_> {
         // A value is read as well as written, so a type that only widens or narrows may suit all; an alias may only widen.
         let is_kept =
             self.types.includes(after, before) || old.kind != SymbolKind::Type && self.types.includes(before, after);
-        (!is_kept)
-            .then(|| Breach::new("member_type_changed", "its type changed", format!("Treat {} as {after}.", new.name)))
+        (!is_kept).then(|| Breach::MemberTypeChanged { name: new.name.clone(), new_type: after.to_owned() })
     }
 
-    fn altered(&self, old: &[&Symbol], home: &Module, new: &[&Symbol]) -> Option<Change> {
-        let breach = |old: &Symbol, new: &Symbol| {
-            self.breach(old, new).or_else(|| modifiers::breach((&self.edit.old, old), (&home.edit.new, new)))
+    fn altered(&self, old: &[&Symbol], home: &ModuleSurface, new: &[&Symbol]) -> Option<ApiChange> {
+        let breaches = |old: &Symbol, new: &Symbol| {
+            let found = match (&old.signature, &new.signature) {
+                (Some(before), Some(after)) => signatures::breaches(before, after, self.conventions, self.types),
+                _ => Vec::from_iter(self.retyping(old, new)),
+            };
+            if found.is_empty() {
+                Vec::from_iter(modifiers::breach((&self.edit.old, old), (&home.edit.new, new)))
+            } else {
+                found
+            }
         };
         // Of overloads, the one that nothing serves any more, against one that is new.
         let is_broken = |(position, old): &(usize, &&Symbol)| {
             let (earlier, later) = new.split_at(new.len().min(*position));
-            later.iter().chain(earlier.iter().rev()).all(|new| breach(old, new).is_some())
+            later.iter().chain(earlier.iter().rev()).all(|new| !breaches(old, new).is_empty())
         };
         let broken = old.iter().enumerate().find(is_broken).map(|(_, old)| old);
         let known: FxHashSet<String> = old.iter().map(|old| describe(old)).collect();
         let fresh = new.iter().find(|new| !known.contains(&describe(new)));
         let (before, after) = (*broken.unwrap_or(&old[0]), *fresh.unwrap_or(&new[0]));
-        let breach = broken.and_then(|_| breach(before, after));
+        let breaches = if broken.is_some() { breaches(before, after) } else { Vec::new() };
         let count = |symbol: &Symbol| symbol.signature.as_ref().map(|signature| signature.parameters.len());
-        let verb = match breach {
+        let verb = match breaches.first() {
             Some(_) => Verb::Changed,
             None if fresh.is_some()
                 && count(before).zip(count(after)).is_some_and(|(before, after)| before != after) =>
@@ -217,58 +222,59 @@ impl Module<'_> {
                 Verb::Changed
             }
             None if home.edit.touches(after.lines)
-                && !self.edit.old.tokens_of(before).eq(home.edit.new.tokens_of(after)) =>
+                && self.edit.old.tokens_of(before) != home.edit.new.tokens_of(after) =>
             {
                 Verb::Reworked
             }
             None => return None,
         };
         let mut change =
-            Change { before: describe(before), after: describe(after), breach, ..self.change(before, verb) };
-        (change.file, change.line) = (home.edit.file.path.clone(), after.line);
+            ApiChange { before: describe(before), after: describe(after), breaches, ..self.change(before, verb) };
+        (change.file, change.line) = (home.edit.change.path.clone(), after.line);
         // A modifier matters to every use, and a signature only to calls.
-        Some(if change.is_by(&["modifier_changed"]) { change } else { taking_arguments_of(after, change) })
+        Some(if change.is_by(&[BreachRule::ModifierChanged]) { change } else { taking_arguments_of(after, change) })
     }
 
     /// A class that had no constructor was built with no arguments.
-    fn first_constructor(&self, symbol: &Symbol) -> Option<Change> {
+    fn first_constructor(&self, symbol: &Symbol) -> Option<ApiChange> {
         let class = *public(self.old.get(owner(symbol))?).first().filter(|class| class.kind == SymbolKind::Class)?;
         let constructs = is_constructor(symbol) || symbol.name == class.name;
         let had_none = || class.attributes.is_empty() && self.edit.old.bases(&class.name).is_empty();
         let group = public(self.new.get(symbol.qualified_name.as_str()).filter(|_| constructs && had_none())?);
         let signatures: Vec<_> = group.iter().filter_map(|constructor| constructor.signature.as_ref()).collect();
-        let breaches = signatures.iter().map(|new| {
-            signatures::breach(
+        let breaches = |new: &&Signature| {
+            signatures::breaches(
                 &Signature::default(),
                 &Signature { returns: None, ..(*new).clone() },
                 self.conventions,
                 self.types,
             )
-        });
-        let breach = breaches.collect::<Option<Vec<_>>>()?.into_iter().next();
-        let change = Change {
+        };
+        let each: Vec<Vec<Breach>> = signatures.iter().map(breaches).collect();
+        let breaches = each.first().filter(|_| each.iter().all(|ways| !ways.is_empty()))?.clone();
+        let change = ApiChange {
             before: format!("{}()", class.name),
             after: describe(symbol),
-            ..self.change(symbol, Verb::Changed)
+            ..self.change(&Symbol { parent: None, ..symbol.clone() }, Verb::Changed)
         };
-        breach.map(|breach| taking_arguments_of(symbol, Change { breach: Some(breach), ..change }))
+        Some(taking_arguments_of(symbol, ApiChange { breaches, ..change }))
     }
 
     /// A renamed file, where users name the file or its folder to import it.
-    fn moved(&self) -> Option<Change> {
-        let file = &self.edit.file;
+    fn moved(&self) -> Option<ApiChange> {
+        let file = &self.edit.change;
         let [before, after] =
-            [&self.edit.old, &self.edit.new].map(|side| side.code.lines().find(|line| line.starts_with("package ")));
+            [&self.edit.old, &self.edit.new].map(|side| side.code().lines().find(|line| line.starts_with("package ")));
         let keeps_package = file.path.ends_with(".java") && before == after;
         let is_imported_by_path = !self.shares_scope(&file.path) && !keeps_package || is_header(&file.path);
-        let offers = self.edit.old.symbols.iter().find(|symbol| symbol.is_public)?;
-        (file.kind == FileChangeKind::Renamed && is_imported_by_path).then(|| Change {
+        let offers = self.edit.old.offered().iter().find(|symbol| symbol.is_public && !symbol.bytes.is_empty())?;
+        (file.kind == FileChangeKind::Renamed && is_imported_by_path).then(|| ApiChange {
             symbol: file.old_path.clone(),
-            noun: "module",
+            noun: Noun::Module,
             line: 1,
             before: file.old_path.clone(),
             after: file.path.clone(),
-            breach: Some(Breach::new("module_moved", "module moved", format!("Import {}.", file.path))),
+            breaches: vec![Breach::ModuleMoved],
             word: path::stem(&file.old_path).to_owned(),
             usage: Usage::Module,
             is_internal: self.edit.place.is_internal,
@@ -277,7 +283,7 @@ impl Module<'_> {
     }
 }
 
-fn taking_arguments_of(symbol: &Symbol, mut change: Change) -> Change {
+fn taking_arguments_of(symbol: &Symbol, mut change: ApiChange) -> ApiChange {
     if let Usage::Symbol { arguments, .. } = &mut change.usage {
         *arguments = symbol.signature.as_ref().map(signatures::arguments);
     }
@@ -288,16 +294,16 @@ fn is_constructor(symbol: &Symbol) -> bool {
     matches!(&*symbol.name, "__init__" | "constructor")
 }
 
-fn noun(kind: SymbolKind) -> &'static str {
+fn noun(kind: SymbolKind) -> Noun {
     match kind {
-        SymbolKind::Function => "function",
-        SymbolKind::Method => "method",
-        SymbolKind::Member | SymbolKind::Field => "member",
-        SymbolKind::Constant => "constant",
-        SymbolKind::Variable => "variable",
-        SymbolKind::Macro => "macro",
-        SymbolKind::Module => "module",
-        SymbolKind::Export => "export",
-        _ => "type",
+        SymbolKind::Function => Noun::Function,
+        SymbolKind::Method => Noun::Method,
+        SymbolKind::Member | SymbolKind::Field => Noun::Member,
+        SymbolKind::Constant => Noun::Constant,
+        SymbolKind::Variable => Noun::Variable,
+        SymbolKind::Macro => Noun::Macro,
+        SymbolKind::Module => Noun::Module,
+        SymbolKind::Export => Noun::Export,
+        _ => Noun::Type,
     }
 }

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::code::contracts::{DEEPEST, Version};
-use crate::impact::review::Edit;
+use crate::code::contracts::DEEPEST;
+use crate::code::diff::DiffSide;
+use crate::impact::changed::ReviewedFile;
 use crate::source::search::{Pattern, compile};
 use crate::syntax::outline::{Symbol, SymbolKind};
 
@@ -16,11 +17,11 @@ const UNKNOWN: &str = "?";
 #[derive(Default)]
 pub struct Types<'a> {
     spellings: FxHashMap<&'a str, &'a str>,
-    homes: FxHashMap<&'a str, &'a Version>,
+    homes: FxHashMap<&'a str, &'a DiffSide>,
 }
 
 impl<'a> Types<'a> {
-    pub fn of(edits: &[&'a Edit]) -> Self {
+    pub fn of(edits: &[&'a ReviewedFile]) -> Self {
         let mut types = Self::default();
         types.spellings.extend([
             ("Self", UNKNOWN),
@@ -30,14 +31,14 @@ impl<'a> Types<'a> {
         for edit in edits {
             types.homes.extend(
                 edit.new
-                    .symbols
+                    .symbols()
                     .iter()
                     .filter(|symbol| symbol.kind.is_type())
                     .map(|symbol| (symbol.name.as_str(), &edit.new)),
             );
         }
-        for side in edits.iter().flat_map(|edit| [&edit.old, &edit.new]) {
-            for symbol in &side.symbols {
+        for side in edits.iter().flat_map(|edit| edit.sides()) {
+            for symbol in side.symbols() {
                 // A type that went is reported itself, and not again with each signature that named it.
                 let is_gone = symbol.kind.is_type() && !types.homes.contains_key(symbol.name.as_str());
                 types.spellings.extend(
@@ -71,13 +72,13 @@ impl<'a> Types<'a> {
 }
 
 /// What an alias or a type variable stands for.
-fn alias<'a>(symbol: &'a Symbol, version: &Version) -> Option<&'a str> {
+fn alias<'a>(symbol: &'a Symbol, version: &DiffSide) -> Option<&'a str> {
     let value = symbol.value.as_deref()?;
     match symbol.kind {
         _ if value.contains("TypeVar(") => Some("T"),
         // Go's `type Speed int` is a type of its own.
         SymbolKind::Type => version
-            .bare
+            .code_without_strings()
             .get(symbol.bytes.clone())
             .filter(|text| text.contains('=') || text.contains("typedef"))
             .and(Some(value)),

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Class, Kind, Map};
-use crate::workspace::references::{Callee, Link, Reference, Relation, Subject};
+use super::{Class, FindingKind, Map};
+use crate::workspace::references::{Callee, Reference, ReferenceLink, Relation, Subject};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Stop {
@@ -25,7 +25,7 @@ impl Map {
     /// Only the longest: a chain that is the end of another says nothing more.
     pub(super) fn find_chains(&self, callees: &[Callee]) -> Vec<Chain> {
         let is_use = |finding: &&super::Finding| {
-            matches!(finding.kind, Kind::Reference | Kind::Indirect)
+            matches!(finding.kind, FindingKind::Reference | FindingKind::Indirect)
                 && finding.class <= Class::LikelyAffected
                 && finding.layer.is_product()
         };
@@ -75,7 +75,7 @@ fn user(reference: &Reference) -> (&str, Option<&str>) {
 }
 
 fn stop(reference: &Reference) -> Stop {
-    let relation = if let Link::Code { relation, .. } = reference.link { relation } else { Relation::Uses };
+    let relation = if let ReferenceLink::Code { relation, .. } = reference.link { relation } else { Relation::Uses };
     let (file, line) = (reference.quote.file.clone(), reference.quote.line);
     Stop { symbol: reference.holder.clone().unwrap_or_default(), file, line, relation: Some(relation) }
 }

@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Class, Confidence, Finding, Kind, Layer, coupling};
-use crate::code::{comments, paths};
-use crate::source::{Gap, text};
+use super::{Class, Confidence, Finding, FindingKind, Relationship, coupling};
+use crate::source::Gap;
+use crate::syntax::language::unparsed;
 use crate::syntax::outline::SymbolKind;
 use crate::syntax::spelling::is_distinctive;
+use crate::syntax::{FileRole, Layer};
 use crate::workspace::references::{
-    Binding, Change, Fit, Form, Link, Medium, Mention, Reference, Relation, Subject, Tie, Trace,
+    Binding, CodeChangeKind, Medium, Reference, ReferenceLink, Relation, Subject, SubjectForm, TextMention, Tie, Trace,
+    WordFit,
 };
 
 /// Guesses about a common word are listed while they lie in at most this many files.
@@ -21,7 +23,7 @@ pub enum Stage {
     Made,
 }
 
-pub(super) struct Classifier<'a> {
+pub(super) struct ReferenceClassifier<'a> {
     pub trace: &'a Trace,
     pub stage: Stage,
     /// The files that are subjects themselves, so that what lies in them is no finding.
@@ -30,17 +32,20 @@ pub(super) struct Classifier<'a> {
     pub in_scope: &'a dyn Fn(&str) -> bool,
 }
 
-impl Classifier<'_> {
+impl ReferenceClassifier<'_> {
     pub fn findings(&self, references: &[&Reference], gaps: &mut Vec<Gap>) -> Vec<Finding> {
         // The value in `PENDING = "pending"` belongs to the definition on its line, whichever that is.
-        let is_definition = |link: &Link| matches!(link, Link::Code { relation: Relation::Defines, .. });
+        let is_definition =
+            |link: &ReferenceLink| matches!(link, ReferenceLink::Code { relation: Relation::Defines, .. });
         let place = |reference: &'_ Reference| (reference.quote.file.clone(), reference.quote.line);
         let defining: BTreeSet<_> =
             references.iter().filter(|found| is_definition(&found.link)).map(|found| place(found)).collect();
         let mut findings = Vec::new();
         let mut guesses: BTreeMap<usize, Vec<(bool, Finding)>> = BTreeMap::new();
         for reference in references.iter().filter(|found| {
-            is_definition(&found.link) || !matches!(found.link, Link::Text(_)) || !defining.contains(&place(found))
+            is_definition(&found.link)
+                || !matches!(found.link, ReferenceLink::Text(_))
+                || !defining.contains(&place(found))
         }) {
             let Some(finding) = self.finding(reference) else { continue };
             if finding.class != Class::OutOfScope && is_guess(reference, &finding) {
@@ -55,19 +60,21 @@ impl Classifier<'_> {
             findings.extend(kept);
             let is_minor =
                 subject.definitions.iter().any(|ours| ours.symbol.kind == SymbolKind::Field || !ours.symbol.is_public);
-            if !dropped.is_empty() && (self.stage == Stage::Proposed || subject.change == Change::Removal && !is_minor)
+            if !dropped.is_empty()
+                && (self.stage == Stage::Proposed || subject.change == CodeChangeKind::Removal && !is_minor)
             {
                 gaps.push(common_word(subject, &dropped));
             }
         }
         // A replaced string that no product code has any more was most likely somebody else's key.
         let in_use: BTreeSet<usize> = (findings.iter())
-            .filter(|finding| finding.layer.is_product() && finding.kind != Kind::Documentation)
+            .filter(|finding| finding.layer.is_product() && finding.kind != FindingKind::Documentation)
             .map(|finding| finding.subject)
             .collect();
         findings.retain(|finding| {
             let subject = &self.trace.subjects[finding.subject];
-            let is_replaced = (self.stage, subject.form, subject.change) == (Stage::Made, Form::Literal, Change::Value);
+            let is_replaced = (self.stage, subject.form, subject.change)
+                == (Stage::Made, SubjectForm::Literal, CodeChangeKind::Value);
             !is_replaced || in_use.contains(&finding.subject)
         });
         merged(findings)
@@ -81,31 +88,22 @@ impl Classifier<'_> {
             return None;
         }
         let (kind, class, confidence, relationship) = match &reference.link {
-            Link::Alias => (
-                Kind::Reference,
+            ReferenceLink::Alias => (
+                FindingKind::Reference,
                 Class::LikelyAffected,
                 Confidence::High,
-                format!("uses {label} as {}", reference.matched),
+                Relationship::Alias { subject: label.clone(), alias: reference.span.text().to_owned() },
             ),
-            Link::Code { relation, binding } => {
+            ReferenceLink::Code { relation, binding } => {
                 let (kind, class, confidence) = self.of_code(reference, subject, *relation, *binding)?;
-                let verb = if confidence == Confidence::Low { "may use" } else { relation.label() };
-                (
-                    kind,
-                    class,
-                    confidence,
-                    if kind == Kind::Namesake { kind.label().into() } else { format!("{verb} {label}") },
-                )
+                let relation = (confidence != Confidence::Low).then_some(*relation);
+                let code = Relationship::Code { relation, subject: label.clone() };
+                (kind, class, confidence, if kind == FindingKind::Namesake { Relationship::OfKind } else { code })
             }
-            Link::Text(mention) => {
+            ReferenceLink::Text(mention) => {
                 let (kind, class, confidence) = self.of_text(reference, subject, mention)?;
-                let is_past = class == Class::OutOfScope && kind != Kind::Namesake;
-                (
-                    kind,
-                    class,
-                    confidence,
-                    if is_past { "record of an earlier release" } else { kind.label() }.to_owned(),
-                )
+                let is_past = class == Class::OutOfScope && kind != FindingKind::Namesake;
+                (kind, class, confidence, if is_past { Relationship::Past } else { Relationship::OfKind })
             }
         };
         let class = if reference.is_generated { class.max(Class::LikelyAffected) } else { class };
@@ -113,8 +111,8 @@ impl Classifier<'_> {
             Finding::new(&reference.quote.file, reference.quote.line, reference.subject, kind, class, confidence);
         Some(Finding {
             symbol: reference.holder.clone(),
-            relationship: if reference.is_generated { format!("{relationship} (generated)") } else { relationship },
-            evidence: vec![(reference.quote.clone(), reference.matched.clone())],
+            relationship,
+            evidence: vec![(reference.quote.clone(), reference.span.text().to_owned())],
             layer: if reference.is_test { Layer::Tests } else { finding.layer },
             is_generated: reference.is_generated,
             ..finding
@@ -127,7 +125,7 @@ impl Classifier<'_> {
         subject: &Subject,
         relation: Relation,
         binding: Binding,
-    ) -> Option<(Kind, Class, Confidence)> {
+    ) -> Option<(FindingKind, Class, Confidence)> {
         let binding = if binding < Binding::Certain && !(self.in_scope)(&reference.quote.file) {
             Binding::Unrelated
         } else {
@@ -135,33 +133,37 @@ impl Classifier<'_> {
         };
         let is_use = !matches!(relation, Relation::Defines | Relation::Imports);
         let breaks = match subject.change {
-            Change::Rename => true,
-            Change::Removal => {
+            CodeChangeKind::Rename => true,
+            CodeChangeKind::Removal => {
                 self.stage == Stage::Proposed || !is_inherited(subject) && relation != Relation::Overrides
             }
-            Change::Move => relation == Relation::Imports,
-            Change::Signature => {
+            CodeChangeKind::Move => relation == Relation::Imports,
+            CodeChangeKind::Signature => {
                 self.stage == Stage::Proposed && matches!(relation, Relation::Calls | Relation::Overrides)
             }
-            Change::Value | Change::Behaviour | Change::Addition => false,
+            CodeChangeKind::Value | CodeChangeKind::Behaviour | CodeChangeKind::Addition => false,
         };
         if subject.via.is_some() {
             let is_found = is_use && binding >= Binding::Likely && reference.holder.as_ref() != Some(&subject.label);
-            return is_found.then_some((Kind::Indirect, Class::LikelyAffected, Confidence::Medium));
+            return is_found.then_some((FindingKind::Indirect, Class::LikelyAffected, Confidence::Medium));
         }
         Some(match binding {
             Binding::Unrelated if self.stage == Stage::Made => return None,
-            Binding::Unrelated => (Kind::Namesake, Class::OutOfScope, Confidence::Medium),
+            Binding::Unrelated => (FindingKind::Namesake, Class::OutOfScope, Confidence::Medium),
             _ if relation == Relation::Defines && self.stage == Stage::Made && !breaks => return None,
             Binding::Certain if relation == Relation::Defines => {
-                (Kind::Definition, Class::MustChange, Confidence::High)
+                (FindingKind::Definition, Class::MustChange, Confidence::High)
             }
-            _ if !breaks && (subject.change == Change::Move || !is_use && subject.form != Form::File) => return None,
-            Binding::Certain if breaks => (Kind::Reference, Class::MustChange, Confidence::High),
-            Binding::Certain => (Kind::Reference, Class::LikelyAffected, Confidence::High),
-            Binding::Inferred if breaks => (Kind::Reference, Class::MustChange, Confidence::Medium),
-            Binding::Inferred | Binding::Likely => (Kind::Reference, Class::LikelyAffected, Confidence::Medium),
-            Binding::Possible | Binding::Unknown => (Kind::Reference, Class::NeedsVerification, Confidence::Low),
+            _ if !breaks
+                && (subject.change == CodeChangeKind::Move || !is_use && subject.form != SubjectForm::File) =>
+            {
+                return None;
+            }
+            Binding::Certain if breaks => (FindingKind::Reference, Class::MustChange, Confidence::High),
+            Binding::Certain => (FindingKind::Reference, Class::LikelyAffected, Confidence::High),
+            Binding::Inferred if breaks => (FindingKind::Reference, Class::MustChange, Confidence::Medium),
+            Binding::Inferred | Binding::Likely => (FindingKind::Reference, Class::LikelyAffected, Confidence::Medium),
+            Binding::Possible | Binding::Unknown => (FindingKind::Reference, Class::NeedsVerification, Confidence::Low),
         })
     }
 
@@ -169,32 +171,34 @@ impl Classifier<'_> {
         &self,
         reference: &Reference,
         subject: &Subject,
-        mention: &Mention,
-    ) -> Option<(Kind, Class, Confidence)> {
+        mention: &TextMention,
+    ) -> Option<(FindingKind, Class, Confidence)> {
         let is_made = self.stage == Stage::Made;
         let kind = coupling::kind(reference, mention);
         if is_made && !is_left_behind(subject, mention, kind) {
             return None;
         }
         if mention.tie == Tie::Foreign {
-            return (!is_made).then_some((Kind::Namesake, Class::OutOfScope, Confidence::Medium));
+            return (!is_made).then_some((FindingKind::Namesake, Class::OutOfScope, Confidence::Medium));
         }
         let confidence = coupling::confidence(reference, mention, subject, kind)?;
         // Text has no definition, so the places that spell it exactly are the change itself.
-        let is_the_change =
-            subject.form == Form::Literal && !is_made && confidence == Confidence::High && kind < Kind::Fixture;
+        let is_the_change = subject.form == SubjectForm::Literal
+            && !is_made
+            && confidence == Confidence::High
+            && kind < FindingKind::Fixture;
         let is_bare_name = mention.medium == Medium::Code
-            || comments::is_unparsed_program(&reference.quote.file) && !mention.before.contains(['"', '\'']);
-        if subject.form == Form::Literal
-            && kind == Kind::RawString
+            || unparsed::is_program(&reference.quote.file) && !mention.before.contains(['"', '\'']);
+        if subject.form == SubjectForm::Literal
+            && kind == FindingKind::RawString
             && is_bare_name
             && mention.is_exact
-            && mention.fit != Fit::Part
+            && mention.fit != WordFit::Part
         {
             let class = if is_the_change { Class::MustChange } else { Class::LikelyAffected };
-            return Some((Kind::Reference, class, confidence));
+            return Some((FindingKind::Reference, class, confidence));
         }
-        let class = if coupling::is_chronicle(&reference.quote.file) {
+        let class = if FileRole::of(&reference.quote.file).is_chronicle() {
             Class::OutOfScope
         } else if is_the_change && !reference.quote.file.contains("migrat") {
             Class::MustChange
@@ -207,13 +211,14 @@ impl Classifier<'_> {
 }
 
 /// Whether a mention spells something that a diff took away. In a pull request, a doubtful one is noise.
-fn is_left_behind(subject: &Subject, mention: &Mention, kind: Kind) -> bool {
-    let is_mere_name = mention.medium == Medium::Code && !matches!(kind, Kind::Configuration | Kind::Serialised);
+fn is_left_behind(subject: &Subject, mention: &TextMention, kind: FindingKind) -> bool {
+    let is_mere_name =
+        mention.medium == Medium::Code && !matches!(kind, FindingKind::Configuration | FindingKind::Serialised);
     let Some(symbol) = subject.definitions.first().map(|definition| &definition.symbol) else { return !is_mere_name };
     let is_member = symbol.kind == SymbolKind::Member;
-    if is_mere_name || subject.file.as_deref().is_some_and(paths::is_test) {
+    if is_mere_name || subject.file.as_deref().is_some_and(|file| FileRole::of(file).is_test()) {
         false
-    } else if subject.change != Change::Removal {
+    } else if subject.change != CodeChangeKind::Removal {
         mention.is_value
     } else if mention.tie == Tie::Qualified || is_member {
         true
@@ -234,19 +239,19 @@ fn is_inherited(subject: &Subject) -> bool {
 /// Whether it rests on a common word with nothing on or around its line to back it.
 fn is_guess(reference: &Reference, finding: &Finding) -> bool {
     match &reference.link {
-        Link::Text(mention) => {
+        ReferenceLink::Text(mention) => {
             !mention.is_distinctive && (finding.confidence == Confidence::Low || mention.tie < Tie::Near)
         }
-        _ => finding.confidence == Confidence::Low && !is_distinctive(&reference.matched),
+        _ => finding.confidence == Confidence::Low && !is_distinctive(reference.span.text()),
     }
 }
 
 /// Whether the file of a guess has anything to do with the subject.
 fn is_backed(reference: &Reference) -> bool {
     match &reference.link {
-        Link::Text(mention) => mention.tie >= Tie::File,
-        Link::Code { binding, .. } => *binding >= Binding::Possible,
-        Link::Alias => true,
+        ReferenceLink::Text(mention) => mention.tie >= Tie::File,
+        ReferenceLink::Code { binding, .. } => *binding >= Binding::Possible,
+        ReferenceLink::Alias => true,
     }
 }
 
@@ -267,16 +272,8 @@ fn best_guesses(guesses: Vec<(bool, Finding)>) -> (Vec<Finding>, Vec<Finding>) {
 }
 
 fn common_word(subject: &Subject, dropped: &[Finding]) -> Gap {
-    let (matches, files) = (dropped.len(), &files_of(dropped));
-    let message = format!(
-        "{} has a common name: {} in {} may or may not mean it and are not listed ({}); \
-         let a type checker or the tests find those that matter",
-        subject.label,
-        text::count(matches, "more line"),
-        text::count(files.len(), "file"),
-        text::some_of(files, 3)
-    );
-    Gap::new("common_word", message)
+    let files = files_of(dropped).into_iter().map(str::to_owned).collect();
+    Gap::CommonWord { subject: subject.label.clone(), lines: dropped.len(), files }
 }
 
 /// One finding for a line, the strongest. Prose, sample data, namesakes and guesses give one for a file.
@@ -289,10 +286,11 @@ fn merged(mut findings: Vec<Finding>) -> Vec<Finding> {
     let mut merged: Vec<Finding> = Vec::new();
     let mut open = BTreeMap::new();
     for finding in findings {
-        let is_per_file = finding.kind >= Kind::Fixture || finding.class == Class::OutOfScope || finding.is_generated;
+        let is_per_file =
+            finding.kind >= FindingKind::Fixture || finding.class == Class::OutOfScope || finding.is_generated;
         let group = match finding.kind {
             _ if is_per_file => Some(None),
-            Kind::Indirect => Some(finding.symbol.clone().filter(|_| finding.layer != Layer::Tests)),
+            FindingKind::Indirect => Some(finding.symbol.clone().filter(|_| finding.layer != Layer::Tests)),
             _ => None,
         };
         match group.map(|symbol| {

@@ -3,19 +3,19 @@
 use std::collections::BTreeSet;
 
 use super::intent::is_breaking;
-use super::{Class, Finding, Kind, Layer, Map};
-use crate::impact::risk::{Aspect, Factor, Risk};
-use crate::source::text::{count, some_of};
-use crate::workspace::references::{Change, Form, Subject};
+use super::{Class, Finding, FindingKind, Map};
+use crate::impact::risk::{Aspect, Factor, Observation, Risk};
+use crate::syntax::{FileRole, Layer};
+use crate::workspace::references::{CodeChangeKind, Subject, SubjectForm};
 
 /// Commits in 90 days that make churn heavy.
 const HEAVY_CHURN: usize = 10;
 const DORMANT_DAYS: i64 = 730;
 
-type Measure = (Option<u8>, String);
+type Measure = (Option<u8>, Observation);
 
-fn scored(score: u8, observation: impl Into<String>) -> Measure {
-    (Some(score), observation.into())
+fn scored(score: u8, observation: Observation) -> Measure {
+    (Some(score), observation)
 }
 
 impl Map {
@@ -30,7 +30,8 @@ impl Map {
         ];
         let factors = measures.map(|(aspect, (score, observation))| Factor { aspect, score, observation });
         // In a diff, a changed signature may well be compatible; the search for breaking changes tells.
-        let is_certain = |subject: &&Subject| self.stage == super::Stage::Proposed || subject.change == Change::Removal;
+        let is_certain =
+            |subject: &&Subject| self.stage == super::Stage::Proposed || subject.change == CodeChangeKind::Removal;
         let is_exposed = |subject: &Subject| is_breaking(subject.change) && self.publisher(subject).is_some();
         Risk::of(factors.into(), self.trace.requested().iter().filter(is_certain).any(is_exposed))
     }
@@ -41,31 +42,32 @@ impl Map {
     }
 
     fn soft_edges(&self) -> Vec<&Finding> {
-        self.edits().filter(|finding| finding.kind.is_soft() && finding.kind != Kind::Documentation).collect()
+        self.edits().filter(|finding| finding.kind.is_soft() && finding.kind != FindingKind::Documentation).collect()
     }
 
     fn breadth(&self) -> Measure {
         let homes = self.homes().into_iter().chain(self.facts.changed.iter().map(String::as_str));
-        let files: BTreeSet<&str> =
-            homes.filter(|file| Layer::of(file).is_product()).chain(self.edits().map(|edit| &edit.file[..])).collect();
-        let layers: BTreeSet<Layer> = files.iter().map(|file| Layer::of(file)).collect();
+        let files: BTreeSet<&str> = homes
+            .filter(|file| FileRole::of(file).layer().is_product())
+            .chain(self.edits().map(|edit| &edit.file[..]))
+            .collect();
+        let layers: BTreeSet<Layer> = files.iter().map(|file| FileRole::of(file).layer()).collect();
         let packages: BTreeSet<_> = files.iter().filter_map(|file| self.packages.containing(file)).collect();
-        let deployables: Vec<&str> = packages
+        let deployables: Vec<String> = packages
             .iter()
             .map(|index| &self.packages[*index])
             .filter(|package| package.is_deployable)
-            .map(|package| &package.name[..])
+            .map(|package| package.name.clone())
             .collect();
-        let extent = format!("{} in {}", count(files.len(), "file"), count(layers.len(), "layer"));
-        if deployables.len() > 1 {
-            scored(3, format!("{extent}, in {}: {}", count(deployables.len(), "deployable"), some_of(&deployables, 3)))
-        } else if packages.len() > 1 {
-            scored(2, format!("{extent} and {}", count(packages.len(), "package")))
-        } else if layers.len() > 2 {
-            scored(2, extent)
-        } else {
-            scored(u8::from(files.len() > 1), extent)
-        }
+        let score = match deployables.len() {
+            2.. => 3,
+            _ if packages.len() > 1 || layers.len() > 2 => 2,
+            _ => u8::from(files.len() > 1),
+        };
+        scored(
+            score,
+            Observation::Extent { files: files.len(), layers: layers.len(), packages: packages.len(), deployables },
+        )
     }
 
     fn opacity(&self) -> Measure {
@@ -77,18 +79,18 @@ impl Map {
             ))
         };
         let kinds = Vec::from_iter(
-            soft.iter().map(|finding| finding.kind).collect::<BTreeSet<_>>().into_iter().map(Kind::label),
+            soft.iter().map(|finding| finding.kind).collect::<BTreeSet<_>>().into_iter().map(FindingKind::label),
         );
         if let Some((finding, requirement)) = soft.iter().find_map(safety) {
-            return scored(3, format!("the soft edge {finding} leads into code for the safety-relevant {requirement}"));
+            return scored(3, Observation::SoftEdgeIntoSafety { finding, requirement });
         }
-        match (soft.iter().find(|finding| finding.kind == Kind::History), &soft[..]) {
-            (Some(finding), _) => scored(3, format!("the coupling to {} shows only in history", finding.file)),
-            (_, []) => scored(0, "hard edges only"),
+        match (soft.iter().find(|finding| finding.kind == FindingKind::History), &soft[..]) {
+            (Some(finding), _) => scored(3, Observation::CoupledInHistory { file: finding.file.clone() }),
+            (_, []) => scored(0, Observation::HardEdgesOnly),
             (_, [only]) if self.is_tested(&only.file) => {
-                scored(1, format!("one soft edge ({}), which is tested", kinds[0]))
+                scored(1, Observation::SoftEdges { count: 1, kinds, is_tested: true })
             }
-            _ => scored(2, format!("{}: {}", count(soft.len(), "soft edge"), some_of(&kinds, 4))),
+            _ => scored(2, Observation::SoftEdges { count: soft.len(), kinds, is_tested: false }),
         }
     }
 
@@ -101,18 +103,18 @@ impl Map {
         let hard = untested(&mut self.edits().filter(|finding| finding.class == Class::MustChange));
         let tests = self.tests().len();
         if self.trace.requested().is_empty() {
-            scored(0, "no existing symbol or value changed")
+            scored(0, Observation::NothingAltered)
         } else if tests == 0 && !self.homes().iter().any(|file| self.facts.tests.contains_key(*file)) && soft.is_empty()
         {
-            (None, "it lies in no source file, so imports cannot show its tests".to_owned())
+            (None, Observation::NoSourceFile)
         } else if tests == 0 {
-            scored(3, "no test names it or imports its file")
+            scored(3, Observation::NoTest)
         } else if !soft.is_empty() {
-            scored(2, format!("no test reaches the hidden couplings in {}", some_of(&soft, 2)))
+            scored(2, Observation::UntestedCouplings { files: soft })
         } else if !hard.is_empty() {
-            scored(1, format!("the main path has tests; {} has none", some_of(&hard, 2)))
+            scored(1, Observation::UntestedFiles { files: hard })
         } else {
-            scored(0, format!("every place to change is reached by a test ({})", count(tests, "test file")))
+            scored(0, Observation::AllTested { tests })
         }
     }
 
@@ -120,23 +122,25 @@ impl Map {
         let change = |finding: &Finding| self.trace.subjects[finding.subject].change;
         let mut contracts = self.edits().filter(|finding| finding.kind.is_contract());
         let is_lossy = |finding: &&Finding| {
-            finding.kind == Kind::Sql && change(finding) == Change::Removal && self.stage == super::Stage::Proposed
+            finding.kind == FindingKind::Sql
+                && change(finding) == CodeChangeKind::Removal
+                && self.stage == super::Stage::Proposed
         };
-        let is_additive = self.trace.requested().iter().any(|subject| subject.change == Change::Addition);
-        if let Some(loss) = self.facts.losses.first() {
-            scored(3, loss)
+        let is_additive = self.trace.requested().iter().any(|subject| subject.change == CodeChangeKind::Addition);
+        if let Some((file, step)) = self.facts.losses.first().cloned() {
+            scored(3, Observation::LossyMigration { file, step })
         } else if let Some(finding) = self.edits().find(is_lossy) {
-            scored(3, format!("it removes something that the database stores ({})", finding.id()))
+            scored(3, Observation::StoredDataRemoved { finding: finding.id() })
         } else if let Some(finding) = contracts.find(|finding| is_breaking(change(finding))) {
-            scored(2, format!("a contract with consumers: {} in {}", finding.kind.label(), finding.file))
+            scored(2, Observation::Contract { kind: finding.kind.label(), file: finding.file.clone() })
         } else if let Some(file) =
-            self.facts.changed.iter().find(|file| Layer::of(file) == Layer::Data && file.contains("migrat"))
+            self.facts.changed.iter().find(|file| FileRole::of(file).layer() == Layer::Data && file.contains("migrat"))
         {
-            scored(1, format!("{file} changes the schema and loses no data"))
+            scored(1, Observation::HarmlessMigration { file: file.clone() })
         } else if is_additive {
-            scored(1, "an addition, which data or callers may come to rely on")
+            scored(1, Observation::Addition)
         } else {
-            scored(0, "a plain revert undoes it")
+            scored(0, Observation::PlainRevert)
         }
     }
 
@@ -144,18 +148,12 @@ impl Map {
         if let Some((subject, package)) =
             self.trace.requested().iter().find_map(|subject| Some((subject, self.publisher(subject)?)))
         {
-            return scored(
-                3,
-                format!(
-                    "{} is public in the published package {package}, whose consumers cannot be listed",
-                    subject.label
-                ),
-            );
+            return scored(3, Observation::Published { subject: subject.label.clone(), package: package.to_owned() });
         }
         let is_consumer = |finding: &&Finding| {
             finding.class <= Class::LikelyAffected
                 && finding.layer.is_product()
-                && ![Kind::Definition, Kind::Indirect, Kind::Documentation].contains(&finding.kind)
+                && ![FindingKind::Definition, FindingKind::Indirect, FindingKind::Documentation].contains(&finding.kind)
         };
         let consumers: Vec<&Finding> = self.findings.iter().filter(is_consumer).collect();
         let homes = self.homes();
@@ -183,51 +181,43 @@ impl Map {
         let files: BTreeSet<_> = consumers.iter().map(|finding| &finding.file).collect();
         match places.len().max(files.len()) {
             _ if !others.is_empty() => {
-                scored(2, format!("used by other owners or packages: {}", some_of(&Vec::from_iter(others), 3)))
+                scored(2, Observation::OtherConsumers(others.into_iter().map(str::to_owned).collect()))
             }
-            callers => scored(u8::from(callers > 1), count(callers, "local consumer")),
+            callers => scored(u8::from(callers > 1), Observation::LocalConsumers(callers)),
         }
     }
 
     /// The published package that offers `subject` to others.
     pub fn publisher(&self, subject: &Subject) -> Option<&str> {
-        let file = subject.file.as_deref().filter(|file| Layer::of(file).is_product())?;
+        let file = subject.file.as_deref().filter(|file| FileRole::of(file).layer().is_product())?;
         let is_internal = file.split('/').any(|part| part.starts_with('_') && !part.starts_with("__"))
             || file.ends_with(".go") && file.contains("internal/");
-        let is_public =
-            subject.form == Form::File || subject.definitions.iter().any(|definition| definition.symbol.is_public);
+        let is_public = subject.form == SubjectForm::File
+            || subject.definitions.iter().any(|definition| definition.symbol.is_public);
         let package = &self.packages[self.packages.containing(file)?];
         (package.is_published && is_public && !is_internal).then_some(&package.name)
     }
 
     fn volatility(&self) -> Measure {
         let commits_read = match &self.commits_read {
-            _ if self.homes().is_empty() => return (None, "no existing file defines it".to_owned()),
+            _ if self.homes().is_empty() => return (None, Observation::NoHome),
             Ok(commits) => *commits,
-            Err(why) => return (None, format!("history is unusable: {why}")),
+            Err(why) => return (None, Observation::NoHistory(why.clone())),
         };
         let measure = |activity: &super::Activity| {
-            let file = &activity.file;
-            let is_owned = !self.facts.owners.declared(file).is_empty();
-            let recent = format!("{} to {file} in 90 days", count(activity.recent_commits, "commit"));
+            let (file, commits) = (activity.file.clone(), activity.recent_commits);
+            let is_owned = !self.facts.owners.declared(&file).is_empty();
             match activity.days_since_change {
-                _ if activity.recent_commits >= HEAVY_CHURN && activity.commits * 3 >= commits_read => scored(
-                    3,
-                    format!(
-                        "churn is centred here: {} of the last {commits_read} commits change {file}",
-                        activity.commits
-                    ),
-                ),
-                _ if activity.recent_commits >= HEAVY_CHURN => scored(2, recent),
-                _ if activity.recent_commits > 0 => scored(1, recent),
-                _ if is_owned => scored(0, format!("{file} is stable and has a code owner")),
-                Some(days) if days < DORMANT_DAYS => {
-                    scored(1, format!("{file} last changed {} ago", count(days as usize, "day")))
+                _ if commits >= HEAVY_CHURN && activity.commits * 3 >= commits_read => {
+                    scored(3, Observation::ChurnCentre { file, commits: activity.commits, of: commits_read })
                 }
-                Some(days) => scored(3, format!("{file} is dormant ({days} days) and has no code owner")),
-                None => {
-                    (None, format!("none of the last {commits_read} commits changes {file}, apart from sweeping ones"))
+                _ if commits > 0 => {
+                    scored(1 + u8::from(commits >= HEAVY_CHURN), Observation::RecentCommits { file, commits })
                 }
+                _ if is_owned => scored(0, Observation::Stable { file }),
+                Some(days) if days < DORMANT_DAYS => scored(1, Observation::LastChanged { file, days }),
+                Some(days) => scored(3, Observation::Dormant { file, days }),
+                None => (None, Observation::NeverChanged { file, commits_read }),
             }
         };
         self.activity.iter().map(measure).min_by_key(|(score, _)| std::cmp::Reverse(*score)).unwrap_or_default()

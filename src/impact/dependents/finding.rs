@@ -1,7 +1,8 @@
 //! One place that a change reaches.
 
-use super::Layer;
 use crate::source::Evidence;
+use crate::syntax::{FileRole, Layer};
+use crate::workspace::references::Relation;
 
 /// In the order of a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,8 +44,9 @@ impl Confidence {
 }
 
 /// How a place depends on what changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum FindingKind {
     Definition,
     Reference,
     /// It uses something that has a reference.
@@ -65,7 +67,7 @@ pub enum Kind {
     Documentation,
 }
 
-impl Kind {
+impl FindingKind {
     pub fn is_soft(self) -> bool {
         self >= Self::Sql
     }
@@ -95,29 +97,33 @@ impl Kind {
             Self::Documentation => "documentation",
         }
     }
-
-    fn action(self) -> &'static str {
-        match self {
-            Self::Definition => "Make the change here",
-            Self::Reference => "Update the reference",
-            Self::Indirect => "Check that it still behaves as intended",
-            Self::Namesake => "None",
-            Self::MissingTest => "Add a test that covers it",
-            Self::Sql => "Update the query, and migrate the stored rows or the schema",
-            Self::Event => "Update producers and consumers together; queued messages keep the old name",
-            Self::Permission => "Update the rule and the stored grants, and test a denied case",
-            Self::Configuration => "Update the key here and in every deployed environment",
-            Self::Serialised => "Update the field, and accept both spellings while clients move",
-            Self::Route => "Update the caller, and keep the old route while clients move",
-            Self::Comparison => "Compare with the definition, not with a copy of its value",
-            Self::RawString => "Update the string, or replace it with the definition",
-            Self::History => "Check whether it must change this time too",
-            Self::Fixture => "Update or regenerate it",
-            Self::Documentation => "Update the text",
-        }
-    }
 }
 
+/// What a place does with the subject, where the kind of the finding does not say it all.
+#[derive(Clone, Debug)]
+pub enum Relationship {
+    /// The kind says it.
+    OfKind,
+    /// Code that has the name of the subject. With no relation, it is only a guess.
+    Code {
+        relation: Option<Relation>,
+        subject: String,
+    },
+    Alias {
+        subject: String,
+        alias: String,
+    },
+    /// A changelog or its like.
+    Past,
+    /// The file changed in `shared` of the `of` commits to `file`.
+    CoChange {
+        file: String,
+        shared: usize,
+        of: usize,
+    },
+}
+
+/// One place that depends on a subject.
 #[derive(Clone, Debug)]
 pub struct Finding {
     /// The 1 of `F1`.
@@ -128,8 +134,8 @@ pub struct Finding {
     pub symbol: Option<String>,
     pub class: Class,
     pub confidence: Confidence,
-    pub kind: Kind,
-    pub relationship: String,
+    pub kind: FindingKind,
+    pub relationship: Relationship,
     /// Each quote with the part of it that matched.
     pub evidence: Vec<(Evidence, String)>,
     pub layer: Layer,
@@ -142,7 +148,14 @@ pub struct Finding {
 
 impl Finding {
     /// With no evidence yet. A guess is held back to `needs verification`.
-    pub(super) fn new(file: &str, line: u32, subject: usize, kind: Kind, class: Class, confidence: Confidence) -> Self {
+    pub(super) fn new(
+        file: &str,
+        line: u32,
+        subject: usize,
+        kind: FindingKind,
+        class: Class,
+        confidence: Confidence,
+    ) -> Self {
         Self {
             number: 0,
             file: file.to_owned(),
@@ -151,15 +164,16 @@ impl Finding {
             class: if confidence == Confidence::Low { class.max(Class::NeedsVerification) } else { class },
             confidence,
             kind,
-            relationship: kind.label().to_owned(),
+            relationship: Relationship::OfKind,
             evidence: Vec::new(),
-            layer: Layer::of(file),
+            layer: FileRole::of(file).layer(),
             is_generated: false,
             subject,
             requirements: Vec::new(),
         }
     }
 
+    /// Its name in reports, such as `F1`.
     pub fn id(&self) -> String {
         format!("F{}", self.number)
     }
@@ -169,19 +183,8 @@ impl Finding {
         self.class <= Class::HiddenCoupling
     }
 
+    /// Whether it lies in a migration, which has run already and must stay as it is.
     pub fn is_migration(&self) -> bool {
         self.layer == Layer::Data && self.file.contains("migrat")
-    }
-
-    pub fn action(&self) -> &'static str {
-        match self.class {
-            Class::OutOfScope => "None",
-            _ if self.is_generated => "Regenerate it; do not edit it by hand",
-            _ if self.kind == Kind::MissingTest || self.kind == Kind::History => self.kind.action(),
-            Class::NeedsVerification => "Check whether it means the same thing",
-            Class::LikelyAffected => Kind::Indirect.action(),
-            _ if self.kind.is_soft() && self.is_migration() => "Add a new migration; leave this one as it is",
-            _ => self.kind.action(),
-        }
     }
 }

@@ -6,7 +6,6 @@ mod coupling;
 mod factors;
 mod finding;
 mod intent;
-mod layer;
 mod past;
 mod plan;
 mod questions;
@@ -14,30 +13,32 @@ mod questions;
 mod scope;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 pub use chain::Chain;
 pub use classify::Stage;
-pub use finding::{Class, Confidence, Finding, Kind};
+pub use finding::{Class, Confidence, Finding, FindingKind, Relationship};
 pub use intent::{change_label, intent};
-pub use layer::Layer;
 pub use past::Activity;
-pub use plan::{Phase, Plan, Step};
+pub use plan::{Deferral, Phase, Plan, PlanStep};
+pub use questions::Question;
 pub use scope::{is_followed, nearest_tests, packages_to_follow};
 
 use super::risk::Risk;
+use crate::code::contracts::sql::Destructive;
 use crate::code::owners::Owners;
 use crate::code::packages::{PackageIndex, Packages};
-use crate::code::paths;
 use crate::source::history::{History, Unusable};
-use crate::source::{Gap, text};
+use crate::source::{Gap, TraceLimit};
 use crate::syntax::outline::Lines;
-use crate::workspace::references::{Callee, Form, Trace};
+use crate::syntax::{FileRole, Layer};
+use crate::workspace::references::{Callee, SubjectForm, Trace};
 
 /// What the search gave.
-pub struct Search<'a> {
+pub struct MapInputs<'a> {
     pub stage: Stage,
     pub trace: Trace,
-    pub packages: Packages,
+    pub packages: Arc<Packages>,
     /// The packages whose code was followed; `None` if the subjects lie in no package.
     pub followed: Option<BTreeSet<PackageIndex>>,
     pub history: Result<History, Unusable>,
@@ -61,13 +62,13 @@ pub struct Facts {
     pub callees: Vec<Callee>,
     /// In a diff, the files that changed, and the steps of new migrations that lose data.
     pub changed: Vec<String>,
-    pub losses: Vec<String>,
+    pub losses: Vec<(String, Destructive)>,
 }
 
 pub struct Map {
     pub stage: Stage,
     pub trace: Trace,
-    pub packages: Packages,
+    pub packages: Arc<Packages>,
     pub followed: Option<BTreeSet<PackageIndex>>,
     pub commits_read: Result<usize, Unusable>,
     /// Of the files that define the subjects.
@@ -98,10 +99,10 @@ pub struct Couplings {
 impl Map {
     /// `look_up` is given the files of the subjects and of the findings.
     pub fn new(
-        search: Search,
+        search: MapInputs,
         look_up: impl FnOnce(&Self, Option<&History>) -> anyhow::Result<Facts>,
     ) -> anyhow::Result<Self> {
-        let Search { stage, trace, packages, followed, history, now, .. } = search;
+        let MapInputs { stage, trace, packages, followed, history, now, .. } = search;
         let mut map = Self {
             gaps: [&trace.gaps[..], &packages.gaps].concat(),
             commits_read: history.as_ref().map(|history| history.commits_read).map_err(Clone::clone),
@@ -116,9 +117,9 @@ impl Map {
             risk: Risk::default(),
         };
         let in_scope = |file: &str| is_followed(&map.packages, map.followed.as_ref(), file);
-        let whole_files = map.trace.requested().iter().filter(|subject| subject.form == Form::File);
+        let whole_files = map.trace.requested().iter().filter(|subject| subject.form == SubjectForm::File);
         let whole_files = whole_files.map(|subject| subject.label.as_str()).collect();
-        let classifier = classify::Classifier { trace: &map.trace, stage, whole_files, in_scope: &in_scope };
+        let classifier = classify::ReferenceClassifier { trace: &map.trace, stage, whole_files, in_scope: &in_scope };
         let left =
             map.trace.references.iter().filter(|found| !(search.has_edited)(&found.quote.file, found.quote.line));
         map.findings = classifier.findings(&left.collect::<Vec<_>>(), &mut map.gaps);
@@ -166,13 +167,13 @@ impl Map {
             .iter()
             .filter(|finding| finding.layer == Layer::Tests && finding.class <= Class::LikelyAffected);
         let naming = naming
-            .filter(|finding| finding.kind != Kind::Fixture && finding.kind != Kind::History)
+            .filter(|finding| finding.kind != FindingKind::Fixture && finding.kind != FindingKind::History)
             .map(|finding| &finding.file);
         let importing = self.homes().into_iter().flat_map(|file| self.facts.tests.get(file)).flatten();
         let mut seen = BTreeSet::new();
         let mut tests: Vec<&str> =
             naming.chain(importing).map(String::as_str).filter(|test| seen.insert(*test)).collect();
-        tests.sort_by_key(|test| !paths::is_named_as_test(test));
+        tests.sort_by_key(|test| !FileRole::of(test).is_named_as_test());
         tests
     }
 
@@ -184,47 +185,49 @@ impl Map {
     fn complete_findings(&mut self) {
         let mut seen = BTreeSet::new();
         let is_untested = |finding: &&Finding| self.facts.tests.get(&finding.file).is_some_and(Vec::is_empty);
-        let edits = self
-            .findings
-            .iter()
-            .filter(|finding| finding.needs_edit() && finding.layer.is_product() && finding.kind < Kind::History);
+        let edits = self.findings.iter().filter(|finding| {
+            finding.needs_edit() && finding.layer.is_product() && finding.kind < FindingKind::History
+        });
         let missing = edits
             .filter(|finding| !finding.is_migration())
             .filter(is_untested)
             .filter(|finding| seen.insert(&finding.file))
             .map(|finding| Finding {
-                relationship: "missing test: no test imports this file".to_owned(),
                 symbol: finding.symbol.clone(),
                 evidence: finding.evidence.clone(),
                 ..Finding::new(
                     &finding.file,
                     finding.line,
                     finding.subject,
-                    Kind::MissingTest,
+                    FindingKind::MissingTest,
                     Class::NeedsVerification,
                     Confidence::Medium,
                 )
             });
         self.findings.extend(missing.filter(|_| self.stage == Stage::Proposed).collect::<Vec<_>>());
         self.findings.sort_by_cached_key(|finding| {
-            let is_later =
-                (finding.kind != Kind::Definition, !finding.layer.is_product(), finding.kind == Kind::Indirect);
+            let is_later = (
+                finding.kind != FindingKind::Definition,
+                !finding.layer.is_product(),
+                finding.kind == FindingKind::Indirect,
+            );
             let soft_kind = finding.kind.is_soft().then_some(finding.kind);
             (finding.class, is_later, soft_kind, finding.confidence, finding.layer, finding.file.clone(), finding.line)
         });
         for (index, finding) in self.findings.iter_mut().enumerate() {
-            let marked =
-                self.facts.marked.get(&finding.file).into_iter().flatten().filter(|_| finding.kind != Kind::History);
+            let marked = self
+                .facts
+                .marked
+                .get(&finding.file)
+                .into_iter()
+                .flatten()
+                .filter(|_| finding.kind != FindingKind::History);
             let ids: BTreeSet<_> =
                 marked.filter(|(lines, _)| lines.contains(finding.line)).map(|(_, id)| id.clone()).collect();
             (finding.number, finding.requirements) = (index + 1, Vec::from_iter(ids));
         }
         if self.trace.unfollowed > 0 && self.stage == Stage::Proposed {
-            let users = text::count(self.trace.unfollowed, "user");
-            self.gaps.push(Gap::new(
-                "trace_limit",
-                format!("the callers of {users} were not traced; pass --deep, or map those symbols"),
-            ));
+            self.gaps.push(Gap::TraceLimit(TraceLimit::Users { left_out: self.trace.unfollowed }));
         }
     }
 }

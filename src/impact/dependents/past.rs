@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Class, Confidence, Finding, Kind, coupling};
-use crate::code::{packages, paths};
+use super::{Class, Confidence, Finding, FindingKind, Relationship};
+use crate::project::manifests;
 use crate::source::history::{CoChange, History};
-use crate::source::{Evidence, path};
+use crate::source::path;
+use crate::syntax::FileRole;
 use crate::workspace::references::Trace;
 
 const DAY: i64 = 86_400;
@@ -28,8 +29,9 @@ pub struct Activity {
 impl Activity {
     pub(super) fn of(file: &str, history: &History, now: i64, exists: &dyn Fn(&str) -> bool) -> Self {
         let ages: Vec<i64> = history.change_times(file).iter().map(|time| (now - time).max(0) / DAY).collect();
-        let is_routine =
-            |file: &str| paths::is_generated(file) || coupling::is_chronicle(file) || packages::is_manifest(file);
+        let is_routine = |file: &str| {
+            FileRole::of(file).is_generated() || FileRole::of(file).is_chronicle() || manifests::is_manifest(file)
+        };
         let mut companions = history.co_changes(file);
         companions.retain(|other| {
             other.shared >= 3 && other.shared * 2 >= other.of && !is_routine(&other.file) && exists(&other.file)
@@ -53,18 +55,16 @@ pub(super) fn findings(trace: &Trace, activity: &[Activity], explained: &dyn Fn(
         let Some(subject) = trace.requested().iter().position(|subject| subject.file.as_ref() == Some(file)) else {
             continue;
         };
-        let is_its_test = |other: &str| paths::is_test(other) && path::stem(other).contains(path::stem(file));
+        let is_its_test = |other: &str| FileRole::of(other).is_test() && path::stem(other).contains(path::stem(file));
         for other in companions
             .iter()
             .filter(|other| !explained(file, &other.file) && !is_its_test(&other.file) && seen.insert(&other.file))
         {
             let is_strong = other.shared * 3 >= other.of * 2 && other.shared >= 4;
             let confidence = if is_strong { Confidence::Medium } else { Confidence::Low };
-            let observation = format!("changed in {} of the {} commits to {file}", other.shared, other.of);
-            let evidence = vec![(Evidence::new(&other.file, 1, &observation), String::new())];
             findings.push(Finding {
-                evidence,
-                ..Finding::new(&other.file, 1, subject, Kind::History, Class::HiddenCoupling, confidence)
+                relationship: Relationship::CoChange { file: file.clone(), shared: other.shared, of: other.of },
+                ..Finding::new(&other.file, 1, subject, FindingKind::History, Class::HiddenCoupling, confidence)
             });
         }
     }

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::intent::{change_label, is_breaking};
-use super::{Class, Finding, Kind, Layer, Map, Stage};
-use crate::source::text::{count, some_of};
+use super::intent::is_breaking;
+use super::{Class, Finding, FindingKind, Map, Stage};
+use crate::syntax::Layer;
 
 /// In the order of work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,28 +20,36 @@ pub enum Phase {
 }
 
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct PlanStep {
     pub phase: Phase,
-    pub title: String,
+
     pub files: Vec<String>,
     /// Positions in [`Map::findings`].
     pub findings: Vec<usize>,
     /// The numbers of the steps that it waits for, counted from 1.
     pub after: Vec<usize>,
-    pub change: String,
+
     /// Test files to run.
     pub tests: Vec<String>,
-    pub rollback: &'static str,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
-    pub steps: Vec<Step>,
+    pub steps: Vec<PlanStep>,
     /// Positions in [`Map::findings`], by the reason why no step has them.
-    pub deferred: BTreeMap<&'static str, Vec<usize>>,
+    pub deferred: BTreeMap<Deferral, Vec<usize>>,
+}
+
+/// Why no step has a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Deferral {
+    Namesake,
+    Indirect,
+    Past,
 }
 
 impl Map {
+    /// The findings as steps of work.
     pub fn plan(&self) -> Plan {
         let mut plan = Plan::default();
         let mut phases: BTreeMap<Phase, Vec<usize>> = BTreeMap::new();
@@ -58,8 +66,7 @@ impl Map {
         if self.stage == Stage::Proposed && !self.homes().is_empty() {
             phases.entry(Phase::Definition).or_default();
         }
-        let has_bridge = phases.contains_key(&Phase::Compatibility);
-        if has_bridge {
+        if phases.contains_key(&Phase::Compatibility) {
             phases.entry(Phase::CleanUp).or_default();
         }
         for (phase, findings) in phases {
@@ -72,80 +79,38 @@ impl Map {
                 }
                 before => (before - layers + 1..=before).collect(),
             };
-            plan.steps.push(self.step(phase, findings, after, has_bridge));
+            plan.steps.push(self.step(phase, findings, after));
         }
         plan
     }
 
-    fn phase(&self, finding: &Finding) -> Result<Phase, &'static str> {
+    fn phase(&self, finding: &Finding) -> Result<Phase, Deferral> {
         let breaks = is_breaking(self.trace.subjects[finding.subject].change);
         Ok(match (finding.class, finding.kind) {
-            (Class::OutOfScope, Kind::Namesake) => return Err("it has the same name and means something else"),
-            (Class::OutOfScope, _) => return Err("it records the past"),
-            (_, Kind::MissingTest) => Phase::Tests,
-            (Class::NeedsVerification, _) | (_, Kind::History) => Phase::Prerequisites,
+            (Class::OutOfScope, FindingKind::Namesake) => return Err(Deferral::Namesake),
+            (Class::OutOfScope, _) => return Err(Deferral::Past),
+            (_, FindingKind::MissingTest) => Phase::Tests,
+            (Class::NeedsVerification, _) | (_, FindingKind::History) => Phase::Prerequisites,
             _ if finding.is_generated => Phase::CleanUp,
-            (_, Kind::Indirect) => return Err("it needs no edit, since it only uses code that a step changes"),
-            (_, Kind::Definition) => Phase::Definition,
-            (_, Kind::Documentation) => Phase::CleanUp,
-            (_, Kind::Fixture) => Phase::Tests,
+            (_, FindingKind::Indirect) => return Err(Deferral::Indirect),
+            (_, FindingKind::Definition) => Phase::Definition,
+            (_, FindingKind::Documentation) => Phase::CleanUp,
+            (_, FindingKind::Fixture) => Phase::Tests,
             _ if finding.layer == Layer::Tests => Phase::Tests,
-            (_, Kind::Sql) => Phase::Data,
-            (_, Kind::Event | Kind::Serialised | Kind::Route) if breaks => Phase::Compatibility,
+            (_, FindingKind::Sql) => Phase::Data,
+            (_, FindingKind::Event | FindingKind::Serialised | FindingKind::Route) if breaks => Phase::Compatibility,
             _ => Phase::Change(finding.layer),
         })
     }
 
-    fn step(&self, phase: Phase, indices: Vec<usize>, after: Vec<usize>, has_bridge: bool) -> Step {
+    fn step(&self, phase: Phase, indices: Vec<usize>, after: Vec<usize>) -> PlanStep {
         let findings: Vec<&Finding> = indices.iter().map(|index| &self.findings[*index]).collect();
         let mut files: BTreeSet<&str> = findings.iter().map(|finding| &finding.file[..]).collect();
         if files.is_empty() {
             files = self.homes();
         }
-        let labels: Vec<&str> = self.trace.requested().iter().map(|subject| &subject.label[..]).collect();
-        let subjects = some_of(&labels, 3);
-        let change = self.trace.requested().first().map_or("change", |subject| change_label(subject.change));
-        let (title, lead, rollback) = match phase {
-            Phase::Prerequisites => (
-                "Settle what is uncertain".into(),
-                format!(
-                    "Decide for each place whether it depends on {subjects}, and add those that do to the later steps."
-                ),
-                "Nothing is edited yet.",
-            ),
-            Phase::Compatibility => (
-                "Keep consumers working".into(),
-                format!("Accept both the old and the new form of {subjects}, and release that first."),
-                "Revert it, as long as nothing sends the new form.",
-            ),
-            Phase::Definition => (
-                "Change the definition".into(),
-                format!("Apply the {change} to {subjects}."),
-                "Revert it together with the steps that follow.",
-            ),
-            Phase::Change(layer) => (
-                format!("Update the {} layer", layer.label()),
-                String::new(),
-                "Revert it together with the definition.",
-            ),
-            Phase::Data => (
-                "Migrate data and queries".into(),
-                String::new(),
-                "Restore the backup taken before the migration, or run its reverse.",
-            ),
-            Phase::Tests => ("Update the tests".into(), String::new(), "Revert it with the code that it tests."),
-            Phase::CleanUp if has_bridge => (
-                "Clean up".into(),
-                format!("Remove the old form of {subjects} once no consumer uses it."),
-                "Revert it to bring the old form back.",
-            ),
-            Phase::CleanUp => ("Clean up".into(), String::new(), "Revert it."),
-        };
-        let actions = (phase > Phase::Prerequisites && phase != Phase::Definition).then(|| actions(&findings));
-        let change =
-            std::iter::once(lead).chain(actions.into_iter().flatten()).collect::<Vec<_>>().join(" ").trim().to_owned();
         let files: Vec<String> = files.into_iter().map(str::to_owned).collect();
-        Step { phase, title, tests: self.tests_of(&files), files, findings: indices, after, change, rollback }
+        PlanStep { phase, tests: self.tests_of(&files), files, findings: indices, after }
     }
 
     /// The tests nearest to `files`; else those of the change as a whole.
@@ -166,11 +131,4 @@ impl Map {
         }
         tests.into_iter().map(str::to_owned).collect()
     }
-}
-
-/// A sentence for each thing to do.
-fn actions(findings: &[&Finding]) -> Vec<String> {
-    let mut places: BTreeMap<&str, usize> = BTreeMap::new();
-    findings.iter().for_each(|finding| *places.entry(finding.action()).or_default() += 1);
-    places.into_iter().map(|(action, number)| format!("{action} ({}).", count(number, "place"))).collect()
 }

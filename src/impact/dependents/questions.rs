@@ -1,52 +1,40 @@
 //! What the repository cannot answer, and a person has to.
 
-use std::collections::BTreeSet;
-
 use super::intent::is_breaking;
-use super::{Kind, Map};
-use crate::source::text::{count, some_of};
+use super::{FindingKind, Map};
+use crate::source::text::sorted;
 
-const OUTSIDE: [(Kind, &str); 6] = [
-    (Kind::Sql, "Do stored rows, views or reports outside this repository hold the old form?"),
-    (Kind::Event, "Who else consumes these events, and are messages with the old form still queued?"),
-    (Kind::Permission, "Are grants with the old name stored in a database or an identity provider?"),
-    (Kind::Configuration, "Which deployed environments set these keys?"),
-    (Kind::Serialised, "Which clients, caches or stored documents have the old form?"),
-    (Kind::Route, "Which clients outside this repository call this route?"),
-];
+/// Something that the repository cannot answer.
+pub enum Question<'a> {
+    /// Who uses this published package?
+    Published(&'a str),
+    /// What outside the repository relies on the old form, as these findings do?
+    Outside(FindingKind, Vec<String>),
+    /// Is this the symbol that was meant, and none of the others?
+    Namesakes { name: &'a str, others: Vec<String> },
+}
 
 impl Map {
-    pub fn open_questions(&self) -> Vec<String> {
-        let mut questions = Vec::new();
+    /// What a person has to find out before the change is made.
+    pub fn open_questions(&self) -> Vec<Question<'_>> {
         let breaking = || self.trace.requested().iter().filter(|subject| is_breaking(subject.change));
-        let published: BTreeSet<&str> = breaking().filter_map(|subject| self.publisher(subject)).collect();
-        questions.extend(
-            published
-                .iter()
-                .map(|name| format!("Who uses the published package {name}, and do they need a deprecation period?")),
-        );
-        for (kind, question) in OUTSIDE.into_iter().filter(|_| breaking().next().is_some()) {
-            let found = self
-                .findings
-                .iter()
-                .filter(|finding| finding.kind == kind && finding.needs_edit() && finding.layer.is_product());
-            let ids: Vec<String> = found.map(super::Finding::id).collect();
-            questions.extend((!ids.is_empty()).then(|| format!("{question} ({})", some_of(&ids, 3))));
+        let published = sorted(breaking().filter_map(|subject| self.publisher(subject)));
+        let mut questions: Vec<Question> = published.into_iter().map(Question::Published).collect();
+        let edits = || self.findings.iter().filter(|finding| finding.needs_edit() && finding.layer.is_product());
+        let contracts =
+            edits().map(|finding| finding.kind).filter(|kind| kind.is_contract() && breaking().next().is_some());
+        for kind in sorted(contracts) {
+            questions.push(Question::Outside(
+                kind,
+                edits().filter(|finding| finding.kind == kind).map(super::Finding::id).collect(),
+            ));
         }
         if let ([subject], super::Stage::Proposed) = (self.trace.requested(), self.stage) {
-            let others: BTreeSet<String> = subject
-                .namesakes
-                .iter()
-                .map(|other| format!("{}:{}", other.file(), other.symbol.qualified_name))
-                .collect();
+            let others = sorted(
+                subject.namesakes.iter().map(|other| format!("{}:{}", other.file(), other.symbol.qualified_name)),
+            );
             if !others.is_empty() && subject.owner().is_none() {
-                let others = Vec::from_iter(others);
-                questions.push(format!(
-                    "Is this the {} that you mean? The name has {}: {}.",
-                    subject.name,
-                    count(others.len(), "other definition"),
-                    some_of(&others, 3)
-                ));
+                questions.push(Question::Namesakes { name: &subject.name, others });
             }
         }
         questions

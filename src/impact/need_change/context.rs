@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::lexicon;
-use super::lexicon::{Role, concept};
+use super::lexicon::{TimeRole, concept};
 use super::passage::{passages, sentence_around};
 use crate::needs::Need;
 use crate::syntax::value::{Dimension, Quantity, is_plural, is_unit_word};
@@ -27,15 +27,15 @@ const BESIDE: usize = 3;
 /// The most bytes between a value and its tolerance.
 const NOMINAL_GAP: usize = " (+/- ".len();
 const CLAUSE_OPENERS: [&str; 6] = ["but", "if", "when", "while", "unless", "then"];
-/// These open no clause where they lead up to a value: `85 and 95 °C`, `with AES-128`.
+/// These conjunctions open no clause where they lead up to a value: `85 and 95 °C`, `with AES-128`.
 const CONJUNCTIONS: [&str; 3] = ["and", "or", "with"];
-/// Nor do they before these, with which a test says what its stimulus is for.
+/// A conjunction before these verbs starts no clause: `apply 5 V and verify`.
 const OUTCOMES: [&str; 4] = ["expect", "verify", "check ", "assert"];
 const MODALS: [&str; 4] = ["shall", "must", "should", "will"];
 
 /// How a need stands to the target, closest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Relation {
+pub enum Closeness {
     /// It depends on the target directly.
     Refines,
     Depends,
@@ -49,7 +49,7 @@ pub enum Relation {
 #[derive(Clone, Debug, Default)]
 pub struct Context {
     pub weights: FxHashMap<Term, f32>,
-    pub role: Option<Role>,
+    pub role: Option<TimeRole>,
     /// For a bare number, what it counts: the `attempts` of `3 failed attempts`.
     pub counted: Option<Term>,
     /// A plural follows the number.
@@ -102,7 +102,7 @@ impl Context {
                 role_of_time(&before, &after, text_before)
             }
             Some(own) if own.is_tolerance && (has_nominal || is_precision || own.dimension() == Dimension::TIME) => {
-                Some(Role::Tolerance)
+                Some(TimeRole::Tolerance)
             }
             _ => None,
         };
@@ -143,8 +143,8 @@ impl Context {
         }
         if old.is_some_and(|old| old.dimension() == Dimension::TIME) {
             context.role = words(own_words).find_map(|(_, word)| match word {
-                "every" => Some(Role::Period),
-                "within" => Some(Role::Deadline),
+                "every" => Some(TimeRole::Period),
+                "within" => Some(TimeRole::Deadline),
                 _ => lexicon::role_cued_by(concept(word)?),
             });
         }
@@ -188,7 +188,7 @@ impl Context {
     }
 
     pub fn is_period(&self) -> bool {
-        self.role == Some(Role::Period)
+        self.role == Some(TimeRole::Period)
     }
 
     pub fn merge(&mut self, other: Self) {
@@ -254,7 +254,7 @@ fn outward<'t>(
     side
 }
 
-fn role_of_time(before: &[Word], after: &[Word], text_before: &str) -> Option<Role> {
+fn role_of_time(before: &[Word], after: &[Word], text_before: &str) -> Option<TimeRole> {
     let leads = |cues: &[&str]| {
         before
             .iter()
@@ -270,20 +270,20 @@ fn role_of_time(before: &[Word], after: &[Word], text_before: &str) -> Option<Ro
     let is_upper_bound = leads(&["in", "most", "less", "later", "under", "below"])
         || text_before.trim_end_matches([' ', '=']).ends_with(['<', '≤']);
     if leads(&["every", "each", "per", "alle"]) {
-        Some(Role::Period)
+        Some(TimeRole::Period)
     } else if leads(&["within", "innerhalb", "spätestens"]) {
-        Some(Role::Deadline)
+        Some(TimeRole::Deadline)
     } else if leads(&["wait", "waits"]) {
         // A test waits for as long as the deadline that it checks.
         None
     } else if before.first().is_some_and(|word| word.text == "for") {
-        Some(Role::Duration)
+        Some(TimeRole::Duration)
     } else if nearest_cue.is_some() {
         nearest_cue
     } else if is_upper_bound {
-        Some(Role::Deadline)
+        Some(TimeRole::Deadline)
     } else {
-        leads(&["for", "over"]).then_some(Role::Duration)
+        leads(&["for", "over"]).then_some(TimeRole::Duration)
     }
 }
 

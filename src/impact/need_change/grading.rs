@@ -1,7 +1,7 @@
 //! What each link is good for, by the settings and by what the user left out.
 
 use super::walk::{Grade, Narrowing};
-use crate::needs::{Direction, Edge, LinkGraph, Need};
+use crate::needs::{Direction, LinkEdge, LinkGraph, Need};
 use crate::project::settings::impact::{Flow, Links};
 
 pub struct Grading {
@@ -32,7 +32,7 @@ impl Grading {
     }
 
     /// The grade of a link as seen from the need at hand.
-    pub fn of(&self, edge: Edge) -> Grade {
+    pub fn of(&self, edge: LinkEdge) -> Grade {
         let grade = match (self.flows[edge.link_type], edge.direction) {
             (_, direction) if self.direction.is_some_and(|only| only != direction) => Grade::Linked,
             (None, _) => Grade::Linked,

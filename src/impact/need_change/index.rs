@@ -9,11 +9,11 @@ use super::grading::Grading;
 use super::passage::passages;
 use super::rank::Layout;
 use super::walk::{Narrowing, Ways};
-use super::{Assessment, Subject};
+use super::{Assessment, Target};
 use crate::needs::{LinkGraph, Need, NeedIndex, NeedSet};
 use crate::project::Config;
-use crate::source::{Gap, text};
-use crate::syntax::value::{Dimension, Form, Value};
+use crate::source::{Gap, Sighting};
+use crate::syntax::value::{Dimension, Value, ValueForm};
 use crate::syntax::wording;
 use crate::syntax::wording::Corpus;
 
@@ -85,12 +85,12 @@ impl<'a> Index<'a> {
     /// The needs that may state `value`, in order: a quick filter that lets through too many.
     pub fn may_state(&self, value: &Value) -> Vec<NeedIndex> {
         let mut needs: Vec<NeedIndex> = match &value.form {
-            Form::Quantity(wanted) => wanted
+            ValueForm::Quantity(wanted) => wanted
                 .readings()
                 .flat_map(|reading| self.stating(wanted.dimension(), reading, wanted.leeway()))
                 .collect(),
             // Written in one word or in several, a name starts with one of these.
-            Form::Name(pattern) => match pattern.words().next().filter(|first| !wording::is_stop_word(first)) {
+            ValueForm::Name(pattern) => match pattern.words().next().filter(|first| !wording::is_stop_word(first)) {
                 Some(first) => [first, &pattern.words().collect::<String>()]
                     .into_iter()
                     .flat_map(|word| self.corpus.holders(wording::term(word)))
@@ -113,7 +113,7 @@ impl<'a> Index<'a> {
     }
 
     /// Works out ahead what `subjects` will ask for: a thread that waits for it later cannot help with it.
-    pub fn prepare_for(&self, subjects: &[Subject]) {
+    pub fn prepare_for(&self, subjects: &[Target]) {
         let values = || {
             subjects
                 .iter()
@@ -138,14 +138,14 @@ impl<'a> Index<'a> {
             .iter()
             .map(|dead| (self.needs[dead.from], dead.link.address()))
             .filter(|(need, _)| at_stake.contains(need.id.as_str()));
-        let dead: Vec<String> =
-            dead.map(|(need, to)| format!("{} to {to} ({}:{})", need.id, need.place.file, need.place.line)).collect();
-        let message = format!(
-            "{} could not be followed: {}; correct the ID, or add the project that defines it",
-            text::count(dead.len(), "link"),
-            text::some_of(&dead, 5)
-        );
-        (!dead.is_empty()).then(|| Gap::new("dead_link", message))
+        let link = |(need, to): (&Need, &str)| {
+            (
+                need.id.to_string(),
+                Sighting { file: need.place.file.clone(), line: need.place.line, name: to.to_owned() },
+            )
+        };
+        let dead: Vec<_> = dead.map(link).collect();
+        (!dead.is_empty()).then_some(Gap::DeadLinks(dead))
     }
 
     fn quantities(&self) -> &[(Dimension, f64, NeedIndex)] {

@@ -63,41 +63,30 @@ const PRECISION: &str = "accuracy accurate tolerance resolution precision noise 
 
 /// What a time is for. The same number in two roles is two different facts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum TimeRole {
     Deadline,
     Period,
     Duration,
     Tolerance,
 }
 
-impl Role {
-    pub fn noun(self) -> &'static str {
-        match self {
-            Self::Deadline => "a deadline",
-            Self::Period => "a period",
-            Self::Duration => "a duration",
-            Self::Tolerance => "a tolerance",
-        }
-    }
-}
-
-const ROLE_CUES: [(Role, &str); 3] = [
-    (Role::Deadline, "respond deadline timeout delay elapsed budget"),
-    (Role::Period, "period refresh rate poll sample heartbeat frequency tick"),
-    (Role::Duration, "debounce pulse sustain width window"),
+const ROLE_CUES: [(TimeRole, &str); 3] = [
+    (TimeRole::Deadline, "respond deadline timeout delay elapsed budget"),
+    (TimeRole::Period, "period refresh rate poll sample heartbeat frequency tick"),
+    (TimeRole::Duration, "debounce pulse sustain width window"),
 ];
 
-struct Lexicon {
+struct Vocabulary {
     synonyms: FxHashMap<Term, Term>,
     filler: FxHashSet<Term>,
     measures: FxHashSet<Term>,
     precision: FxHashSet<Term>,
-    cues: FxHashMap<Term, Role>,
+    cues: FxHashMap<Term, TimeRole>,
 }
 
-static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
+static LEXICON: LazyLock<Vocabulary> = LazyLock::new(|| {
     let terms = |words: &'static str| words.split(' ').map(term);
-    Lexicon {
+    Vocabulary {
         synonyms: SYNONYMS
             .iter()
             .flat_map(|line| terms(line).filter_map(|word| Some((word, terms(line).next()?))))
@@ -134,6 +123,6 @@ pub fn is_precision(concept: Term) -> bool {
     LEXICON.precision.contains(&concept)
 }
 
-pub fn role_cued_by(concept: Term) -> Option<Role> {
+pub fn role_cued_by(concept: Term) -> Option<TimeRole> {
     LEXICON.cues.get(&concept).copied()
 }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::context::{Context, Relation, weight};
-use super::property::{Fit, Property};
-use super::{Action, Assessment, CodeItem, Kind, Quote, Rule, ValueChange, Verdict};
-use crate::code::markers::{Covered, Line, Marker};
+use super::context::{Closeness, Context, weight};
+use super::property::{Property, PropertyFit};
+use super::{Assessment, CodeItem, NeedChangeKind, Quote, Reason, Rule, ValueChange, Verdict};
+use crate::code::markers::{CodeLine, Covered, Marker};
 use crate::source::Evidence;
 use crate::source::search::lists;
 use crate::syntax::value;
-use crate::syntax::value::{Form, Quantity};
+use crate::syntax::value::{Quantity, ValueForm};
 
 /// Generated and minified lines are not where a person keeps a limit.
 const LONGEST_LINE: usize = 2000;
@@ -43,47 +43,42 @@ impl<'a> Assessment<'a> {
     }
 
     fn judge(&self, marker: &Marker, covered: &Covered, need_rule: Option<Rule>) -> Verdict {
-        let quote = |line: &Line, span: Range<usize>| {
+        let quote = |line: &CodeLine, span: Range<usize>| {
             Quote::line(Evidence::new(&marker.file, line.number, &line.text), &line.text[span])
         };
         let marker_line =
             || covered.context.iter().filter(|line| line.number == marker.line).map(|line| quote(line, 0..0)).collect();
         let change = &self.subject.change;
-        if need_rule.is_none() && change.kind == Some(Kind::Removal) {
-            let fate = change.renamed_to.as_ref().map_or("removed".to_owned(), |new| format!("renamed to {new}"));
-            return Verdict::new(
-                Rule::CodeMarksRemoved,
-                format!("Its marker names {}, which is {fate}.", marker.id),
-                marker_line(),
-            );
+        if need_rule.is_none() && change.kind == Some(NeedChangeKind::Removal) {
+            let reason = Reason::MarksRemoved { id: marker.id.clone(), renamed_to: change.renamed_to.clone() };
+            return Verdict::new(Rule::CodeMarksRemoved, reason, marker_line());
         }
         // Code under a need that holds the value about something else has to prove more.
         let relation = match need_rule {
-            None | Some(Rule::OldValue | Rule::NewValue) => Relation::Refines,
-            Some(Rule::SameValueElsewhere) => Relation::Far,
-            Some(_) => Relation::Depends,
+            None | Some(Rule::OldValue | Rule::NewValue) => Closeness::Refines,
+            Some(Rule::SameValueElsewhere) => Closeness::Far,
+            Some(_) => Closeness::Depends,
         };
         let verdicts = change.values.iter().zip(&self.properties).filter_map(|(change, property)| {
             let found = stated_in(covered, change, property, relation);
             let same: Vec<Quote> =
                 found.iter().filter(|found| found.0.is_same).map(|(_, line, span)| quote(line, span.clone())).collect();
-            let (old, (fit, line, span)) = (&change.old.text, found.first()?);
+            let (old, (fit, line, span)) = (change.old.text.clone(), found.first()?);
             Some(if same.is_empty() {
-                let reason = format!("It holds {old}, {}.", fit.difference());
+                let reason = Reason::CodeOtherProperty { old, doubt: fit.doubt() };
                 Verdict::new(Rule::SameValueElsewhere, reason, vec![quote(line, span.clone())])
             } else if change.is_dropped {
-                Verdict::new(Rule::DroppedValue, format!("It holds {old}, which the target no longer states."), same)
+                Verdict::new(Rule::DroppedValue, Reason::CodeDroppedValue { old }, same)
             } else {
-                Verdict::new(Rule::CodeOldValue, format!("It holds the old value {old}."), same)
+                Verdict::new(Rule::CodeOldValue, Reason::CodeOldValue { old }, same)
             })
         });
         verdicts.min_by_key(|verdict| verdict.rule).unwrap_or_else(|| {
-            let why = match need_rule.map(Rule::action) {
-                None => "changes",
-                Some(Action::MustUpdate) => "must be updated",
-                Some(_) => "needs review",
-            };
-            Verdict::new(Rule::MarkedCode, format!("It is marked with {}, which {why}.", marker.id), marker_line())
+            Verdict::new(
+                Rule::MarkedCode,
+                Reason::Marked { id: marker.id.clone(), need: need_rule.map(Rule::action) },
+                marker_line(),
+            )
         })
     }
 }
@@ -93,8 +88,8 @@ fn stated_in<'c>(
     covered: &'c Covered,
     change: &ValueChange,
     property: &Property,
-    relation: Relation,
-) -> Vec<(Fit, &'c Line, Range<usize>)> {
+    relation: Closeness,
+) -> Vec<(PropertyFit, &'c CodeLine, Range<usize>)> {
     let scope = &covered.scope;
     let symbol = scope.symbol.as_deref().unwrap_or_default();
     let stretches = [(symbol, &scope.text)]
@@ -141,7 +136,7 @@ fn tells_history(before: &str) -> bool {
 /// Where `line` may hold the old value, and whether that is certain: a number with no unit could be anything.
 fn matches(line: &str, literals: &[Quantity], change: &ValueChange) -> Vec<(Range<usize>, bool)> {
     match &change.old.form {
-        Form::Name(pattern) => {
+        ValueForm::Name(pattern) => {
             let newer = change.new.iter().flat_map(|new| new.spans_in_code(line)).collect::<Vec<_>>();
             let is_part_of_new =
                 |span: &Range<usize>| newer.iter().any(|new| new.start <= span.start && span.end <= new.end);
@@ -153,7 +148,7 @@ fn matches(line: &str, literals: &[Quantity], change: &ValueChange) -> Vec<(Rang
                 .map(|span| (span.clone(), change.old.is_distinctive() || in_prose.contains(&span)))
                 .collect()
         }
-        Form::Quantity(old) => {
+        ValueForm::Quantity(old) => {
             let is_certain = |literal: &Quantity| literal.states(old) && (old.has_unit() || old.is_distinctive());
             let could_be = |literal: &&Quantity| {
                 // The `1` of `count - 1` is arithmetic, not a limit.

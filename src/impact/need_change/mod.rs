@@ -11,19 +11,21 @@ pub mod passage;
 mod property;
 mod rank;
 mod reach;
+mod reason;
 mod recommend;
 mod request;
 mod rule;
 pub mod target;
 mod walk;
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-pub use classify::{Listing, Subject};
+pub use classify::{Listing, Target};
 pub use index::{Index, PARENT_LINK};
-pub use recommend::{Advice, Overlap, Recommendation, Summary, overlap};
-pub use request::{Change, Kind, ValueChange};
+pub use lexicon::TimeRole;
+pub use reason::{Doubt, Reason};
+pub use recommend::{Advice, AdviceCause, Overlap, Recommendation, Summary, overlap};
+pub use request::{ChangeOrigin, NeedChange, NeedChangeKind, ValueChange};
 pub use rule::{Action, Rule};
 pub use walk::Narrowing;
 
@@ -60,7 +62,7 @@ pub struct SignOff {
 #[derive(Clone, Debug)]
 pub struct Verdict {
     pub rule: Rule,
-    pub reason: Cow<'static, str>,
+    pub reason: Reason,
     pub quotes: Vec<Quote>,
     /// The branch edited the item, and it no longer holds what is wrong.
     pub updated: bool,
@@ -68,8 +70,8 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub fn new(rule: Rule, reason: impl Into<Cow<'static, str>>, quotes: Vec<Quote>) -> Self {
-        Self { rule, reason: reason.into(), quotes, updated: false, sign_off: None }
+    pub fn new(rule: Rule, reason: Reason, quotes: Vec<Quote>) -> Self {
+        Self { rule, reason, quotes, updated: false, sign_off: None }
     }
 
     pub fn action(&self) -> Action {
@@ -92,7 +94,7 @@ impl Verdict {
 
 /// One link of a path, and the need that it leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Step<'a> {
+pub struct PathStep<'a> {
     pub id: &'a str,
     pub link: &'a str,
     pub direction: Direction,
@@ -100,14 +102,14 @@ pub struct Step<'a> {
 
 /// A need, and what the change means for it.
 #[derive(Clone, Debug)]
-pub struct Item<'a> {
+pub struct NeedItem<'a> {
     pub need: &'a Need,
     /// 0 for a need that no link reaches.
     pub distance: u32,
     /// Shorter than `distance` where the middle of a long path is left out.
-    pub path: Vec<Step<'a>>,
+    pub path: Vec<PathStep<'a>>,
     /// Every link between it and the target.
-    pub direct_links: Vec<Step<'a>>,
+    pub direct_links: Vec<PathStep<'a>>,
     /// Impact travels to it along its links.
     pub depends_on_target: bool,
     pub score: f32,
@@ -134,15 +136,15 @@ pub fn code_place(marker: &Marker, covered: &Covered) -> String {
 
 /// Everything that one change touches.
 pub struct Assessment<'a> {
-    pub subject: Subject<'a>,
+    pub subject: Target<'a>,
     /// Highest score first.
-    pub needs: Vec<Item<'a>>,
+    pub needs: Vec<NeedItem<'a>>,
     /// Reached needs that need no change and are counted only (see [`Listing`]).
     pub unlisted: usize,
     pub max_depth: u32,
     /// Linked needs that the user left out of the walk.
     pub left_out: usize,
-    pub unlinked: Vec<Item<'a>>,
+    pub unlinked: Vec<NeedItem<'a>>,
     /// Prose that cites the target.
     pub citations: Vec<&'a Evidence>,
     pub code: Vec<CodeItem<'a>>,
@@ -152,7 +154,7 @@ pub struct Assessment<'a> {
 
 impl<'a> Assessment<'a> {
     /// The linked and unlinked needs that call for action.
-    pub fn flagged(&self) -> impl Iterator<Item = &Item<'a>> {
+    pub fn flagged(&self) -> impl Iterator<Item = &NeedItem<'a>> {
         self.needs.iter().chain(&self.unlinked).filter(|item| item.verdict.is_flagged())
     }
 

@@ -18,11 +18,11 @@ pub struct Passage<'a> {
     /// For a field, `name: value`: the name says what the value is about.
     pub text: Cow<'a, str>,
     need: &'a Need,
-    origin: Origin,
+    origin: PassageOrigin,
 }
 
 #[derive(Clone, Copy)]
-enum Origin {
+enum PassageOrigin {
     Title,
     Content { offset: usize },
     Field { position: usize },
@@ -30,11 +30,11 @@ enum Origin {
 
 pub fn passages(need: &Need) -> impl Iterator<Item = Passage<'_>> {
     let passage = move |text, origin| Passage { text, need, origin };
-    let content = need.own_content().map(move |(offset, text)| passage(text.into(), Origin::Content { offset }));
+    let content = need.own_content().map(move |(offset, text)| passage(text.into(), PassageOrigin::Content { offset }));
     let fields = (need.fields.iter().enumerate()).map(move |(position, field)| {
-        passage(format!("{}: {}", field.name, field.text()).into(), Origin::Field { position })
+        passage(format!("{}: {}", field.name, field.text()).into(), PassageOrigin::Field { position })
     });
-    content.chain([passage(need.title.as_str().into(), Origin::Title)]).chain(fields)
+    content.chain([passage(need.title.as_str().into(), PassageOrigin::Title)]).chain(fields)
 }
 
 /// The first line of the need's own text, to quote where no line stands out.
@@ -55,12 +55,12 @@ impl Passage<'_> {
 
     /// `title`, `content`, or the name of the field.
     pub fn name(&self) -> &str {
-        self.field_name().unwrap_or(if matches!(self.origin, Origin::Title) { "title" } else { "content" })
+        self.field_name().unwrap_or(if matches!(self.origin, PassageOrigin::Title) { "title" } else { "content" })
     }
 
     fn field_name(&self) -> Option<&str> {
         match self.origin {
-            Origin::Field { position } => Some(&self.need.fields[position].name),
+            PassageOrigin::Field { position } => Some(&self.need.fields[position].name),
             _ => None,
         }
     }
@@ -83,11 +83,11 @@ impl Passage<'_> {
         let end = self.text[span.end..].find('\n').map_or(self.text.len(), |at| span.end + at);
         let lines_in = |text: &str| text.bytes().filter(|byte| *byte == b'\n').count() as u32;
         let line = match self.origin {
-            Origin::Title => Some(self.need.place.line),
-            Origin::Content { offset } => {
+            PassageOrigin::Title => Some(self.need.place.line),
+            PassageOrigin::Content { offset } => {
                 self.need.content_line.map(|first| first + lines_in(&self.need.content[..offset]))
             }
-            Origin::Field { position } => self.need.fields[position].line,
+            PassageOrigin::Field { position } => self.need.fields[position].line,
         };
         let line = line.map_or(self.need.place.line, |first| first + lines_in(&self.text[..start]));
         let around = sentence_around(&self.text, &span);

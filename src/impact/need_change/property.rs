@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::context::{Context, Relation, weight};
+use super::context::{Closeness, Context, weight};
 use super::index::Index;
-use super::lexicon::{Role, concept};
+use super::lexicon::{TimeRole, concept};
 use super::passage::{Passage, passages, sentences};
 use super::request::ValueChange;
-use super::{Quote, lexicon};
+use super::{Doubt, Quote, lexicon};
 use crate::needs::{Need, NeedIndex};
 use crate::syntax::value;
 use crate::syntax::value::{Dimension, Value};
@@ -38,62 +38,60 @@ pub struct Property {
     dimension: Option<Dimension>,
     is_distinctive: bool,
     /// The role that the target's title gives a time: `Watchdog timeout`.
-    titled_role: Option<Role>,
+    titled_role: Option<TimeRole>,
 }
 
 /// One place where a need states a value.
-pub struct Mention {
+pub struct ValueMention {
     pub context: Context,
     pub quote: Quote,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Fit {
+pub struct PropertyFit {
     pub is_same: bool,
     pub shared: f32,
     /// No word beside the value is unknown to the target.
     pub is_familiar: bool,
     /// The role here and in the target, if they differ.
-    pub clash: Option<(Role, Role)>,
+    pub clash: Option<(TimeRole, TimeRole)>,
 }
 
-impl Fit {
+impl PropertyFit {
     /// It shares too few words for "the same property", and too many to pass over.
     pub fn is_doubtful(&self) -> bool {
         self.shared >= weight::TITLE && self.clash.is_none()
     }
 
     /// Why a value that is not the same property is not.
-    pub fn difference(&self) -> String {
+    pub fn doubt(&self) -> Doubt {
         match self.clash {
-            Some((here, there)) => {
-                format!("but about something else: {} here, {} in the target", here.noun(), there.noun())
-            }
-            None if self.is_doubtful() => "but perhaps about something else".to_owned(),
-            None => "but apparently about something else".to_owned(),
+            Some((here, there)) => Doubt::OtherRole(here, there),
+            None if self.is_doubtful() => Doubt::FewSharedWords,
+            None => Doubt::NoSharedWords,
         }
     }
 }
 
 /// How much a value with so many `foreign` words beside it must share. The closer the need, the less.
-fn shared_needed(relation: Relation, foreign: usize) -> f32 {
+fn shared_needed(relation: Closeness, foreign: usize) -> f32 {
     let for_foreign = PER_FOREIGN_WORD * foreign.min(4) as f32;
     match relation {
-        Relation::Refines => for_foreign,
-        Relation::Depends => (0.5 + for_foreign).min(MOST_NEEDED_OF_DEPENDENT),
-        Relation::Near => 0.8 + for_foreign,
-        Relation::Far => 2.4 + for_foreign,
-        Relation::Organisational | Relation::Unlinked => 1.0 + for_foreign,
+        Closeness::Refines => for_foreign,
+        Closeness::Depends => (0.5 + for_foreign).min(MOST_NEEDED_OF_DEPENDENT),
+        Closeness::Near => 0.8 + for_foreign,
+        Closeness::Far => 2.4 + for_foreign,
+        Closeness::Organisational | Closeness::Unlinked => 1.0 + for_foreign,
     }
 }
 
 /// How clearly a need must speak of the property to be flagged for that alone.
-fn strength_needed(relation: Relation) -> f32 {
+fn strength_needed(relation: Closeness) -> f32 {
     match relation {
-        Relation::Refines | Relation::Depends => 1.45,
-        Relation::Near => 1.95,
-        Relation::Far => 2.45,
-        Relation::Organisational | Relation::Unlinked => f32::INFINITY,
+        Closeness::Refines | Closeness::Depends => 1.45,
+        Closeness::Near => 1.95,
+        Closeness::Far => 2.45,
+        Closeness::Organisational | Closeness::Unlinked => f32::INFINITY,
     }
 }
 
@@ -102,7 +100,7 @@ fn holds_any(need: NeedIndex, concepts: impl Iterator<Item = Term>, corpus: &Cor
 }
 
 /// The places where `need` states `value`, but for those inside `unless`: `CAN` in `CAN FD`.
-pub fn mentions(need: &Need, value: &Value, unless: Option<&Value>) -> Vec<Mention> {
+pub fn mentions(need: &Need, value: &Value, unless: Option<&Value>) -> Vec<ValueMention> {
     /// A table may repeat a value without end, and the first few places settle the verdict.
     const MOST: usize = 50;
     let in_passage = |passage: Passage| {
@@ -112,7 +110,7 @@ pub fn mentions(need: &Need, value: &Value, unless: Option<&Value>) -> Vec<Menti
         let spans = spans.filter(|span| {
             !covered.iter().any(|other| other.start <= span.start && span.end <= other.end && other != span)
         });
-        let mention = |span: Range<usize>| Mention {
+        let mention = |span: Range<usize>| ValueMention {
             context: Context::around(&passage.text, &span, &quantities).within(need),
             quote: passage.quote(span),
         };
@@ -133,7 +131,7 @@ impl Property {
         let name = change.map_or("", |change| &change.surroundings).to_owned() + " " + name;
         let hints: Vec<Term> = words(&name).filter_map(|(_, word)| concept(word)).collect();
         let closeness =
-            |mention: &Mention| hints.iter().filter_map(|hint| mention.context.weights.get(hint)).sum::<f32>();
+            |mention: &ValueMention| hints.iter().filter_map(|hint| mention.context.weights.get(hint)).sum::<f32>();
         let closest = found.iter().map(closeness).fold(0.0, f32::max);
         found.retain(|mention| closeness(mention) >= closest * 0.9);
         let mut context = Context::default();
@@ -187,8 +185,8 @@ impl Property {
     }
 
     /// Whether a value with `context`, in a need that stands so to the target, is a value of this property.
-    pub fn fit(&self, context: &Context, relation: Relation) -> Fit {
-        let refers_back = |concept: Term| relation <= Relation::Depends && context.plain_measure == Some(concept);
+    pub fn fit(&self, context: &Context, relation: Closeness) -> PropertyFit {
+        let refers_back = |concept: Term| relation <= Closeness::Depends && context.plain_measure == Some(concept);
         let discount =
             |concept: Term| if lexicon::is_measure(concept) && !refers_back(concept) { MEASURE } else { 1.0 };
         let shared_in = |common: bool| -> f32 {
@@ -196,11 +194,11 @@ impl Property {
             words.map(|(concept, weight)| weight * self.weight(*concept) * discount(*concept)).sum()
         };
         let mut shared = shared_in(false);
-        let is_tolerance = |context: &Context| context.role == Some(Role::Tolerance);
+        let is_tolerance = |context: &Context| context.role == Some(TimeRole::Tolerance);
         let is_other_part = is_tolerance(context) != is_tolerance(&self.context)
             && !(context.is_plus_minus && self.context.is_plus_minus);
         // `for` is the vaguest cue, so the title may overrule it.
-        let is_titled = self.context.role == Some(Role::Duration) && context.role == self.titled_role;
+        let is_titled = self.context.role == Some(TimeRole::Duration) && context.role == self.titled_role;
         let clash = context.role.zip(self.context.role).filter(|(here, there)| here != there && !is_titled);
         let same_role = context.role.is_some() && context.role == self.context.role;
         shared += if same_role { SAME_ROLE } else { 0.0 };
@@ -214,7 +212,7 @@ impl Property {
         // Any two needs share the project's commonest words, so beside words of its own they prove little.
         shared += if foreign == 0 { shared_in(true) } else { shared_in(true).min(MEASURE) };
         let mut needed = shared_needed(relation, foreign);
-        if self.is_distinctive && relation <= Relation::Depends {
+        if self.is_distinctive && relation <= Closeness::Depends {
             needed -= DISTINCTIVE;
         }
         let is_same = if is_other_part {
@@ -228,25 +226,25 @@ impl Property {
             shared >= needed.max(least) + if counts_other { 1.0 } else { 0.2 }
         } else {
             shared >= needed
-                || (relation == Relation::Refines && (same_role || foreign <= 1))
-                || (relation == Relation::Depends && foreign == 0)
+                || (relation == Closeness::Refines && (same_role || foreign <= 1))
+                || (relation == Closeness::Depends && foreign == 0)
         };
-        Fit { is_same, shared, is_familiar: foreign == 0, clash }
+        PropertyFit { is_same, shared, is_familiar: foreign == 0, clash }
     }
 
     /// The same for code, which has few words: there a marker vouches for a value that `is_certain` by its unit.
-    pub fn fit_in_code(&self, context: &Context, relation: Relation, is_certain: bool) -> Fit {
+    pub fn fit_in_code(&self, context: &Context, relation: Closeness, is_certain: bool) -> PropertyFit {
         let fit = self.fit(context, relation);
         // Code calls any wait a timeout.
-        let may_be_same = matches!(fit.clash, None | Some((Role::Deadline, Role::Duration)));
+        let may_be_same = matches!(fit.clash, None | Some((TimeRole::Deadline, TimeRole::Duration)));
         let shares_a_word = fit.shared >= SAME_ROLE;
         let is_same = match relation {
             _ if !is_certain => fit.is_same && shares_a_word,
-            Relation::Refines => fit.is_same || may_be_same,
-            Relation::Depends => fit.is_same || (may_be_same && shares_a_word),
+            Closeness::Refines => fit.is_same || may_be_same,
+            Closeness::Depends => fit.is_same || (may_be_same && shares_a_word),
             _ => fit.is_same,
         };
-        Fit { is_same, ..fit }
+        PropertyFit { is_same, ..fit }
     }
 
     /// The words that say what the property is, each with its weight.
@@ -264,8 +262,8 @@ impl Property {
     pub fn may_be_spoken_of(
         &self,
         index: &Index,
-        relation: impl Fn(NeedIndex) -> Option<Relation>,
-    ) -> Vec<(NeedIndex, Relation)> {
+        relation: impl Fn(NeedIndex) -> Option<Closeness>,
+    ) -> Vec<(NeedIndex, Closeness)> {
         let mut held: BTreeMap<NeedIndex, f32> = BTreeMap::new();
         for (concept, weight) in self.key_words() {
             let holders = lexicon::spellings(concept).flat_map(|term| index.corpus.holders(term));
@@ -283,7 +281,7 @@ impl Property {
     }
 
     /// The sentence of `need` that speaks of the property, if one does, and the words that show it.
-    pub fn spoken_of(&self, need: &Need, relation: Relation) -> Option<(Quote, Vec<String>)> {
+    pub fn spoken_of(&self, need: &Need, relation: Closeness) -> Option<(Quote, Vec<String>)> {
         let keys: FxHashMap<Term, f32> = self.key_words().collect();
         let mut best = None;
         let mut best_strength = strength_needed(relation);
@@ -313,7 +311,7 @@ impl Property {
     }
 
     /// How clearly a sentence with these key words is about the property.
-    fn strength(&self, found: &[Term], sentence: &str, relation: Relation) -> f32 {
+    fn strength(&self, found: &[Term], sentence: &str, relation: Closeness) -> f32 {
         let is_beside = |concept: &Term| self.context.weights[concept] >= weight::SAME_CLAUSE;
         if !found.iter().any(is_beside) {
             return 0.0;
@@ -323,7 +321,7 @@ impl Property {
         let has_such_value = value::quantities(sentence)
             .iter()
             .any(|quantity| quantity.has_unit() && Some(quantity.dimension()) == self.dimension);
-        let depends = relation <= Relation::Depends;
+        let depends = relation <= Closeness::Depends;
         let bonuses =
             [is_named, names_the_measure && depends, has_such_value].into_iter().filter(|holds| *holds).count();
         let sum = |beside: bool| {

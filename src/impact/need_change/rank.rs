@@ -25,10 +25,10 @@ pub struct Layout {
     folders: Vec<String>,
     /// For each folder and all above it, the number of needs in it and below it.
     sizes: FxHashMap<String, usize>,
-    spots: Vec<Spot>,
+    spots: Vec<RankedSpot>,
 }
 
-struct Spot {
+struct RankedSpot {
     folder: u32,
     /// Needs of one file that follow each other have the same number.
     page: u32,
@@ -51,7 +51,7 @@ impl Layout {
             let length = |need: &Need| {
                 (need.own_content().map(|(_, text)| text.len()).sum::<usize>().min(10_000) as f32).ln_1p()
             };
-            layout.spots.extend(needs.iter().map(|need| Spot {
+            layout.spots.extend(needs.iter().map(|need| RankedSpot {
                 folder,
                 page: page as u32,
                 kind: need.kind.clone(),

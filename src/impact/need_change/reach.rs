@@ -1,14 +1,14 @@
 //! How each need stands to the target: what reaches it, and whether impact travels that way.
 
-use super::context::Relation;
+use super::context::Closeness;
 use super::index::Index;
 use super::walk::{Grade, Walk};
-use crate::needs::{Edge, NeedIndex};
+use crate::needs::{LinkEdge, NeedIndex};
 
 /// Up to this many links away, a need is likely to be about the same part of the product.
 const NEAR: u32 = 3;
 
-pub struct Reach<'a> {
+pub struct NeedReach<'a> {
     /// Every link that the user did not leave out.
     pub all: Walk<'a>,
     /// The same without people, teams and releases; `None` where the project has none.
@@ -19,7 +19,7 @@ pub struct Reach<'a> {
     unnarrowed: Option<Walk<'a>>,
 }
 
-impl<'a> Reach<'a> {
+impl<'a> NeedReach<'a> {
     pub fn new(index: &'a Index, target: NeedIndex) -> Self {
         let walk = |grade| Walk::new(&index.ways, target, index.narrowing.depth, grade);
         let (all, technical) =
@@ -33,21 +33,21 @@ impl<'a> Reach<'a> {
     }
 
     /// `None` for the target, and for a linked need that the user left out.
-    pub fn relation(&self, need: NeedIndex) -> Option<Relation> {
+    pub fn relation(&self, need: NeedIndex) -> Option<Closeness> {
         if self.all.distance(need).is_none() {
             return self
                 .unnarrowed
                 .as_ref()
                 .is_none_or(|walk| walk.distance(need).is_none())
-                .then_some(Relation::Unlinked);
+                .then_some(Closeness::Unlinked);
         }
         Some(match (self.dependents.distance(need), self.technical_distance(need)) {
             (Some(0), _) => return None,
-            (Some(1), _) => Relation::Refines,
-            (Some(_), _) => Relation::Depends,
-            (None, Some(..=NEAR)) => Relation::Near,
-            (None, Some(_)) => Relation::Far,
-            (None, None) => Relation::Organisational,
+            (Some(1), _) => Closeness::Refines,
+            (Some(_), _) => Closeness::Depends,
+            (None, Some(..=NEAR)) => Closeness::Near,
+            (None, Some(_)) => Closeness::Far,
+            (None, None) => Closeness::Organisational,
         })
     }
 
@@ -61,7 +61,7 @@ impl<'a> Reach<'a> {
     }
 
     /// Of the shortest paths, the one that best explains an impact.
-    pub fn path(&self, need: NeedIndex) -> Vec<Edge> {
+    pub fn path(&self, need: NeedIndex) -> Vec<LinkEdge> {
         let mut walks = [&self.dependents].into_iter().chain(&self.technical);
         walks.find(|walk| walk.distance(need) == self.all.distance(need)).unwrap_or(&self.all).path(need)
     }

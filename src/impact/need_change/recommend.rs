@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Action, Assessment, Item, Rule, Verdict};
+use super::{Action, Assessment, NeedItem, Rule, Verdict};
 use crate::impact::safety;
+use crate::impact::safety::{Lowering, SafetyMark};
+use crate::needs::Name;
 use crate::project::Config;
-use crate::source::text::{count, some_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Recommendation {
@@ -14,10 +15,31 @@ pub enum Recommendation {
     Escalate,
 }
 
+/// What led to a recommendation.
+#[derive(Clone, Debug)]
+pub enum AdviceCause {
+    SafetyLowered { id: Name, ways: Vec<Lowering> },
+    SafetyRelevant(Vec<(Name, SafetyMark)>),
+    ManyUpdates { count: usize, limit: usize },
+    LargeScope { flagged: usize },
+    LargeReach { reached: usize },
+    OtherProject(Name),
+    NoDependent(Name),
+    Unlinked(Name),
+    ManyFlagged { flagged: usize },
+    Faults { count: usize },
+    Isolated,
+    Local { to_update: usize },
+    NoSignificantEdit,
+    NothingOpen,
+    Unfinished { to_update: usize },
+}
+
+/// What to do about a change, and why.
 #[derive(Clone, Debug)]
 pub struct Advice {
     pub recommendation: Recommendation,
-    pub cause: String,
+    pub cause: AdviceCause,
 }
 
 /// The counts of needs are those that links reach.
@@ -50,66 +72,53 @@ impl Assessment<'_> {
 
     /// Only open items count: one that is updated or signed off has been dealt with.
     fn advice(&self, config: &Config, reached: usize) -> Advice {
+        use Recommendation::{Discuss, Escalate, Proceed};
         let limits = &config.recommendation;
         let is_wrong = |verdict: &Verdict| verdict.is_open() && verdict.action() == Action::MustUpdate;
-        let wrong: Vec<&Item> = self.needs.iter().filter(|item| is_wrong(&item.verdict)).collect();
+        let wrong: Vec<&NeedItem> = self.needs.iter().filter(|item| is_wrong(&item.verdict)).collect();
         let to_update = self.verdicts().filter(|verdict| is_wrong(verdict)).count();
         let flagged = self.flagged().filter(|item| item.verdict.is_open()).count();
-        let relevant = |item: &&Item| {
-            safety::relevance(item.need, &config.safety).map(|cause| format!("{} ({cause})", item.need.id))
-        };
-        let safety_relevant: Vec<String> = wrong.iter().filter_map(relevant).collect();
+        let relevant =
+            |item: &&NeedItem| safety::relevance(item.need, &config.safety).map(|cause| (item.need.id.clone(), cause));
+        let safety_relevant: Vec<_> = wrong.iter().filter_map(relevant).collect();
         let lowered = safety::lowerings(self.subject.before, self.subject.need, &config.safety);
         let abroad = wrong.iter().find(|item| item.need.project != self.subject.need.project);
         let aside = wrong.iter().find(|item| !item.depends_on_target && item.verdict.rule == Rule::OldValue);
         let unlinked = self.flagged().find(|item| item.verdict.is_open() && item.verdict.rule == Rule::OldValueNoPath);
-        let items = format!("{} must be updated", count(to_update, "item"));
-        let escalate = [
-            (!lowered.is_empty())
-                .then(|| format!("{} lowers its safety level: {}", self.subject.need.id, lowered.join(", "))),
-            (!safety_relevant.is_empty())
-                .then(|| format!("a need that must be updated is safety-relevant: {}", some_of(&safety_relevant, 3))),
-            (to_update > limits.escalate_above).then(|| format!("{items}, more than {}", limits.escalate_above)),
-            (flagged > limits.large_scope).then(|| format!("the scope is large: {flagged} needs are flagged")),
-            (limits.escalate_on_reach && reached > limits.large_scope)
-                .then(|| format!("the scope is large: the walk reaches {reached} needs")),
-        ];
-        let discuss = [
-            (to_update > limits.proceed_up_to).then(|| format!("{items}, more than {}", limits.proceed_up_to)),
-            abroad.map(|item| format!("the change is not local: {} in another project must be updated", item.need.id)),
-            aside.map(|item| {
-                format!("the change is not local: {} must be updated, and does not depend on the target", item.need.id)
-            }),
-            unlinked
-                .map(|item| {
-                    format!(
-                        "the change is not local: {} states the old value, and has no link that would show it",
-                        item.need.id
-                    )
-                })
-                .filter(|_| !self.is_isolated()),
-            (flagged * 2 > limits.large_scope).then(|| format!("the change is not local: {flagged} needs are flagged")),
-        ];
-        let first = |causes: [Option<String>; 5], recommendation| {
-            causes.into_iter().flatten().next().map(|cause| Advice { recommendation, cause })
+        let id = |item: &NeedItem| item.need.id.clone();
+        let (recommendation, cause) = if !lowered.is_empty() {
+            (Escalate, AdviceCause::SafetyLowered { id: self.subject.need.id.clone(), ways: lowered })
+        } else if !safety_relevant.is_empty() {
+            (Escalate, AdviceCause::SafetyRelevant(safety_relevant))
+        } else if to_update > limits.escalate_above {
+            (Escalate, AdviceCause::ManyUpdates { count: to_update, limit: limits.escalate_above })
+        } else if flagged > limits.large_scope {
+            (Escalate, AdviceCause::LargeScope { flagged })
+        } else if limits.escalate_on_reach && reached > limits.large_scope {
+            (Escalate, AdviceCause::LargeReach { reached })
+        } else if to_update > limits.proceed_up_to {
+            (Discuss, AdviceCause::ManyUpdates { count: to_update, limit: limits.proceed_up_to })
+        } else if let Some(item) = abroad {
+            (Discuss, AdviceCause::OtherProject(id(item)))
+        } else if let Some(item) = aside {
+            (Discuss, AdviceCause::NoDependent(id(item)))
+        } else if let Some(item) = unlinked.filter(|_| !self.is_isolated()) {
+            (Discuss, AdviceCause::Unlinked(id(item)))
+        } else if flagged * 2 > limits.large_scope {
+            (Discuss, AdviceCause::ManyFlagged { flagged })
+        } else if to_update == 0 && self.is_isolated() {
+            (Proceed, AdviceCause::Isolated)
+        } else {
+            (Proceed, AdviceCause::Local { to_update })
         };
-        first(escalate, Recommendation::Escalate).or_else(|| first(discuss, Recommendation::Discuss)).unwrap_or_else(
-            || Advice {
-                recommendation: Recommendation::Proceed,
-                cause: match to_update {
-                    0 if self.is_isolated() => "the need is isolated".to_owned(),
-                    0 => "nothing is known to be wrong, and the change is local".to_owned(),
-                    _ => format!("{items}, and the change is local"),
-                },
-            },
-        )
+        Advice { recommendation, cause }
     }
 }
 
 /// A need that more than one target flags.
 pub struct Overlap<'s, 'a> {
     /// With the worst verdict that it got.
-    pub item: &'s Item<'a>,
+    pub item: &'s NeedItem<'a>,
     pub targets: Vec<&'a str>,
 }
 

@@ -6,20 +6,20 @@ use regex::Regex;
 
 use super::passage::passages;
 use super::property::mentions;
-use crate::needs::Need;
+use crate::needs::{Name, Need};
 use crate::source::search::{compile, lists};
-use crate::syntax::value::{Form, Quantity, Value};
+use crate::syntax::value::{Quantity, Value, ValueForm};
 use crate::syntax::wording::words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum NeedChangeKind {
     Value,
     Addition,
     Removal,
     Restructuring,
 }
 
-impl Kind {
+impl NeedChangeKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Value => "value",
@@ -41,12 +41,32 @@ pub struct ValueChange {
     pub surroundings: String,
 }
 
+/// Where a change comes from.
 #[derive(Clone, Debug, Default)]
-pub struct Change {
+pub enum ChangeOrigin {
+    /// The user described it. The values are those given apart from the message.
+    Typed {
+        message: Option<String>,
+        from: Option<String>,
+        to: Option<String>,
+    },
+    #[default]
+    Added,
+    Removed,
+    Renamed {
+        from: Name,
+    },
+    Edited {
+        fields: Vec<Name>,
+    },
+}
+
+/// What changes about one need.
+#[derive(Clone, Debug, Default)]
+pub struct NeedChange {
     /// `None` if nothing says what changes.
-    pub kind: Option<Kind>,
-    /// For people.
-    pub description: String,
+    pub kind: Option<NeedChangeKind>,
+    pub origin: ChangeOrigin,
     pub values: Vec<ValueChange>,
     /// What the user called the thing that changes.
     pub property: String,
@@ -54,21 +74,20 @@ pub struct Change {
     pub renamed_to: Option<String>,
     /// Runs of words that an edit takes out.
     pub removed_phrases: Vec<String>,
-    /// It was read from two versions, so nothing about it is left unsaid.
-    pub is_known_whole: bool,
+
     /// The words that an edit takes out or puts in.
     pub edited_words: String,
 }
 
 /// Words of a message that tell the kind of change, and nothing about the property.
-const VERBS: [(Option<Kind>, &str); 4] = [
+const VERBS: [(Option<NeedChangeKind>, &str); 4] = [
     (
-        Some(Kind::Removal),
+        Some(NeedChangeKind::Removal),
         "remove removed removing removal delete deleted deleting drop dropped retire retired obsolete",
     ),
-    (Some(Kind::Addition), "add added adding addition new introduce extend"),
+    (Some(NeedChangeKind::Addition), "add added adding addition new introduce extend"),
     (
-        Some(Kind::Restructuring),
+        Some(NeedChangeKind::Restructuring),
         "split merge move moved restructure restructuring reorganise reorganize refactor rename",
     ),
     (
@@ -80,8 +99,14 @@ const VERBS: [(Option<Kind>, &str); 4] = [
 const THE_NEED_ITSELF: &str =
     "this that the it need requirement req spec specification test item entirely completely altogether is be will";
 
-impl Change {
-    pub fn new(message: Option<&str>, from: Option<&str>, to: Option<&str>, kind: Option<Kind>, target: &Need) -> Self {
+impl NeedChange {
+    pub fn new(
+        message: Option<&str>,
+        from: Option<&str>,
+        to: Option<&str>,
+        kind: Option<NeedChangeKind>,
+        target: &Need,
+    ) -> Self {
         let message = message.map(str::trim).filter(|message| !message.is_empty());
         let described = message.map(split_message).unwrap_or_default();
         let (old, new) = (from.or(described.old), to.or(described.new));
@@ -90,22 +115,27 @@ impl Change {
         values.iter_mut().for_each(|change| change.adopt_unit(target));
         let is_verb = |word: &str| VERBS.iter().any(|(_, verbs)| is_among(verbs, word));
         let property: Vec<&str> = words(described.rest).map(|(_, word)| word).filter(|word| !is_verb(word)).collect();
-        let given = match (from.or(implied.as_deref()), to) {
-            (Some(from), Some(to)) => Some(format!("{from} to {to}")),
-            (Some(from), None) => Some(format!("from {from}")),
-            (None, to) => to.map(|to| format!("to {to}")),
-        };
-        let description = match (message, given) {
-            (Some(message), Some(given)) => format!("{message} ({given})"),
-            (message, given) => given.or(message.map(str::to_owned)).unwrap_or_default(),
-        };
-        let kind = kind.or(old.or(new).map(|_| Kind::Value)).or_else(|| infer_kind(message?, target));
-        Self { kind, description, values, property: property.join(" "), ..Self::default() }
+        let [typed, from, to] = [message, from.or(implied.as_deref()), to].map(|text| text.map(str::to_owned));
+        let kind = kind.or(old.or(new).map(|_| NeedChangeKind::Value)).or_else(|| infer_kind(message?, target));
+        Self {
+            kind,
+            origin: ChangeOrigin::Typed { message: typed, from, to },
+            values,
+            property: property.join(" "),
+            ..Self::default()
+        }
+    }
+
+    /// Whether it was read from two versions, so that nothing about it is left unsaid.
+    pub fn is_known_whole(&self) -> bool {
+        !matches!(self.origin, ChangeOrigin::Typed { .. })
     }
 
     /// Whether anything says which part of the target changes. If not, all that depends on it is in doubt.
     pub fn is_specific(&self) -> bool {
-        !self.values.is_empty() || self.is_known_whole || matches!(self.kind, Some(Kind::Removal | Kind::Addition))
+        !self.values.is_empty()
+            || self.is_known_whole()
+            || matches!(self.kind, Some(NeedChangeKind::Removal | NeedChangeKind::Addition))
     }
 
     /// The old values that `target` does not state.
@@ -122,7 +152,7 @@ fn is_among(list: &str, word: &str) -> bool {
     lists(list, &word.to_lowercase())
 }
 
-fn infer_kind(message: &str, target: &Need) -> Option<Kind> {
+fn infer_kind(message: &str, target: &Need) -> Option<NeedChangeKind> {
     let message = message.replace(target.id.as_str(), "");
     let kind_of = |word: &str| VERBS.iter().find(|(_, verbs)| is_among(verbs, word)).and_then(|(kind, _)| *kind);
     let kind = words(&message).find_map(|(_, word)| kind_of(word))?;
@@ -134,18 +164,18 @@ fn infer_kind(message: &str, target: &Need) -> Option<Kind> {
         .filter(|word| kind_of(word).is_none());
     let title = target.title.to_lowercase();
     let removes_a_part = object.any(|word| !is_among(THE_NEED_ITSELF, word) && !title.contains(&word.to_lowercase()));
-    Some(if kind == Kind::Removal && removes_a_part { Kind::Restructuring } else { kind })
+    Some(if kind == NeedChangeKind::Removal && removes_a_part { NeedChangeKind::Restructuring } else { kind })
 }
 
 #[derive(Default)]
-struct Described<'m> {
+struct DescribedChange<'m> {
     rest: &'m str,
     old: Option<&'m str>,
     new: Option<&'m str>,
 }
 
 /// Takes `latency from 100ms to 50ms`, `latency: 100ms -> 50ms` and their like apart.
-fn split_message(message: &str) -> Described<'_> {
+fn split_message(message: &str) -> DescribedChange<'_> {
     static FORMS: LazyLock<[Regex; 6]> = LazyLock::new(|| {
         [
             r"(?is-u)^(?<rest>(?u:.)*?)\bfrom\s+(?<old>(?u:.)+?)\s+(?:down to|up to|to|->)\s+(?<new>(?u:.)+)$",
@@ -158,7 +188,7 @@ fn split_message(message: &str) -> Described<'_> {
         .map(compile)
     });
     let Some(parts) = FORMS.iter().find_map(|form| form.captures(message)) else {
-        return Described { rest: message, ..Described::default() };
+        return DescribedChange { rest: message, ..DescribedChange::default() };
     };
     let part = |name| parts.name(name).map(|part| part.as_str().trim().trim_matches(['"', '\'', '`']));
     let (rest, old, new) =
@@ -167,14 +197,14 @@ fn split_message(message: &str) -> Described<'_> {
         .iter()
         .fold(new, |new, end| new.split(end).next().unwrap_or(new));
     if parts.name("rest").is_some() {
-        return Described { rest, old: part("old"), new: Some(new.trim_end_matches('.')) };
+        return DescribedChange { rest, old: part("old"), new: Some(new.trim_end_matches('.')) };
     }
     // Before an arrow, the old value is the first quantity, or has as many words as the new one.
     let by_words = || old.rmatch_indices(' ').nth(new.matches(' ').count()).map_or(0, |(at, _)| at + 1);
     let is_quantity = Value::parse_all(new).first().is_some_and(|value| value.as_quantity().is_some());
     let quantity = crate::syntax::value::quantities(old).into_iter().find(|_| is_quantity);
     let (rest, old) = old.split_at(quantity.map_or_else(by_words, |quantity| quantity.span.start));
-    Described { rest, old: Some(old), new: Some(new.trim_end_matches('.')) }
+    DescribedChange { rest, old: Some(old), new: Some(new.trim_end_matches('.')) }
 }
 
 /// The only quantity in `target` that `new` could replace, as it is written there.
@@ -231,7 +261,7 @@ impl ValueChange {
         };
         let Some(model) = given.cloned().or_else(stated) else { return };
         for value in [Some(&mut self.old), self.new.as_mut()].into_iter().flatten() {
-            if let Form::Quantity(quantity) = &mut value.form
+            if let ValueForm::Quantity(quantity) = &mut value.form
                 && !quantity.has_unit()
             {
                 *quantity = quantity.in_unit_of(&model);
@@ -246,8 +276,8 @@ mod tests {
 
     use super::*;
 
-    fn read(message: &str) -> Change {
-        Change::new(
+    fn read(message: &str) -> NeedChange {
+        NeedChange::new(
             Some(message),
             None,
             None,
@@ -288,13 +318,13 @@ mod tests {
     #[test]
     fn the_kind_is_inferred() {
         for (message, kind) in [
-            ("remove REQ_1", Some(Kind::Removal)),
-            ("Delete this requirement, nobody needs it", Some(Kind::Removal)),
-            ("drop night mode", Some(Kind::Removal)),
-            ("remove the retry clause", Some(Kind::Restructuring)),
-            ("add a fallback", Some(Kind::Addition)),
-            ("split in two", Some(Kind::Restructuring)),
-            ("drop timeout from 2 s to 1 s", Some(Kind::Value)),
+            ("remove REQ_1", Some(NeedChangeKind::Removal)),
+            ("Delete this requirement, nobody needs it", Some(NeedChangeKind::Removal)),
+            ("drop night mode", Some(NeedChangeKind::Removal)),
+            ("remove the retry clause", Some(NeedChangeKind::Restructuring)),
+            ("add a fallback", Some(NeedChangeKind::Addition)),
+            ("split in two", Some(NeedChangeKind::Restructuring)),
+            ("drop timeout from 2 s to 1 s", Some(NeedChangeKind::Value)),
             ("clarify", None),
         ] {
             assert_eq!(read(message).kind, kind, "{message}");
@@ -302,11 +332,12 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+            #![proptest_config(crate::seeded())]
 
-        #[test]
-        fn any_message_is_kept_as_the_description(message in "(from |to |-> |→|: |replace |é|1|,|5 ms| |x|\"){1,12}") {
-            prop_assert_eq!(read(&message).description, message.trim());
+            #[test]
+            fn any_message_is_kept_as_the_description(message in "(from |to |-> |→|: |replace |é|1|,|5 ms| |x|\"){1,12}") {
+                let ChangeOrigin::Typed { message: kept, .. } = read(&message).origin else { panic!() };
+    prop_assert_eq!(kept.unwrap_or_default(), message.trim());
+            }
         }
-    }
 }

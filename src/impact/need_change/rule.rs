@@ -9,7 +9,8 @@ pub enum Action {
 }
 
 /// Where several rules apply to an item, the first decides.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Rule {
     LinksToRemoved,
     OldValue,
@@ -35,30 +36,9 @@ pub enum Rule {
 }
 
 impl Rule {
+    /// Its ID in JSON.
     pub fn id(self) -> &'static str {
-        match self {
-            Self::LinksToRemoved => "links-to-removed",
-            Self::OldValue => "old-value",
-            Self::AboveLimit => "above-limit",
-            Self::ShareOfLimit => "share-of-limit",
-            Self::CodeMarksRemoved => "code-marks-removed",
-            Self::CodeOldValue => "code-old-value",
-            Self::OldValueNoPath => "old-value-no-path",
-            Self::DroppedValue => "dropped-value",
-            Self::NewValue => "new-value",
-            Self::SameValueElsewhere => "same-value-elsewhere",
-            Self::RemovedPhrase => "removed-phrase",
-            Self::DirectLink => "direct-link",
-            Self::DependsOnMustUpdate => "depends-on-must-update",
-            Self::SameProperty => "same-property",
-            Self::CitesTarget => "cites-target",
-            Self::DependsOnTarget => "depends-on-target",
-            Self::SharedWording => "shared-wording",
-            Self::MarkedCode => "marked-code",
-            Self::UnrelatedValue => "unrelated-value",
-            Self::Organisational => "organisational",
-            Self::Unaffected => "unaffected",
-        }
+        self.into()
     }
 
     // @implements SPEC_GUESS

@@ -7,12 +7,21 @@ use crate::source::text;
 
 const MOST_LISTED: usize = 20;
 
-type Search<'a> = &'a dyn Fn(&Need) -> bool;
+type NeedTest<'a> = &'a dyn Fn(&Need) -> bool;
 
 pub struct Resolved {
     pub need: NeedIndex,
     /// What matched, unless it was the exact ID.
-    pub matched: Option<&'static str>,
+    pub matched: Option<MatchedBy>,
+}
+
+/// The part of a need that a query matched.
+#[derive(Clone, Copy)]
+pub enum MatchedBy {
+    IdInOtherCase,
+    Title,
+    PartOfTitle,
+    Content,
 }
 
 /// By ID, `PROJECT:ID`, exact title, part of a title, or part of the content, in that order.
@@ -25,11 +34,13 @@ pub fn resolve(set: &NeedSet, query: &str) -> Result<Resolved> {
     let wanted = fold(query);
     // `REQ_1` in some need's text is a mention of a missing need, not a way to name that one.
     let is_prose = !query.contains('_') || query.contains(' ');
-    let searches: [(&str, Search); 4] = [
-        ("ID, ignoring case", &|need| need.id.eq_ignore_ascii_case(query)),
-        ("title", &|need| fold(&need.title) == wanted),
-        ("part of the title", &|need| fold(&need.title).contains(&wanted)),
-        ("content", &|need| is_prose && need.own_content().any(|(_, content)| fold(content).contains(&wanted))),
+    let searches: [(MatchedBy, NeedTest); 4] = [
+        (MatchedBy::IdInOtherCase, &|need| need.id.eq_ignore_ascii_case(query)),
+        (MatchedBy::Title, &|need| fold(&need.title) == wanted),
+        (MatchedBy::PartOfTitle, &|need| fold(&need.title).contains(&wanted)),
+        (MatchedBy::Content, &|need| {
+            is_prose && need.own_content().any(|(_, content)| fold(content).contains(&wanted))
+        }),
     ];
     for (matched, search) in searches.into_iter().filter(|_| !wanted.is_empty()) {
         let found: Vec<NeedIndex> = (0..set.needs.len()).filter(|need| search(&set[*need])).collect();
@@ -72,7 +83,7 @@ fn suggestion(set: &NeedSet, query: &str) -> String {
     }
 }
 
-fn only(set: &NeedSet, query: &str, found: &[NeedIndex], matched: Option<&'static str>) -> Result<Resolved> {
+fn only(set: &NeedSet, query: &str, found: &[NeedIndex], matched: Option<MatchedBy>) -> Result<Resolved> {
     if let [need] = found {
         return Ok(Resolved { need: *need, matched });
     }

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use crate::needs::{Direction, Edge, LinkGraph, Name, NeedIndex};
+use crate::needs::{Direction, LinkEdge, LinkGraph, Name, NeedIndex};
 
 /// A longer path keeps this many steps at each end, so that output stays linear in a long chain.
 const PATH_END: u32 = 6;
@@ -52,13 +52,13 @@ pub struct Ways {
 }
 
 impl Ways {
-    pub fn of(graph: &LinkGraph, grade: impl Fn(Edge) -> Grade) -> Self {
+    pub fn of(graph: &LinkGraph, grade: impl Fn(LinkEdge) -> Grade) -> Self {
         let mut starts = vec![0; graph.size() + 1];
         graph.all_edges().for_each(|(need, _)| starts[need + 1] += 1);
         (1..starts.len()).for_each(|need| starts[need] += starts[need - 1]);
         let blank = Way { other: 0, link_type: 0, direction: Direction::In, grade: Grade::Linked };
         let (mut free, mut ways, mut has) = (starts.clone(), vec![blank; starts[graph.size()] as usize], [false; 4]);
-        for (need, edge @ Edge { other, direction, link_type }) in graph.all_edges() {
+        for (need, edge @ LinkEdge { other, direction, link_type }) in graph.all_edges() {
             let way = Way { other: other as u32, link_type: link_type as u16, direction, grade: grade(edge) };
             ways[free[need] as usize] = way;
             free[need] += 1;
@@ -73,7 +73,7 @@ impl Ways {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Visit {
+struct WalkVisit {
     need: u32,
     /// The position in [`Ways`] of the link that led here.
     way: u32,
@@ -86,7 +86,7 @@ struct Visit {
 pub struct Walk<'a> {
     ways: &'a Ways,
     /// The start, then the others, nearest first.
-    visits: Vec<Visit>,
+    visits: Vec<WalkVisit>,
     /// By need, its position in `visits`.
     positions: Vec<u32>,
     /// By visit, the one at which the head of its path ends. Worked out when a long path is first asked for.
@@ -99,17 +99,17 @@ impl<'a> Walk<'a> {
     pub fn new(ways: &'a Ways, start: NeedIndex, depth: Option<u32>, grade: Grade) -> Self {
         let mut positions = vec![UNREACHED; ways.starts.len() - 1];
         let mut visits = Vec::with_capacity(positions.len());
-        visits.push(Visit { need: start as u32, ..Visit::default() });
+        visits.push(WalkVisit { need: start as u32, ..WalkVisit::default() });
         positions[start] = 0;
         let mut previous = 0;
-        while let Some(&Visit { need, distance, .. }) = visits.get(previous as usize)
+        while let Some(&WalkVisit { need, distance, .. }) = visits.get(previous as usize)
             && depth.is_none_or(|depth| distance < depth)
         {
             let links = ways.starts[need as usize]..ways.starts[need as usize + 1];
             for (way, link) in links.clone().zip(&ways.ways[links.start as usize..links.end as usize]) {
                 if link.grade >= grade && positions[link.other as usize] == UNREACHED {
                     positions[link.other as usize] = visits.len() as u32;
-                    visits.push(Visit { need: link.other, way, previous, distance: distance + 1 });
+                    visits.push(WalkVisit { need: link.other, way, previous, distance: distance + 1 });
                 }
             }
             previous += 1;
@@ -132,13 +132,13 @@ impl<'a> Walk<'a> {
     }
 
     /// The links that lead to a reached need; of a long path, only those at its two ends.
-    pub fn path(&self, need: NeedIndex) -> Vec<Edge> {
+    pub fn path(&self, need: NeedIndex) -> Vec<LinkEdge> {
         let mut path = Vec::new();
         let mut at = self.positions[need] as usize;
         while at > 0 {
             let visit = self.visits[at];
             let Way { other, direction, link_type, .. } = self.ways.ways[visit.way as usize];
-            path.push(Edge { other: other as usize, direction, link_type: link_type.into() });
+            path.push(LinkEdge { other: other as usize, direction, link_type: link_type.into() });
             let skips = path.len() == PATH_END as usize && visit.distance > PATH_END + 1;
             at = if skips { self.heads()[at] } else { visit.previous } as usize;
         }

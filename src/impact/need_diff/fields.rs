@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::impact::need_change::PARENT_LINK;
 use crate::needs::{Link, Name, Need};
 use crate::project::settings::impact::Significance;
 use crate::source::text;
@@ -25,7 +24,7 @@ pub fn own_text(need: &Need) -> String {
 }
 
 /// Every field that has a value, with each link as `link_text` gives it.
-fn fields_of<'a>(need: &'a Need, link_text: impl Fn(&'a Link) -> String) -> BTreeMap<&'a str, String> {
+pub fn fields_of<'a>(need: &'a Need, link_text: impl Fn(&'a Link) -> String) -> BTreeMap<&'a str, String> {
     let joined = |items: BTreeSet<String>| Vec::from_iter(items).join(", ");
     let mut links: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
     for link in &need.links {
@@ -43,18 +42,9 @@ fn fields_of<'a>(need: &'a Need, link_text: impl Fn(&'a Link) -> String) -> BTre
     core.into_iter().chain(custom).chain(links).filter(|(_, value)| !value.is_empty()).collect()
 }
 
-/// A version only counts edits, so on its own it is none.
-fn counts(name: &str, settings: &Significance) -> bool {
+/// Whether an edit to the field `name` can affect others. A version only counts edits, so on its own it cannot.
+pub fn counts(name: &str, settings: &Significance) -> bool {
     name != settings.version_field && !settings.ignore_fields.iter().any(|ignored| ignored == name)
-}
-
-// @implements SPEC_SIGNOFF
-/// What a sign-off vouches for. Stored hashes are made from this, so its form must not change.
-pub fn significant_fields<'a>(need: &'a Need, settings: &Significance) -> BTreeMap<&'a str, String> {
-    let mut fields = fields_of(need, |link| link.address().to_owned());
-    // Nesting is where a need stands, and a sign-off survives a move.
-    fields.retain(|name, _| counts(name, settings) && *name != PARENT_LINK);
-    fields
 }
 
 /// A link whose pin is raised, or that follows a rename, is edited but says what it said.

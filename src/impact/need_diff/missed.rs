@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Edits, Fault, FaultKind};
-use crate::impact::need_change::{Action, Advice, Assessment, CodeItem, Item, Kind, Recommendation, Rule, Verdict};
+use super::{Fault, Flaw, NeedEdits};
+use crate::impact::need_change::{
+    Action, Advice, AdviceCause, Assessment, CodeItem, NeedChangeKind, NeedItem, Recommendation, Rule, Verdict,
+};
 use crate::impact::safety;
 use crate::needs::Need;
 use crate::project::Config;
-use crate::source::text::count;
 
-impl Edits<'_> {
+impl NeedEdits<'_> {
     /// Marks the flagged needs that the branch edited too, unless they still show what is wrong.
     pub fn mark_updated(&self, assessments: &mut [Assessment], config: &Config) {
         let key = |need: &Need| (need.id.clone(), need.project);
@@ -19,7 +20,7 @@ impl Edits<'_> {
         let edited: FxHashMap<_, _> = edited.map(|edit| (key(edit.after), edit.only_follows_renames())).collect();
         for assessment in assessments {
             // Following a new ID answers the loss of the old one, and no other change.
-            let is_removal = assessment.subject.change.kind == Some(Kind::Removal);
+            let is_removal = assessment.subject.change.kind == Some(NeedChangeKind::Removal);
             for item in assessment.needs.iter_mut().chain(&mut assessment.unlinked) {
                 let answers = edited.get(&key(item.need)).is_some_and(|only_follows| is_removal || !only_follows);
                 item.verdict.updated = answers && !item.verdict.rule.outlasts_an_edit();
@@ -56,7 +57,7 @@ impl<'s> Missed<'s> {
         for assessment in assessments {
             // What only shares words with a follower has been weighed against the need that it follows.
             let follows = followers.contains(assessment.subject.need.id.as_str());
-            let is_echo = |item: &&Item| {
+            let is_echo = |item: &&NeedItem| {
                 follows
                     && matches!(item.verdict.rule, Rule::SameProperty | Rule::SharedWording)
                     && !item.depends_on_target
@@ -102,15 +103,14 @@ impl<'s> Missed<'s> {
 
     /// Whether `fault` is a dead link that an open item already stands for.
     pub fn covers(&self, fault: &Fault) -> bool {
+        let Flaw::DeadLink { target, .. } = &fault.flaw else { return false };
         let broken = self.open.iter().take_while(|item| item.verdict.action() == Action::MustUpdate);
         let mut broken = broken.filter(|item| item.verdict.rule == Rule::LinksToRemoved && item.name == fault.need.id);
-        broken.any(|item| {
-            item.verdict.quotes.iter().any(|quote| Some(quote.highlight.as_str()) == fault.dead_target.as_deref())
-        })
+        broken.any(|item| item.verdict.quotes.iter().any(|quote| quote.highlight == *target))
     }
 
     /// The safety-relevant needs that changed or must still be updated.
-    pub fn safety_relevant(&self, edits: &Edits, config: &Config) -> Vec<String> {
+    pub fn safety_relevant(&self, edits: &NeedEdits, config: &Config) -> Vec<String> {
         let changed = edits.list.iter().filter(|edit| edit.is_significant).flat_map(|edit| [edit.before, edit.after]);
         let needs = changed.chain(self.open_with(Action::MustUpdate).filter_map(|item| item.need));
         let mut ids: Vec<String> = needs
@@ -125,7 +125,8 @@ impl<'s> Missed<'s> {
 
 /// The targets whose values were edited along with those of a target that they depend on, if any other leads.
 fn followers<'s>(assessments: &'s [Assessment]) -> FxHashSet<&'s str> {
-    let with_values = || assessments.iter().filter(|assessment| assessment.subject.change.kind == Some(Kind::Value));
+    let with_values =
+        || assessments.iter().filter(|assessment| assessment.subject.change.kind == Some(NeedChangeKind::Value));
     let updated =
         with_values().flat_map(Assessment::flagged).filter(|item| item.verdict.updated && item.depends_on_target);
     let updated: FxHashSet<&str> = updated.map(|item| item.need.id.as_str()).collect();
@@ -145,20 +146,21 @@ fn advice(
     let to_update = open.iter().filter(|item| item.verdict.action() == Action::MustUpdate).count();
     let broken = faults.iter().filter(|fault| fault.kind.action() == Action::MustUpdate).count();
     let limits = &config.recommendation;
-    let because = |recommendation, cause: String| Advice { recommendation, cause };
-    let lowered = faults.iter().find(|fault| fault.kind == FaultKind::SafetyLowered);
+    let because = |recommendation, cause| Advice { recommendation, cause };
+    let lowered = faults.iter().find_map(|fault| match &fault.flaw {
+        Flaw::SafetyLowered(way) => {
+            Some(AdviceCause::SafetyLowered { id: fault.need.id.clone(), ways: vec![way.clone()] })
+        }
+        _ => None,
+    });
     let many = |limit: usize, recommendation| {
-        (to_update > limit).then(|| {
-            because(recommendation, format!("{} must be updated, more than {limit}", count(to_update, "item")))
-        })
+        (to_update > limit).then(|| because(recommendation, AdviceCause::ManyUpdates { count: to_update, limit }))
     };
     let overall = [
-        lowered.map(|fault| because(Recommendation::Escalate, fault.message.trim_end_matches('.').to_owned())),
+        lowered.map(|cause| because(Recommendation::Escalate, cause)),
         many(limits.escalate_above, Recommendation::Escalate),
         many(limits.proceed_up_to, Recommendation::Discuss),
-        (broken > 0).then(|| {
-            because(Recommendation::Discuss, format!("the branch brings in {} in links or IDs", count(broken, "fault")))
-        }),
+        (broken > 0).then(|| because(Recommendation::Discuss, AdviceCause::Faults { count: broken })),
     ];
     let each = assessments.iter().filter_map(|assessment| {
         let advice = assessment.summary(config).advice;
@@ -170,10 +172,10 @@ fn advice(
         overall.into_iter().flatten().chain(each).filter(|advice| advice.recommendation > Recommendation::Proceed);
     graver.min_by_key(|advice| std::cmp::Reverse(advice.recommendation)).unwrap_or_else(|| {
         let cause = match (assessments.len(), to_update, open.len()) {
-            (0, ..) => "no need changed in a way that affects others".to_owned(),
-            (_, 0, 0) => "nothing is left open".to_owned(),
-            (_, 0, _) => "nothing is known to be wrong, and the change is local".to_owned(),
-            _ => format!("the change is local, but {} must still be updated", count(to_update, "item")),
+            (0, ..) => AdviceCause::NoSignificantEdit,
+            (_, 0, 0) => AdviceCause::NothingOpen,
+            (_, 0, _) => AdviceCause::Local { to_update },
+            _ => AdviceCause::Unfinished { to_update },
         };
         because(Recommendation::Proceed, cause)
     })

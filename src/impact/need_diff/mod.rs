@@ -7,17 +7,18 @@ mod rewording;
 mod successors;
 mod token;
 
-pub use faults::{Fault, FaultKind, faults};
-pub use fields::{FieldEdit, significant_fields};
+#[cfg(test)]
+pub use faults::FaultKind;
+pub use faults::{Fault, Flaw, faults};
+pub use fields::{FieldEdit, counts, fields_of};
 pub use missed::{Missed, Outstanding};
 use rayon::prelude::*;
-pub use rewording::{Run, word_diff};
+pub use rewording::{WordRun, word_diff};
 use rustc_hash::FxHashMap;
 
-use super::need_change::{Change, Kind, Subject};
+use super::need_change::{ChangeOrigin, NeedChange, NeedChangeKind, Target};
 use crate::needs::{Direction, LinkGraph, Need, NeedIndex, NeedSet};
 use crate::project::Config;
-use crate::source::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum EditKind {
@@ -41,7 +42,7 @@ impl EditKind {
 }
 
 /// What happened to one need. A removed need is the same on both sides, and so is an added one that replaces none.
-pub struct Edit<'a> {
+pub struct NeedEdit<'a> {
     pub kind: EditKind,
     pub before: &'a Need,
     pub after: &'a Need,
@@ -52,17 +53,17 @@ pub struct Edit<'a> {
     pub is_significant: bool,
 }
 
-pub struct Edits<'a> {
+pub struct NeedEdits<'a> {
     pub old: &'a NeedSet,
     pub new: &'a NeedSet,
     /// Significant ones first, then by kind and ID.
-    pub list: Vec<Edit<'a>>,
+    pub list: Vec<NeedEdit<'a>>,
     pub removed: Vec<&'a Need>,
     /// For each need of the old set, its position now.
     positions: Vec<NeedIndex>,
 }
 
-impl<'a> Edits<'a> {
+impl<'a> NeedEdits<'a> {
     pub fn between(old: &'a NeedSet, new: &'a NeedSet, config: &Config) -> Self {
         let mut matches: Vec<Option<NeedIndex>> =
             old.needs.par_iter().map(|need| counterpart(old, need, new)).collect();
@@ -81,7 +82,7 @@ impl<'a> Edits<'a> {
             .zip(&matches)
             .filter_map(|(before, position)| edit_of(before, &new[(*position)?], (*position)?, &renames, config));
         let mut edits = Self { old, new, list: kept.collect(), removed: Vec::new(), positions: Vec::new() };
-        let whole = |kind, need, position| Edit {
+        let whole = |kind, need, position| NeedEdit {
             kind,
             before: need,
             after: need,
@@ -98,7 +99,7 @@ impl<'a> Edits<'a> {
         }
         for (position, before, after) in added {
             let fields = fields::differences(before, after, &renames, &config.diff);
-            edits.list.push(Edit { before, fields, ..whole(EditKind::Added, after, position) });
+            edits.list.push(NeedEdit { before, fields, ..whole(EditKind::Added, after, position) });
         }
         edits.list.sort_by_key(|edit| (!edit.is_significant, edit.kind, &edit.after.id, edit.position));
         edits
@@ -121,8 +122,8 @@ impl<'a> Edits<'a> {
     }
 
     /// One target for each significant edit.
-    pub fn subjects(&self, config: &Config) -> Vec<Subject<'a>> {
-        let subject = |edit: &Edit<'a>| Subject {
+    pub fn subjects(&self, config: &Config) -> Vec<Target<'a>> {
+        let subject = |edit: &NeedEdit<'a>| Target {
             position: edit.position,
             need: edit.after,
             before: edit.before,
@@ -132,34 +133,26 @@ impl<'a> Edits<'a> {
     }
 }
 
-impl Edit<'_> {
-    fn change(&self, config: &Config) -> Change {
-        let of_kind = |kind, description: String| Change {
-            kind: Some(kind),
-            description,
-            is_known_whole: true,
-            ..Change::default()
-        };
+impl NeedEdit<'_> {
+    fn change(&self, config: &Config) -> NeedChange {
+        let of_kind = |kind, origin| NeedChange { kind: Some(kind), origin, ..NeedChange::default() };
         match self.kind {
-            EditKind::Added if self.fields.is_empty() => of_kind(Kind::Addition, "added".to_owned()),
-            EditKind::Removed => of_kind(Kind::Removal, "removed".to_owned()),
+            EditKind::Added if self.fields.is_empty() => of_kind(NeedChangeKind::Addition, ChangeOrigin::Added),
+            EditKind::Removed => of_kind(NeedChangeKind::Removal, ChangeOrigin::Removed),
             EditKind::Renamed => {
                 let renamed_to = Some(self.after.id.to_string());
-                Change { renamed_to, ..of_kind(Kind::Removal, format!("renamed from {}", self.before.id)) }
+                NeedChange {
+                    renamed_to,
+                    ..of_kind(NeedChangeKind::Removal, ChangeOrigin::Renamed { from: self.before.id.clone() })
+                }
             }
             EditKind::Modified | EditKind::Moved | EditKind::Added => {
                 let significant: Vec<&FieldEdit> = self.fields.iter().filter(|field| field.is_significant).collect();
-                let names: Vec<&str> = significant.iter().map(|field| field.name.as_str()).collect();
-                let mut change = of_kind(Kind::Restructuring, format!("edited {}", names.join(", ")));
+                let fields = significant.iter().map(|field| field.name.clone()).collect();
+                let mut change = of_kind(NeedChangeKind::Restructuring, ChangeOrigin::Edited { fields });
                 rewording::describe(self.before, self.after, &significant, config, &mut change);
-                let pairs = change
-                    .values
-                    .iter()
-                    .filter_map(|value| Some(format!("{} to {}", value.old.text, value.new.as_ref()?.text)));
-                let pairs: Vec<String> = pairs.collect();
-                if !pairs.is_empty() {
-                    (change.kind, change.description) =
-                        (Some(Kind::Value), format!("{} ({})", text::some_of(&pairs, 5), change.description));
+                if change.values.iter().any(|value| value.new.is_some()) {
+                    change.kind = Some(NeedChangeKind::Value);
                 }
                 change
             }
@@ -195,7 +188,7 @@ fn edit_of<'a>(
     position: NeedIndex,
     renames: &FxHashMap<&str, &str>,
     config: &Config,
-) -> Option<Edit<'a>> {
+) -> Option<NeedEdit<'a>> {
     let fields = fields::differences(before, after, renames, &config.diff);
     let is_significant = fields.iter().any(|field| field.is_significant);
     // A need with no page stands in the export itself, and two exports always differ in name.
@@ -209,5 +202,12 @@ fn edit_of<'a>(
     } else {
         return None;
     };
-    Some(Edit { kind, before, after, position, fields, is_significant: is_significant || kind == EditKind::Renamed })
+    Some(NeedEdit {
+        kind,
+        before,
+        after,
+        position,
+        fields,
+        is_significant: is_significant || kind == EditKind::Renamed,
+    })
 }

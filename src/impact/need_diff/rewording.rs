@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
-use similar::{Algorithm, DiffTag};
 
 use super::FieldEdit;
-use super::token::{Token, tokens};
+use super::token::{ProseToken, tokens};
 use crate::impact::need_change::passage::passages;
-use crate::impact::need_change::{Change, ValueChange};
+use crate::impact::need_change::{NeedChange, ValueChange};
 use crate::needs::Need;
 use crate::project::Config;
+use crate::source::hunks;
 use crate::syntax::value::Value;
 use crate::syntax::wording::{Term, TermCache, words};
 
@@ -22,47 +22,29 @@ const MOST_PHRASES: usize = 60;
 
 /// A stretch of a word diff.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Run {
+pub enum WordRun {
     Kept(String),
     Removed(String),
     Added(String),
 }
 
-type Hunk = (Range<usize>, Range<usize>);
-
-/// The stretches of `old` that are replaced, each with what replaces it.
-fn hunks<T: Ord + std::hash::Hash>(old: &[T], new: &[T]) -> Vec<Hunk> {
-    let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
-    let middle = (head..old.len() - tail, head..new.len() - tail);
-    if middle.0.len().min(middle.1.len()) > MOST_ALIGNED {
-        return vec![middle];
-    }
-    let operations = similar::capture_diff_slices(Algorithm::Myers, old, new);
-    operations
-        .iter()
-        .filter(|operation| operation.tag() != DiffTag::Equal)
-        .map(|operation| (operation.old_range(), operation.new_range()))
-        .collect()
-}
-
-pub fn word_diff(before: &str, after: &str) -> Vec<Run> {
+pub fn word_diff(before: &str, after: &str) -> Vec<WordRun> {
     let [old, new] = [before, after].map(|text| text.split_whitespace().collect::<Vec<_>>());
     let (mut runs, mut done) = (Vec::new(), 0);
     let mut push =
-        |run: fn(String) -> Run, words: &[&str]| runs.extend((!words.is_empty()).then(|| run(words.join(" "))));
-    for (removed, added) in hunks(&old, &new) {
-        push(Run::Kept, &old[done..removed.start]);
+        |run: fn(String) -> WordRun, words: &[&str]| runs.extend((!words.is_empty()).then(|| run(words.join(" "))));
+    for (removed, added) in hunks(&old, &new, MOST_ALIGNED) {
+        push(WordRun::Kept, &old[done..removed.start]);
         done = removed.end;
-        push(Run::Removed, &old[removed]);
-        push(Run::Added, &new[added]);
+        push(WordRun::Removed, &old[removed]);
+        push(WordRun::Added, &new[added]);
     }
-    push(Run::Kept, &old[done..]);
+    push(WordRun::Kept, &old[done..]);
     runs
 }
 
 /// Fills in the values, phrases and words that the edits of `fields` change.
-pub fn describe(before: &Need, after: &Need, fields: &[&FieldEdit], config: &Config, change: &mut Change) {
+pub fn describe(before: &Need, after: &Need, fields: &[&FieldEdit], config: &Config, change: &mut NeedChange) {
     for field in fields {
         // A safety level is no value that others copy; lowering it has a rule of its own.
         if config.safety.fields.iter().any(|name| name.eq_ignore_ascii_case(&field.name)) {
@@ -86,11 +68,11 @@ pub fn describe(before: &Need, after: &Need, fields: &[&FieldEdit], config: &Con
     change.removed_phrases.truncate(MOST_PHRASES);
 }
 
-fn pair_values(old: &[Token], new: &[Token], pairs: &mut Vec<ValueChange>) {
-    let keys = |tokens: &[Token]| tokens.iter().map(|token| token.key.clone()).collect::<Vec<_>>();
+fn pair_values(old: &[ProseToken], new: &[ProseToken], pairs: &mut Vec<ValueChange>) {
+    let keys = |tokens: &[ProseToken]| tokens.iter().map(|token| token.key.clone()).collect::<Vec<_>>();
     let (old_keys, new_keys) = (keys(old), keys(new));
-    let (mut gone, mut come): (Vec<&Token>, Vec<&Token>) = Default::default();
-    for (removed, added) in hunks(&old_keys, &new_keys) {
+    let (mut gone, mut come): (Vec<&ProseToken>, Vec<&ProseToken>) = Default::default();
+    for (removed, added) in hunks(&old_keys, &new_keys, MOST_ALIGNED) {
         if let ([old], [new]) = (&old[removed.clone()], &new[added.clone()])
             && (old.value.is_some() || new.value.is_some())
             && let (Some(old_name), Some(new_name)) = (old.as_name(), new.as_name())
@@ -102,13 +84,14 @@ fn pair_values(old: &[Token], new: &[Token], pairs: &mut Vec<ValueChange>) {
             continue;
         }
         let is_swap = removed.len() <= 2 && added.len() <= 2;
-        let mut candidates: Vec<&Token> = values_not_in(&new[added.clone()], &old_keys[removed.clone()]).collect();
+        let mut candidates: Vec<&ProseToken> = values_not_in(&new[added.clone()], &old_keys[removed.clone()]).collect();
         for token in values_not_in(&old[removed], &new_keys[added]).take(MOST_VALUES) {
             let has_moved = !is_swap && count(&new_keys, &token.key) >= count(&old_keys, &token.key);
             if has_moved {
                 continue;
             }
-            let replaces = |other: &&Token| if is_swap { token.is_like(other) } else { token.measures_the_same(other) };
+            let replaces =
+                |other: &&ProseToken| if is_swap { token.is_like(other) } else { token.measures_the_same(other) };
             match candidates.iter().position(replaces) {
                 Some(at) => pairs.extend(replacement(token, Some(candidates.remove(at)))),
                 None if !new_keys.contains(&token.key) => gone.push(token),
@@ -128,13 +111,14 @@ fn pair_values(old: &[Token], new: &[Token], pairs: &mut Vec<ValueChange>) {
 }
 
 /// The values that the text still has, but no longer after the same words: `within 50 ms (was 100 ms)`.
-fn displaced(old: &[Token], new: &[Token]) -> Vec<ValueChange> {
+fn displaced(old: &[ProseToken], new: &[ProseToken]) -> Vec<ValueChange> {
     const LEAD: usize = 3;
-    let has = |tokens: &[Token], token: &Token| tokens.iter().any(|other| other.key == token.key);
-    let lead = |tokens: &'_ [Token], at: usize| -> Vec<String> {
+    let has = |tokens: &[ProseToken], token: &ProseToken| tokens.iter().any(|other| other.key == token.key);
+    let lead = |tokens: &'_ [ProseToken], at: usize| -> Vec<String> {
         tokens[at.saturating_sub(LEAD)..at].iter().map(|token| token.key.clone()).collect()
     };
-    let values = |tokens: &[Token]| (1..tokens.len()).filter(|at| tokens[*at].has_unit()).take(MOST_VALUES).collect();
+    let values =
+        |tokens: &[ProseToken]| (1..tokens.len()).filter(|at| tokens[*at].has_unit()).take(MOST_VALUES).collect();
     let (before, after): (Vec<usize>, Vec<usize>) = (values(old), values(new));
     let replaced = |from: usize| {
         let token = Some(&old[from]).filter(|token| has(new, token))?;
@@ -147,11 +131,11 @@ fn displaced(old: &[Token], new: &[Token]) -> Vec<ValueChange> {
     before.into_iter().filter_map(replaced).collect()
 }
 
-fn values_not_in<'t>(tokens: &'t [Token], keys: &'t [String]) -> impl Iterator<Item = &'t Token> {
+fn values_not_in<'t>(tokens: &'t [ProseToken], keys: &'t [String]) -> impl Iterator<Item = &'t ProseToken> {
     tokens.iter().filter(|token| token.value.is_some() && !keys.contains(&token.key))
 }
 
-fn replacement(old: &Token, new: Option<&Token>) -> Option<ValueChange> {
+fn replacement(old: &ProseToken, new: Option<&ProseToken>) -> Option<ValueChange> {
     Some(ValueChange {
         old: old.value.clone()?,
         new: new.and_then(|new| new.value.clone()),
@@ -165,7 +149,7 @@ fn count(keys: &[String], key: &str) -> usize {
 }
 
 /// Each pair of neighbouring words that the need no longer has, and a word that it loses in a small edit.
-fn removed_phrases(field: &FieldEdit, after: &Need, change: &mut Change) {
+fn removed_phrases(field: &FieldEdit, after: &Need, change: &mut NeedChange) {
     let mut cache = TermCache::default();
     let mut located = |text: &str| {
         words(text)
@@ -175,7 +159,7 @@ fn removed_phrases(field: &FieldEdit, after: &Need, change: &mut Change) {
     let ((old, old_spans), (new, new_spans)) = (located(&field.before), located(&field.after));
     let remaining: Vec<Term> = passages(after).flat_map(|passage| located(passage.body()).0).collect();
     let remaining_pairs: FxHashSet<&[Term]> = remaining.windows(2).collect();
-    for (removed, added) in hunks(&old, &new) {
+    for (removed, added) in hunks(&old, &new, MOST_ALIGNED) {
         let edited = old_spans[removed.clone()]
             .iter()
             .map(|span| &field.before[span.clone()])
@@ -206,7 +190,7 @@ mod tests {
             is_significant: true,
             follows_rename: false,
         };
-        let mut change = Change::default();
+        let mut change = NeedChange::default();
         describe(&old, &new, &[&field], &Config::default(), &mut change);
         change
             .values

@@ -7,7 +7,7 @@ use crate::syntax::value::{Quantity, Value, is_plural};
 use crate::syntax::wording::{Term, is_stop_word, term, words};
 
 /// A quantity, or a word with no punctuation around it.
-pub struct Token {
+pub struct ProseToken {
     /// Equal for two spellings of one quantity.
     pub key: String,
     pub value: Option<Value>,
@@ -17,9 +17,9 @@ pub struct Token {
     follows_closely: bool,
 }
 
-pub fn tokens(passage: Passage) -> Vec<Token> {
+pub fn tokens(passage: Passage) -> Vec<ProseToken> {
     let text = &passage.text;
-    let token = |key, span: Range<usize>, value: Option<Value>| Token {
+    let token = |key, span: Range<usize>, value: Option<Value>| ProseToken {
         key,
         sentence: value.as_ref().map(|_| nearby(text, &span)).unwrap_or_default(),
         counted: value.as_ref().filter(|value| value.is_bare_number()).and_then(|_| counted(&text[span.end..])),
@@ -58,7 +58,7 @@ pub fn tokens(passage: Passage) -> Vec<Token> {
     all
 }
 
-impl Token {
+impl ProseToken {
     /// Takes in the level or version that completes an acronym, if `next` is one: `ASIL B`, `TLS 1.2`.
     fn absorb(&mut self, next: &Self) -> bool {
         let is_acronym = self.value.is_some() && self.key.chars().all(|c| c.is_ascii_uppercase());

@@ -1,110 +1,109 @@
 //! What a reviewer should see done. The list grows with the level, and names what the change really touches.
 
-use super::{Brief, ChangedFile, Effect, Kind, sorted};
+use super::{Brief, ChangedFile, RiskyKind};
+use crate::code::diff::Effect;
 use crate::code::owners::Owners;
+use crate::impact::breaking::BreachRule;
 use crate::impact::risk::Level;
 use crate::impact::signals::Area;
-use crate::source::text;
+use crate::source::text::sorted;
 
-const MOST_NAMED: usize = 4;
-
-fn some<T: AsRef<str> + Ord>(names: impl IntoIterator<Item = T>) -> String {
-    text::some_of(&sorted(names), MOST_NAMED)
+/// One kind of thing to do before a merge, or in a rollback.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Duty {
+    Explain,
+    RunTests,
+    AddTest,
+    CheckConsumers,
+    UpdateCallers,
+    OfferMigration,
+    TryMigration,
+    Document,
+    CheckDocumentation,
+    AssessSafety,
+    /// With the people who own those domains.
+    TellDomains(Vec<String>),
+    PlanRollback,
+    ReviewSecurity,
+    MeetOwners,
+    StageRollout,
+    UpdateRunbook,
+    Announce,
+    ReverseMigration,
+    RestoreBackup,
+    RestoreSettings,
+    CheckOldContract,
 }
 
-/// `lead` and `names` as a sentence; nothing if there are no names.
-fn naming(lead: &str, names: String) -> Option<String> {
-    (!names.is_empty()).then(|| format!("{lead} {names}."))
+/// A duty, and the files, symbols or people that it is about.
+pub type Task = (Duty, Vec<String>);
+
+/// The task, if there is anything for it to be about.
+fn about<T: ToString>(duty: Duty, names: impl IntoIterator<Item = T>) -> Option<Task> {
+    let names = sorted(names.into_iter().map(|name| name.to_string()));
+    (!names.is_empty()).then_some((duty, names))
 }
 
-pub fn write(brief: &Brief, owners: &Owners, safety_relevant: &[String]) -> Vec<String> {
-    let files: Vec<&ChangedFile> = brief.files.iter().filter(|file| file.effect != Effect::Cosmetic).collect();
-    let mut items = Vec::new();
-    if !brief.files.is_empty() {
-        items.push(Some("The description says why the change is made.".to_owned()));
-    }
-    let untested = files.iter().filter(|file| file.is_product && file.tests.is_empty()).map(|file| file.path());
-    items.push(naming("These tests pass:", some(files.iter().flat_map(|file| &file.tests))));
-    items.push(naming("A test covers the change to", some(untested)));
+/// The checklist for the level of `brief`.
+pub fn write(brief: &Brief, owners: &Owners, safety_relevant: &[String]) -> Vec<Task> {
+    let files = || brief.files.iter().filter(|file| file.effect != Effect::Cosmetic);
+    let paths =
+        |is_chosen: fn(&ChangedFile) -> bool| files().filter(move |file| is_chosen(file)).map(ChangedFile::path);
+    let altered = || files().filter(|file| file.changes_behaviour());
+    let people = sorted(files().flat_map(|file| owners.of(file.path())).cloned());
+    let mut tasks = vec![
+        brief.files.first().map(|_| (Duty::Explain, Vec::new())),
+        about(Duty::RunTests, files().flat_map(|file| &file.tests)),
+        about(Duty::AddTest, paths(|file| file.is_product && file.tests.is_empty())),
+    ];
     if brief.risk.level >= Level::Medium {
-        items.extend(compatibility(brief, &files));
+        tasks.extend([
+            about(Duty::CheckConsumers, altered().flat_map(|file| &file.direct_consumers)),
+            about(Duty::UpdateCallers, brief.callers().map(|caller| format!("{}:{}", caller.file, caller.line))),
+            about(Duty::OfferMigration, brief.breaking().map(|change| &change.symbol)),
+            about(Duty::TryMigration, paths(|file| file.is(RiskyKind::Migration))),
+            about(Duty::Document, brief.user_facing().map(|change| &change.symbol))
+                .or_else(|| about(Duty::CheckDocumentation, paths(ChangedFile::changes_behaviour))),
+        ]);
     }
     if brief.risk.level >= Level::High {
-        items.push(naming("A safety engineer has assessed", some(safety_relevant)));
-        items.extend(coordination(brief, &files, owners).into_iter().filter(|_| !files.is_empty()));
+        tasks.push(about(Duty::AssessSafety, safety_relevant));
+    }
+    if brief.risk.level >= Level::High && files().next().is_some() {
+        let domains = brief.domains.iter().chain(altered().flat_map(|file| &file.shared_by));
+        let signalled =
+            brief.signals.iter().filter(|signal| signal.area == Area::Security).map(|signal| signal.file.as_str());
+        tasks.extend([
+            about(Duty::TellDomains(people.clone()), domains.chain(brief.consumers.iter().map(|used| &used.consumer))),
+            Some((Duty::PlanRollback, Vec::new())),
+            about(Duty::ReviewSecurity, paths(|file| file.is(RiskyKind::Security)).chain(signalled))
+                .or_else(|| about(Duty::ReviewSecurity, paths(|file| file.is_contract || file.is_risky()))),
+        ]);
     }
     if brief.risk.level == Level::Critical {
-        items.extend(release(brief, &files, owners));
+        tasks.extend([
+            Some((Duty::MeetOwners, people)),
+            Some((Duty::StageRollout, brief.deploy_order.iter().map(|(name, _)| name.clone()).collect())),
+            Some((Duty::UpdateRunbook, paths(ChangedFile::is_risky).map(str::to_owned).collect())),
+            about(Duty::Announce, &brief.domains),
+        ]);
     }
-    items.into_iter().flatten().collect()
-}
-
-fn compatibility(brief: &Brief, files: &[&ChangedFile]) -> [Option<String>; 5] {
-    let consumers = files.iter().filter(|file| file.changes_behaviour()).flat_map(|file| &file.direct_consumers);
-    let callers = brief.callers().map(|caller| format!("{}:{}", caller.file, caller.line));
-    let migrations = files.iter().filter(|file| file.is(Kind::Migration)).map(|file| file.path());
-    [
-        naming("The change is compatible with its consumers:", some(consumers)),
-        naming("The callers left as they were are updated:", some(callers)),
-        naming("Users have a migration path for", some(brief.breaking().map(|(change, _)| &change.symbol))),
-        naming("The migration was tried on a copy of real data:", some(migrations)),
-        naming("The documentation and the changelog cover", some(brief.user_facing().map(|change| &change.symbol)))
-            .or_else(|| {
-                naming(
-                    "The documentation is still true for",
-                    some(files.iter().filter(|file| file.changes_behaviour()).map(|file| file.path())),
-                )
-            }),
-    ]
-}
-
-fn coordination(brief: &Brief, files: &[&ChangedFile], owners: &Owners) -> [Option<String>; 3] {
-    let sharing = files.iter().filter(|file| file.changes_behaviour()).flat_map(|file| &file.shared_by);
-    let domains = some(brief.domains.iter().chain(sharing).chain(brief.consumers.iter().map(|used| &used.consumer)));
-    let people = some(files.iter().flat_map(|file| owners.of(file.path())));
-    let sensitive = files.iter().filter(|file| file.is(Kind::Security)).map(|file| file.path());
-    let signalled =
-        brief.signals.iter().filter(|signal| signal.area == Area::Security).map(|signal| signal.file.as_str());
-    let exposed = files.iter().filter(|file| file.is_contract || file.is_risky()).map(|file| file.path());
-    [
-        naming(
-            "These domains were told:",
-            if people.is_empty() || domains.is_empty() { domains } else { format!("{domains} ({people})") },
-        ),
-        Some("The rollback plan is written down.".to_owned()),
-        naming(
-            "A security reviewer has read",
-            Some(some(sensitive.chain(signalled))).filter(|names| !names.is_empty()).unwrap_or_else(|| some(exposed)),
-        ),
-    ]
-}
-
-fn release(brief: &Brief, files: &[&ChangedFile], owners: &Owners) -> [Option<String>; 4] {
-    let people = some(files.iter().flat_map(|file| owners.of(file.path())));
-    let order: Vec<&str> = brief.deploy_order.iter().map(|(name, _)| name.as_str()).collect();
-    let risky = some(files.iter().filter(|file| file.is_risky()).map(|file| file.path()));
-    [
-        naming("A synchronous review was held with", if people.is_empty() { "the owners".to_owned() } else { people }),
-        naming("The rollout is staged, in the order", order.join(", "))
-            .or(Some("The rollout is staged, with a signal to stop on.".to_owned())),
-        naming("The runbook covers a failure of", if risky.is_empty() { "this change".to_owned() } else { risky }),
-        naming("The change is announced to the users of", some(&brief.domains)),
-    ]
+    tasks.into_iter().flatten().collect()
 }
 
 /// What a revert alone does not undo.
-pub fn rollback(brief: &Brief) -> Vec<String> {
-    let lost =
-        brief.breaking().filter(|(_, breach)| breach.rule == "destructive_sql").map(|(change, _)| &change.symbol);
-    let migrations = brief.files.iter().filter(|file| file.is(Kind::Migration)).map(ChangedFile::path);
-    let keys =
-        brief.breaking().filter(|(_, breach)| breach.rule.starts_with("config_key")).map(|(change, _)| &change.symbol);
-    let followers = brief.consumers.iter().filter(|used| used.breaks).map(|used| &used.consumer);
-    let notes = [
-        naming("A revert does not undo the migration; run the way back of", some(migrations)),
-        naming("Only a backup brings back the data of", some(lost)),
-        naming("Restore the old settings for", some(keys)),
-        naming("Check that the old contract still serves", some(followers)),
+pub fn rollback(brief: &Brief) -> Vec<Task> {
+    let broken_by = |rules: &'static [BreachRule]| {
+        brief.breaking().filter(move |change| change.is_by(rules)).map(|change| &change.symbol)
+    };
+    let tasks = [
+        about(
+            Duty::ReverseMigration,
+            brief.files.iter().filter(|file| file.is(RiskyKind::Migration)).map(ChangedFile::path),
+        ),
+        about(Duty::RestoreBackup, broken_by(&[BreachRule::DestructiveSql])),
+        about(Duty::RestoreSettings, broken_by(&[BreachRule::ConfigKeyRemoved, BreachRule::ConfigKeyRetyped])),
+        about(Duty::CheckOldContract, brief.consumers.iter().filter(|used| used.breaks).map(|used| &used.consumer)),
     ];
-    notes.into_iter().flatten().collect()
+    tasks.into_iter().flatten().collect()
 }

@@ -2,14 +2,17 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Brief, Edit, Effect, Inputs, sorted};
-use crate::code::contracts::Format;
+use super::Brief;
+use crate::code::contracts::ContractFormat;
+use crate::code::diff::Effect;
 use crate::code::imports::ImportGraph;
-use crate::code::paths;
 use crate::impact::breaking::Verb;
+use crate::impact::changed::{Inputs, ReviewedFile};
 use crate::impact::signals::Area;
 use crate::source::search::{Pattern, compile};
+use crate::source::text::sorted;
 use crate::source::{FileChange, FileChangeKind};
+use crate::syntax::FileRole;
 use crate::syntax::language::Language;
 
 /// A helper that fewer files import is no more risky than other code.
@@ -17,7 +20,7 @@ const FEWEST_USERS_OF_A_HELPER: usize = 2;
 
 /// The kinds of file where a small change does much harm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum RiskyKind {
     Entity,
     Repository,
     Controller,
@@ -29,7 +32,7 @@ pub enum Kind {
     SharedHelper,
 }
 
-impl Kind {
+impl RiskyKind {
     pub fn label(self) -> &'static str {
         match self {
             Self::Entity => "entity",
@@ -51,7 +54,7 @@ pub struct ChangedFile {
     pub domain: String,
     pub is_product: bool,
     pub effect: Effect,
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<RiskyKind>,
     /// It holds routes, a schema, or public names that the change alters.
     pub is_contract: bool,
     /// Its own domain and those of its direct consumers, if that makes several.
@@ -63,18 +66,18 @@ pub struct ChangedFile {
 }
 
 impl ChangedFile {
-    pub fn of(edit: &Edit, inputs: &Inputs, brief: &Brief) -> Self {
+    pub fn of(edit: &ReviewedFile, inputs: &Inputs, brief: &Brief) -> Self {
         let later = &brief.changes[brief.changes.partition_point(|change| *change.file < *edit.path())..];
         let changes = || later.iter().take_while(|change| change.file == edit.path());
         let weakens = brief.signals.iter().any(|signal| signal.file == edit.path() && signal.area == Area::Security);
         let effect = match edit.effect {
-            _ if changes().any(|change| change.breach.is_some()) => Effect::Behaviour,
-            Effect::Additive if weakens && edit.file.kind != FileChangeKind::Added => Effect::Behaviour,
+            _ if changes().any(|change| change.rule().is_some()) => Effect::Behaviour,
+            Effect::Additive if weakens && edit.change.kind != FileChangeKind::Added => Effect::Behaviour,
             effect => effect,
         };
-        let [direct_consumers, indirect_consumers, tests] = match edit.file.kind {
+        let [direct_consumers, indirect_consumers, tests] = match edit.change.kind {
             _ if Language::of(edit.path()).is_none() => consumers(edit.path(), inputs.new_imports),
-            FileChangeKind::Deleted => consumers(edit.path(), (inputs.old_imports)()),
+            FileChangeKind::Deleted => consumers(edit.path(), inputs.branch.old.imports()),
             _ => consumers(edit.path(), inputs.new_imports),
         };
         let domains = direct_consumers
@@ -84,14 +87,16 @@ impl ChangedFile {
         let shared_by = Some(sorted(domains.chain([edit.place.domain.clone()]))).filter(|domains| domains.len() > 1);
         let mut kinds = kinds(edit);
         kinds.retain(|kind| {
-            *kind != Kind::SharedHelper || direct_consumers.len() >= FEWEST_USERS_OF_A_HELPER || shared_by.is_some()
+            *kind != RiskyKind::SharedHelper
+                || direct_consumers.len() >= FEWEST_USERS_OF_A_HELPER
+                || shared_by.is_some()
         });
         let is_contract = edit.place.is_contract
-            || is_schema(edit)
+            || edit.is_schema()
             || declares_routes(edit)
             || changes().any(|change| change.verb != Verb::Reworked);
         Self {
-            file: edit.file.clone(),
+            file: edit.change.clone(),
             layer: edit.place.layer.clone(),
             domain: edit.place.domain.clone(),
             is_product: edit.place.is_product,
@@ -110,7 +115,7 @@ impl ChangedFile {
     }
 
     /// Whether it is of `kind`, and more than its looks changed.
-    pub fn is(&self, kind: Kind) -> bool {
+    pub fn is(&self, kind: RiskyKind) -> bool {
         self.kinds.contains(&kind) && self.effect != Effect::Cosmetic
     }
 
@@ -131,7 +136,7 @@ fn consumers(file: &str, imports: &ImportGraph) -> [Vec<String>; 3] {
         let importers = level.iter().flat_map(|file| imports.importers_of(file)).filter(|edge| seen.insert(&edge.from));
         let importers: Vec<String> = importers.map(|edge| edge.from.to_string()).collect();
         tests.extend(importers.iter().filter(|file| imports.is_test(file)).cloned());
-        sorted(importers.into_iter().filter(|file| !paths::is_test(file)))
+        sorted(importers.into_iter().filter(|file| !FileRole::of(file).is_test()))
     };
     let direct = next_level(&[file.to_owned()]);
     let indirect = next_level(&direct);
@@ -139,53 +144,41 @@ fn consumers(file: &str, imports: &ImportGraph) -> [Vec<String>; 3] {
     [direct, indirect, sorted(tests)]
 }
 
-pub fn is_schema(edit: &Edit) -> bool {
-    let mut formats =
-        [&edit.old, &edit.new].into_iter().flat_map(|side| &side.contract).map(|contract| contract.format);
-    formats.any(|format| matches!(format, Format::OpenApi | Format::JsonSchema | Format::Protobuf))
-}
-
-fn declares_routes(edit: &Edit) -> bool {
-    let contracts = [&edit.old, &edit.new]
+fn declares_routes(edit: &ReviewedFile) -> bool {
+    let contracts = edit
+        .sides()
         .into_iter()
-        .flat_map(|side| &side.contract)
-        .filter(|contract| contract.format == Format::Code);
-    contracts.flat_map(|contract| &contract.elements).any(|element| element.kind == crate::code::contracts::Kind::Route)
+        .flat_map(|side| side.contract())
+        .filter(|contract| contract.format == ContractFormat::Code);
+    contracts
+        .flat_map(|contract| &contract.elements)
+        .any(|element| element.kind == crate::code::contracts::ElementKind::Route)
 }
 
-pub fn is_named_as_migration(file: &str) -> bool {
-    static PATH: Pattern = Pattern::new(|| {
-        compile(
-            r"(?i)(?:^|/)(?:(?:migrations?|migrate|alembic|db/changelog)/(?:.*/)?(?:[^/]*\d[^/]*\.\w+|[^/]*\.sql)|V\d[\d_.]*__\w+\.sql)$",
-        )
-    });
-    PATH.is_match(file)
-}
-
-fn kinds(edit: &Edit) -> Vec<Kind> {
+fn kinds(edit: &ReviewedFile) -> Vec<RiskyKind> {
     /// Each kind with what its path, in lower case with `_` between words, or else its code must match.
-    static SIGNS: std::sync::LazyLock<Vec<(Kind, regex::Regex, regex::Regex)>> = std::sync::LazyLock::new(|| {
+    static SIGNS: std::sync::LazyLock<Vec<(RiskyKind, regex::Regex, regex::Regex)>> = std::sync::LazyLock::new(|| {
         const NEVER: &str = r"\b\B";
         let signs = [
             (
-                Kind::Entity,
+                RiskyKind::Entity,
                 r"(?:^|[/_.])entit(?:y|ies)[/.]|(?:^|/)models?(?:/|\.py$)",
                 r"@Entity\b|\(\s*(?:models|db)\.Model\b|\b__tablename__\b|\btable\s*=\s*True\b|\bgorm\.Model\b|\bDeriveEntityModel\b",
             ),
             (
-                Kind::Repository,
+                RiskyKind::Repository,
                 r"[/_.](?:repositories|dao)[/.]|\w[_.](?:repository|repo)\.|/repository/",
                 r"\b(?:interface|trait)\s+\w*Repository\b",
             ),
-            (Kind::Controller, r"(?:^|/)controllers?/", r"@(?:Rest)?Controller\b"),
-            (Kind::Dto, r"(?:^|[/_.])(?:dtos?|serializers?)[/.]|(?:^|/)schemas(?:\.py$|/)", NEVER),
+            (RiskyKind::Controller, r"(?:^|/)controllers?/", r"@(?:Rest)?Controller\b"),
+            (RiskyKind::Dto, r"(?:^|[/_.])(?:dtos?|serializers?)[/.]|(?:^|/)schemas(?:\.py$|/)", NEVER),
             (
-                Kind::Security,
+                RiskyKind::Security,
                 r"(?:^|[/_.-])(?:security|cors|csp|rbac|acl|permissions)(?:[_.-](?:config\w*|settings|policy|rules))?\.\w+$|(?:^|[/_.-])(?:o?auth\w*|jwt|tls|ssl|security)[/_.-](?:config\w*|settings|polic\w+)[/.]|(?:^|/)config\w*/(?:o?auth|jwt|tls|ssl|security)[/.]",
                 r"@EnableWebSecurity\b|\bSecurityFilterChain\b",
             ),
-            (Kind::Event, r"(?:^|[/_.])events?[/.]", NEVER),
-            (Kind::SharedHelper, r"(?:^|[/_.])(?:utils?|helpers?|common|shared)[/.]", NEVER),
+            (RiskyKind::Event, r"(?:^|[/_.])events?[/.]", NEVER),
+            (RiskyKind::SharedHelper, r"(?:^|[/_.])(?:utils?|helpers?|common|shared)[/.]", NEVER),
         ];
         signs.map(|(kind, path, code)| (kind, compile(path), compile(code))).into()
     });
@@ -196,17 +189,23 @@ fn kinds(edit: &Edit) -> Vec<Kind> {
     });
     static HUMP: Pattern = Pattern::new(|| compile("([a-z])([A-Z])"));
     match edit.path() {
-        file if WORKFLOW.is_match(file) => return vec![Kind::Workflow],
+        file if WORKFLOW.is_match(file) => return vec![RiskyKind::Workflow],
         _ if !edit.place.is_product => return Vec::new(),
-        _ if edit.is_migration() => return vec![Kind::Migration],
+        _ if edit.new.is_migration() => return vec![RiskyKind::Migration],
         _ => {}
     }
     let (words, is_code) =
         (HUMP.replace_all(edit.path(), "${1}_$2").to_lowercase(), Language::of(edit.path()).is_some());
-    let applies = |(kind, path, code): &&(Kind, regex::Regex, regex::Regex)| match kind {
-        _ if !is_code => path.is_match(&words) && (*kind == Kind::Security || *kind == Kind::Event && is_schema(edit)),
-        Kind::Controller if declares_routes(edit) => true,
-        _ => path.is_match(&words) || code.is_match(&edit.new.bare) || code.is_match(&edit.old.bare),
+    let applies = |(kind, path, code): &&(RiskyKind, regex::Regex, regex::Regex)| match kind {
+        _ if !is_code => {
+            path.is_match(&words) && (*kind == RiskyKind::Security || *kind == RiskyKind::Event && edit.is_schema())
+        }
+        RiskyKind::Controller if declares_routes(edit) => true,
+        _ => {
+            path.is_match(&words)
+                || code.is_match(edit.new.code_without_strings())
+                || code.is_match(edit.old.code_without_strings())
+        }
     };
     SIGNS.iter().filter(applies).map(|(kind, ..)| *kind).collect()
 }

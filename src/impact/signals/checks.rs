@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Area, Hit, Signal};
+use super::{Area, Concern, Hit, Signal, SignalRule};
 use crate::code::contracts;
-use crate::code::contracts::Version;
-use crate::impact::review::Edit;
-use crate::source::search::{Pattern, compile, has_word};
+use crate::code::diff::DiffSide;
+use crate::impact::changed::ReviewedFile;
+use crate::source::search::{Pattern, compile, has_word, matches};
 use crate::source::text;
 use crate::syntax::language::Language;
 
@@ -24,34 +24,32 @@ static CHECK: Pattern = Pattern::new(|| {
 });
 
 /// Each check with the function that holds it.
-fn checks(version: &Version) -> Vec<(&str, Hit)> {
+fn checks(version: &DiffSide) -> Vec<(&str, Hit)> {
     static DECLARES: Pattern = Pattern::new(|| {
         compile(r"^\s*(?:import|from|use|export \{|\w+,$)|\brequire\(|\b(?:def|fn|func|function|class)\s+$")
     });
     let mut checks = Vec::new();
-    for (line, found) in contracts::matches(&CHECK, &version.bare) {
+    for (line, found) in matches(&CHECK, version.code_without_strings()) {
         let (start, name) = (found.get_match().start(), found[0].trim_end_matches(['(', ',', ' ']));
         let function = version.function_at(start);
         let whole_line = version.line(line);
         let is_declaration = function.is_some_and(|function| function.name == name && function.line == line)
             || function.is_none() && DECLARES.is_match(whole_line);
-        let (rule, what) = match found.name("auth") {
-            Some(_) => ("auth_check_removed", "An authentication or permission check"),
-            None => ("validation_removed", "A validation check"),
-        };
         let holder = function.map_or("", |function| function.name.as_str());
-        let reason = format!(
-            "{what} ({name}) is gone{}{holder}: check that something else does its job",
-            if holder.is_empty() { "" } else { " from " }
-        );
-        checks.extend((!is_declaration).then(|| (holder, Hit { rule, subject: text::collapse(name), line, reason })));
+        let concern = match found.name("auth") {
+            Some(_) => Concern::AuthCheckRemoved { function: holder.to_owned() },
+            None => Concern::ValidationRemoved { function: holder.to_owned() },
+        };
+        if !is_declaration {
+            checks.push((holder, Hit { concern, subject: text::collapse(name), line }));
+        }
     }
     checks
 }
 
 /// The checks that a function lost while it stayed, unless it now calls something that has them.
-pub fn removed(edits: &[&Edit]) -> Vec<Signal> {
-    let edits: Vec<&Edit> = edits.iter().copied().filter(|edit| Language::of(edit.path()).is_some()).collect();
+pub fn removed(edits: &[&ReviewedFile]) -> Vec<Signal> {
+    let edits: Vec<&ReviewedFile> = edits.iter().copied().filter(|edit| Language::of(edit.path()).is_some()).collect();
     let after: Vec<Vec<(&str, Hit)>> = edits.iter().map(|edit| checks(&edit.new)).collect();
     let mut signals = Vec::new();
     for (edit, kept) in edits.iter().zip(&after) {
@@ -63,41 +61,39 @@ pub fn removed(edits: &[&Edit]) -> Vec<Signal> {
             *count -= 1;
             let Some(function) = (*count < 0).then(|| survivor(edit, holder, hit)).flatten() else { continue };
             let is_delegated = after.iter().flatten().any(|(other, moved)| {
-                moved.rule == hit.rule && other != holder && !other.is_empty() && has_word(function.1, other)
+                moved.concern.rule() == hit.concern.rule()
+                    && other != holder
+                    && !other.is_empty()
+                    && has_word(function.1, other)
             });
             let is_replaced = kept.iter().any(|(other, new)| {
-                other == holder && new.rule == hit.rule && hit.rule == "validation_removed" && edit.wrote(new.line)
+                other == holder
+                    && new.concern == hit.concern
+                    && hit.concern.rule() == SignalRule::ValidationRemoved
+                    && edit.wrote(new.line)
             });
             if !is_delegated && !is_replaced {
-                let signal = Hit { subject: hit.subject.clone(), reason: hit.reason.clone(), ..*hit }.signal(
-                    Area::Security,
-                    &edit.file.old_path,
-                    &edit.old,
-                );
+                let signal = hit.clone().signal(Area::Security, &edit.change.old_path, &edit.old);
                 signals.push(Signal { file: edit.path().to_owned(), line: function.0, ..signal });
             }
         }
     }
-    signals.dedup_by(|a, b| (a.rule, &a.file, a.line) == (b.rule, &b.file, b.line));
+    signals.dedup_by(|a, b| (a.concern.rule(), &a.file, a.line) == (b.concern.rule(), &b.file, b.line));
     signals
 }
 
 /// The line and the code of what held a check, if the branch kept it.
-fn survivor<'a>(edit: &'a Edit, holder: &str, check: &Hit) -> Option<(u32, &'a str)> {
+fn survivor<'a>(edit: &'a ReviewedFile, holder: &str, check: &Hit) -> Option<(u32, &'a str)> {
     if !holder.is_empty() {
-        let function = edit.new.symbols.iter().find(|symbol| symbol.name == holder && symbol.kind.is_callable())?;
-        return Some((function.line, edit.new.bare.get(function.bytes.clone())?));
+        let function = edit.new.symbols().iter().find(|symbol| symbol.name == holder && symbol.kind.is_callable())?;
+        return Some((function.line, edit.new.code_without_strings().get(function.bytes.clone())?));
     }
     // Outside functions, a check belongs to the route that it follows.
-    let routes = |version: &'a Version| {
-        version
-            .contract
-            .iter()
-            .flat_map(|contract| &contract.elements)
-            .filter(|element| element.kind == contracts::Kind::Route)
+    let routes = |version: &'a DiffSide| {
+        version.elements().iter().filter(|element| element.kind == contracts::ElementKind::Route)
     };
     match routes(&edit.old).rfind(|route| route.line <= check.line) {
         Some(old) => routes(&edit.new).find(|new| new.name == old.name).map(|new| (new.line, "")),
-        None => Some((check.line.min(edit.new.text.lines().count() as u32), "")).filter(|(line, _)| *line > 0),
+        None => Some((check.line.min(edit.new.text().lines().count() as u32), "")).filter(|(line, _)| *line > 0),
     }
 }

@@ -1,16 +1,17 @@
 //! Things in a change that a reviewer should check. None of them is a verdict.
 
 mod checks;
-pub mod dependencies;
+mod dependencies;
 mod design;
 mod performance;
 mod security;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::review::{Edit, Effect, Inputs};
+use super::breaking;
+use super::changed::{Inputs, ReviewedFile};
 use crate::code::contracts;
-use crate::code::contracts::Version;
+use crate::code::diff::{DiffSide, Effect};
 use crate::source::search::has_word;
 use crate::source::{Evidence, FileChangeKind};
 
@@ -35,30 +36,96 @@ impl Area {
     }
 }
 
+/// What to check about the subject of a [`Signal`]. The name of the variant is the ID of its rule.
+#[derive(Clone, Debug, PartialEq, Eq, strum::EnumDiscriminants)]
+#[strum_discriminants(
+    name(SignalRule),
+    derive(Hash, strum::IntoStaticStr, strum::VariantNames),
+    strum(serialize_all = "snake_case")
+)]
+pub enum Concern {
+    WeakCryptography,
+    TlsCheckDisabled,
+    /// It allows any origin, or else the subject.
+    CorsWidened {
+        allows_any: bool,
+    },
+    SqlFromStrings,
+    SecretLogged,
+    AuthCheckRemoved {
+        function: String,
+    },
+    ValidationRemoved {
+        function: String,
+    },
+    NestedLoop,
+    Recursion,
+    QueryInLoop {
+        callee: String,
+    },
+    RequestInLoop {
+        callee: String,
+    },
+    FileInLoop {
+        callee: String,
+    },
+    FeatureFlagAdded,
+    EnvironmentVariableAdded,
+    MigrationAdded,
+    MigrationEdited,
+    DependencyVulnerable {
+        version: String,
+        advisories: Vec<String>,
+    },
+    DependencyBumped {
+        from: String,
+        to: String,
+    },
+    DependencyAdded {
+        version: String,
+    },
+    ImportCycle {
+        files: Vec<String>,
+    },
+    DomainDependency {
+        from: String,
+        to: String,
+    },
+}
+
+impl Concern {
+    /// Its rule.
+    pub fn rule(&self) -> SignalRule {
+        self.into()
+    }
+}
+
+/// One thing to check.
 #[derive(Clone, Debug)]
 pub struct Signal {
     pub area: Area,
-    pub rule: &'static str,
+    pub concern: Concern,
     pub file: String,
     pub line: u32,
     /// The function, variable or package that it is about; it does not change when lines shift.
     pub subject: String,
-    pub reason: String,
+
     /// The line itself; for a dependency, its importers.
     pub evidence: Vec<Evidence>,
 }
 
 /// What a rule sees on one side of a file.
+#[derive(Clone)]
 struct Hit {
-    rule: &'static str,
+    concern: Concern,
     /// Equal on both sides if it is the same thing.
     subject: String,
     line: u32,
-    reason: String,
 }
 
+/// All signals, by area and place.
 pub fn find(inputs: &Inputs) -> Vec<Signal> {
-    let edits: Vec<&Edit> =
+    let edits: Vec<&ReviewedFile> =
         inputs.edits.iter().filter(|edit| edit.place.is_product && edit.effect != Effect::Cosmetic).collect();
     let mut signals = new_hits(&edits, Area::Security, |_, version| security::weaknesses(version));
     signals.extend(checks::removed(&edits));
@@ -68,35 +135,37 @@ pub fn find(inputs: &Inputs) -> Vec<Signal> {
     signals.extend(dependencies::find(inputs));
     signals.extend(design::find(&edits, inputs));
     // Once is enough to say that a variable is new, and not at all if the code read it before.
-    let mut seen = rustc_hash::FxHashSet::default();
-    signals.retain(|signal| {
-        !signal.rule.ends_with("_added") || signal.area != Area::Deployment || seen.insert(signal.subject.clone())
-    });
-    signals.retain(|signal| {
-        !matches!(signal.rule, "environment_variable_added" | "feature_flag_added")
-            || !inputs.was_known(&signal.subject)
-    });
+    let is_setting =
+        |signal: &Signal| matches!(signal.concern, Concern::EnvironmentVariableAdded | Concern::FeatureFlagAdded);
+    let names: Vec<&str> =
+        signals.iter().filter(|signal| is_setting(signal)).map(|signal| signal.subject.as_str()).collect();
+    let mut known = known_before(&names, inputs);
+    signals.retain(|signal| !is_setting(signal) || known.insert(signal.subject.clone()));
     signals.sort_by(|a, b| (a.area, &a.file, a.line).cmp(&(b.area, &b.file, b.line)));
     signals.dedup_by(|a, b| {
-        (a.rule, &a.file, &a.reason) == (b.rule, &b.file, &b.reason) && (a.area != Area::Security || a.line == b.line)
+        let is_per_line = a.area == Area::Security && a.concern != Concern::CorsWidened { allows_any: false };
+        (&a.concern, &a.file) == (&b.concern, &b.file)
+            && if is_per_line { a.line == b.line } else { a.subject == b.subject }
     });
     signals
 }
 
 /// The hits on lines that the branch wrote, less as many as it took away: moved or reworded code is nothing new.
-fn new_hits(edits: &[&Edit], area: Area, rule: impl Fn(&Edit, &Version) -> Vec<Hit>) -> Vec<Signal> {
-    let mut balance: FxHashMap<(&str, String), i32> = FxHashMap::default();
+fn new_hits(edits: &[&ReviewedFile], area: Area, rule: impl Fn(&ReviewedFile, &DiffSide) -> Vec<Hit>) -> Vec<Signal> {
+    let mut balance: FxHashMap<(SignalRule, String), i32> = FxHashMap::default();
     let mut candidates = Vec::new();
     for edit in edits {
-        rule(edit, &edit.old).into_iter().for_each(|hit| *balance.entry((hit.rule, hit.subject)).or_default() -= 1);
+        rule(edit, &edit.old)
+            .into_iter()
+            .for_each(|hit| *balance.entry((hit.concern.rule(), hit.subject)).or_default() -= 1);
         for hit in rule(edit, &edit.new) {
-            *balance.entry((hit.rule, hit.subject.clone())).or_default() += 1;
+            *balance.entry((hit.concern.rule(), hit.subject.clone())).or_default() += 1;
             candidates.push((edit, hit));
         }
     }
     candidates.sort_by_key(|(edit, hit)| !edit.wrote(hit.line));
-    let is_surplus = |(_, hit): &(&&Edit, Hit)| {
-        let surplus = balance.entry((hit.rule, hit.subject.clone())).or_default();
+    let is_surplus = |(_, hit): &(&&ReviewedFile, Hit)| {
+        let surplus = balance.entry((hit.concern.rule(), hit.subject.clone())).or_default();
         *surplus -= 1;
         *surplus >= 0
     };
@@ -104,73 +173,45 @@ fn new_hits(edits: &[&Edit], area: Area, rule: impl Fn(&Edit, &Version) -> Vec<H
 }
 
 impl Hit {
-    fn signal(self, area: Area, file: &str, version: &Version) -> Signal {
-        let Self { rule, subject, line, reason } = self;
-        Signal {
-            area,
-            rule,
-            file: file.to_owned(),
-            line,
-            subject,
-            reason,
-            evidence: vec![Evidence::new(file, line, version.line(line))],
-        }
+    fn signal(self, area: Area, file: &str, version: &DiffSide) -> Signal {
+        let Self { concern, subject, line } = self;
+        Signal { area, concern, file: file.to_owned(), line, subject, evidence: vec![version.quote(line)] }
     }
 }
 
-fn settings(version: &Version) -> Vec<Hit> {
-    version.contract.iter().flat_map(|contract| &contract.elements).filter_map(setting).collect()
+fn settings(version: &DiffSide) -> Vec<Hit> {
+    version.elements().iter().filter_map(setting).collect()
 }
 
 /// An environment variable or feature flag that a file reads or, as a `.env` file, lists.
-fn setting(element: &contracts::Element) -> Option<Hit> {
+fn setting(element: &contracts::ContractElement) -> Option<Hit> {
     let name = &element.name;
-    let (rule, reason) = match element.kind {
-        contracts::Kind::FeatureFlag => {
-            ("feature_flag_added", format!("New feature flag {name}: check its default in each environment"))
-        }
-        contracts::Kind::Variable | contracts::Kind::Key
+    let concern = match element.kind {
+        contracts::ElementKind::FeatureFlag => Concern::FeatureFlagAdded,
+        contracts::ElementKind::Variable | contracts::ElementKind::Key
             if name.contains(char::is_uppercase) && !name.contains(char::is_lowercase) =>
         {
-            (
-                "environment_variable_added",
-                format!("New environment variable {name}: check that each environment sets it"),
-            )
+            Concern::EnvironmentVariableAdded
         }
         _ => return None,
     };
-    Some(Hit { rule, subject: name.clone(), line: element.line, reason })
+    Some(Hit { concern, subject: name.clone(), line: element.line })
 }
 
-/// The names that [`Inputs::uses`] must hold for the signals.
-pub fn words(edits: &[Edit]) -> impl Iterator<Item = &str> {
-    edits.iter().filter(|edit| edit.place.is_product).flat_map(|edit| {
-        let elements = edit.new.contract.iter().flat_map(|contract| &contract.elements);
-        let new = elements.filter(|element| setting(element).is_some() && !edit.old.code.contains(&element.name));
-        new.map(|element| element.name.as_str())
-    })
-}
-
-impl Inputs<'_> {
-    /// Whether the repository had `word` before the change.
-    fn was_known(&self, word: &str) -> bool {
-        self.edits.iter().any(|edit| has_word(&edit.old.code, word))
-            || self.uses.of(word).any(|used| self.edit(&used.file.path).is_none())
-    }
-}
-
-fn migration(edit: &Edit) -> Option<Signal> {
-    let (rule, reason) = match edit.file.kind {
-        _ if !edit.is_migration() => return None,
-        FileChangeKind::Added => {
-            ("migration_added", "New migration: check that the running code survives it, and that it can be undone")
-        }
-        _ => ("migration_edited", "An existing migration changed: check the databases that have already run it"),
+/// Those of `names` that the code of the repository had before the change.
+fn known_before(names: &[&str], inputs: &Inputs) -> FxHashSet<String> {
+    let was_in_edited = |name: &&str| {
+        inputs.edits.iter().any(|edit| !edit.is_prose() && !edit.place.is_test && has_word(edit.old.code(), name))
     };
-    let line = (1..).zip(edit.new.code.lines()).find(|(line, _)| edit.wrote(*line)).map_or(1, |(line, _)| line);
-    Some(Hit { rule, subject: edit.path().to_owned(), line, reason: reason.to_owned() }.signal(
-        Area::Deployment,
-        edit.path(),
-        &edit.new,
-    ))
+    let (known, others): (Vec<&str>, Vec<&str>) = names.iter().copied().partition(was_in_edited);
+    let found = breaking::in_code(&inputs.branch.new, &others);
+    let in_unedited = found.iter().filter(|span| inputs.edit(span.path()).is_none()).map(|span| span.text());
+    known.into_iter().chain(in_unedited).map(str::to_owned).collect()
+}
+
+fn migration(edit: &ReviewedFile) -> Option<Signal> {
+    let concern =
+        if edit.change.kind == FileChangeKind::Added { Concern::MigrationAdded } else { Concern::MigrationEdited };
+    let hit = || Hit { concern, subject: edit.path().to_owned(), line: edit.written().first().copied().unwrap_or(1) };
+    edit.new.is_migration().then(|| hit().signal(Area::Deployment, edit.path(), &edit.new))
 }

@@ -2,18 +2,17 @@
 
 use std::ops::Range;
 
-use super::Hit;
-use crate::code::contracts;
-use crate::code::contracts::Version;
-use crate::source::search::{Pattern, compile};
-use crate::syntax::lexer::LineCounter;
+use super::{Concern, Hit};
+use crate::code::diff::DiffSide;
+use crate::source::search::{Pattern, compile, matches};
+use crate::syntax::lexer;
 
 static WEAK_CRYPTOGRAPHY: Pattern = Pattern::new(|| {
     compile(
         r#"(?x) \b(?i-u:md5|md4|sha1)(?:\.(?:New|Sum|new)|::(?:new|digest|compute)|_Init|Hex)?\s*\( | \bEVP_(?:md5|sha1|rc4|des_\w+|\w+_ecb)\b
         | \b(?:getInstance|createHash|createHmac|createCipher(?:iv)?|digest|hashlib\.new)\(\s*["'](?i-u:md5|sha-?1|des|desede|rc4|aes[\w/-]*ecb)\b
         | \b(?:DES|DES3|ARC4|Blowfish|des|rc4)\.[nN]ew\w*\( | \bMODE_ECB\b | \bmodes\.ECB\b | \bPROTOCOL_(?:SSLv[23]|TLSv1(?:_1)?)\b
-        | \bMinVersion:\s*tls\.Version(?:SSL30|TLS1[01])\b"#,
+        | \bMinVersion:\s*tls\.DiffSide(?:SSL30|TLS1[01])\b"#,
     )
 });
 static TLS_OFF: Pattern = Pattern::new(|| {
@@ -34,28 +33,24 @@ static OPEN_CORS: Pattern = Pattern::new(|| {
     )
 });
 
-pub fn weaknesses(version: &Version) -> Vec<Hit> {
+pub fn weaknesses(version: &DiffSide) -> Vec<Hit> {
     let rules = [
-        (
-            "weak_cryptography",
-            &WEAK_CRYPTOGRAPHY,
-            "Weak cryptography: check that nothing secret or trusted depends on it",
-        ),
-        ("tls_check_disabled", &TLS_OFF, "TLS certificates are not verified: check that this cannot reach production"),
-        ("cors_widened", &OPEN_CORS, "CORS allows any origin: check that the responses are meant to be public"),
+        (Concern::WeakCryptography, &WEAK_CRYPTOGRAPHY),
+        (Concern::TlsCheckDisabled, &TLS_OFF),
+        (Concern::CorsWidened { allows_any: true }, &OPEN_CORS),
     ];
     let mut hits = Vec::new();
-    for (rule, pattern, reason) in rules {
-        for (line, found) in contracts::matches(pattern, &version.code) {
+    for (concern, pattern) in rules {
+        for (line, found) in matches(pattern, version.code()) {
             let start = found.get_match().start();
             let is_declared_harmless = version.line(line).contains("usedforsecurity=False");
-            let is_key = version.code[..start].ends_with(['"', '\'']) && version.bare.as_bytes()[start - 1] != b' ';
-            if (version.bare.as_bytes()[start] != b' ' || is_key) && !is_declared_harmless {
+            let is_key = version.code()[..start].ends_with(['"', '\''])
+                && version.code_without_strings().as_bytes()[start - 1] != b' ';
+            if (version.code_without_strings().as_bytes()[start] != b' ' || is_key) && !is_declared_harmless {
                 hits.push(Hit {
-                    rule,
+                    concern: concern.clone(),
                     subject: found[0].to_lowercase().replace(|c: char| !c.is_alphanumeric(), ""),
                     line,
-                    reason: reason.to_owned(),
                 });
             }
         }
@@ -65,27 +60,26 @@ pub fn weaknesses(version: &Version) -> Vec<Hit> {
 }
 
 /// Each origin in a list of allowed ones, so that one more is seen.
-fn origins(version: &Version) -> impl Iterator<Item = Hit> {
+fn origins(version: &DiffSide) -> impl Iterator<Item = Hit> {
     static LIST: Pattern = Pattern::new(|| {
         compile(
             r#"(?i-u:cors\w*origins?|allow(?:ed)?[_-]?origins?|\borigin)["']?\s*[:=(](?:[\s,\[("'-]+https?://[^\s"',\])]+)+"#,
         )
     });
     static ORIGIN: Pattern = Pattern::new(|| compile(r#"https?://[^\s"',\])]+"#));
-    contracts::matches(&LIST, &version.code)
-        .filter(|_| version.code.to_lowercase().contains("cors") || version.code.contains("llow"))
+    matches(&LIST, version.code())
+        .filter(|_| version.code().to_lowercase().contains("cors") || version.code().contains("llow"))
         .flat_map(|(first, list)| {
             let hit = move |(line, origin): (u32, regex::Captures)| Hit {
-                rule: "cors_widened",
+                concern: Concern::CorsWidened { allows_any: false },
                 subject: origin[0].to_owned(),
                 line: first + line - 1,
-                reason: format!("CORS now allows {}: check that this origin is trusted", &origin[0]),
             };
-            contracts::matches(&ORIGIN, list.get_match().as_str()).map(hit)
+            matches(&ORIGIN, list.get_match().as_str()).map(hit)
         })
 }
 
-fn built_sql(version: &Version) -> impl Iterator<Item = Hit> {
+fn built_sql(version: &DiffSide) -> impl Iterator<Item = Hit> {
     static SQL: Pattern = Pattern::new(|| {
         compile(
             r"(?sx) \bSELECT\s.*\bFROM\s | \b(?:INSERT\s+INTO|DELETE\s+FROM|DROP\s+TABLE|ORDER\s+BY)\s | \bUPDATE\s+\S+\s+SET\s | \b(?:WHERE\s+\S+|(?:AND|OR)\s+[a-z_][\w.]*)\s*(?:=|LIKE|IN)
@@ -100,7 +94,7 @@ fn built_sql(version: &Version) -> impl Iterator<Item = Hit> {
     });
     static HOLE: Pattern = Pattern::new(|| compile(r"\{(?:\}|[a-z_\d])|%[sv]"));
     let is_built = |string: &Range<usize>| {
-        let code = &version.code;
+        let code = version.code();
         let (before, text) =
             (&code[code.floor_char_boundary(string.start.saturating_sub(80))..string.start], &code[string.clone()]);
         // A tag before a template, such as sql`...`, binds the values.
@@ -108,18 +102,19 @@ fn built_sql(version: &Version) -> impl Iterator<Item = Hit> {
         SQL.is_match(text)
             && (is_template || FORMATS.is_match(before) && HOLE.is_match(text) || JOINS.is_match(&code[string.end..]))
     };
-    let mut lines = LineCounter::new(&version.code);
-    version.strings.iter().filter(move |string| version.code.get((*string).clone()).is_some() && is_built(string)).map(
-        move |string| Hit {
-            rule: "sql_from_strings",
+
+    version
+        .strings()
+        .map(|string| &string.bytes)
+        .filter(move |string| version.code().get((*string).clone()).is_some() && is_built(string))
+        .map(move |string| Hit {
+            concern: Concern::SqlFromStrings,
             subject: version.function_at(string.start).map_or(String::new(), |function| function.name.clone()),
-            line: lines.line_at(string.start),
-            reason: "SQL is built from strings: check that no input reaches it unbound".to_owned(),
-        },
-    )
+            line: version.line_at(string.start),
+        })
 }
 
-fn logged_secrets(version: &Version) -> impl Iterator<Item = Hit> {
+fn logged_secrets(version: &DiffSide) -> impl Iterator<Item = Hit> {
     static LOGGING: Pattern = Pattern::new(|| {
         compile(
             r"(?x) \b(?i-u:\w*log(?:ger|ging)?|console|tracing|fmt|System\.(?:out|err))(?:\.|::|->)(?i-u:debug|info|warn|error|trace|critical|exception|fatal|log|print)\w*!?\(
@@ -135,23 +130,19 @@ fn logged_secrets(version: &Version) -> impl Iterator<Item = Hit> {
     static HOLE: Pattern = Pattern::new(|| compile(r#"\{[^{}\n]*\}|[\[(]["']\w+["'][\])]"#));
     let is_about_syntax = ["lexer", "Lexer", "tokenize", "Tokenize", "parser", "Parser", "tokens"]
         .iter()
-        .any(|word| version.bare.contains(word));
-    contracts::matches(&LOGGING, &version.bare).filter_map(move |(line, call)| {
+        .any(|word| version.code_without_strings().contains(word));
+    matches(&LOGGING, version.code_without_strings()).filter_map(move |(line, call)| {
         let open = call.get_match().end() - 1;
-        let arguments = open..contracts::closing(version.bare.as_bytes(), open).0;
-        let holes = HOLE.find_iter(version.code.get(arguments.clone())?).map(|hole| hole.as_str());
-        let mut secrets = holes.chain(version.bare.get(arguments)).flat_map(|text| SECRET.captures_iter(text));
+        let arguments = open..lexer::closing(version.code_without_strings().as_bytes(), open).0;
+        let holes = HOLE.find_iter(version.code().get(arguments.clone())?).map(|hole| hole.as_str());
+        let mut secrets =
+            holes.chain(version.code_without_strings().get(arguments)).flat_map(|text| SECRET.captures_iter(text));
         let is_value = |found: &regex::Captures| {
             found.name("measured").is_none()
                 && found.name("used").is_none()
                 && !(is_about_syntax && found["name"].eq_ignore_ascii_case("token"))
         };
         let name = secrets.find(is_value)?["name"].to_owned();
-        Some(Hit {
-            rule: "secret_logged",
-            reason: format!("{name} is logged: check that it is no secret"),
-            subject: name,
-            line,
-        })
+        Some(Hit { concern: Concern::SecretLogged, subject: name, line })
     })
 }

@@ -1,52 +1,38 @@
-//! Reads the needs of a workspace: from RST and MyST sources, or from a needs.json.
+//! Reads the needs of a workspace, in whatever format they are kept.
 //!
-//! Each document becomes a [`page::Page`] of drafts, on its own and in parallel. [`resolve`] then does what
-//! needs the whole project, in Sphinx's order: duplicates, `needextend`, computed values, links.
+//! A format is one [`NeedReader`] and its entry in [`READERS`]. The projects that the readers find are put
+//! into one [`NeedSet`], so nothing above this folder has to know a format.
 
-mod create;
-mod draft;
-mod export;
-mod filter;
-mod infer;
-mod markup;
-mod page;
-mod problem;
-mod resolve;
-mod setting;
 mod siblings;
-mod sources;
-#[cfg(test)]
-mod tests;
+mod sphinx;
 
 use anyhow::Result;
-use sources::Sources;
+pub use sphinx::ExportReader;
 
 use super::{Citation, Duplicate, Need, NeedSet, ProjectSummary};
 use crate::project::settings::projects::Projects;
 use crate::source::{Gap, Snapshot};
 
-/// Every project of the workspace. The set has no project if the workspace has none.
-pub fn workspace(snapshot: &Snapshot, settings: &Projects) -> Result<NeedSet> {
-    let sources = Sources::read(snapshot, settings, None);
-    let has_needs = sources.has_needs();
-    Ok(sources.resolve(has_needs))
+/// The readers that look for their own projects in a workspace.
+pub static READERS: &[&dyn NeedReader] = &[&sphinx::SphinxReader];
+
+/// Stands between one format and the need model.
+pub trait NeedReader: Sync {
+    /// Finds and reads the projects of this format. A workspace that has none gives an empty reading.
+    fn read(&self, snapshot: &Snapshot, settings: &Projects) -> Result<Reading>;
+
+    /// The same for the old and the new side of a change. A reader may replace this to parse once what they share.
+    fn read_both(&self, [old, new]: [&Snapshot; 2], settings: &Projects) -> Result<[Reading; 2]> {
+        Ok([self.read(old, settings)?, self.read(new, settings)?])
+    }
 }
 
-/// The same for two snapshots, parsing once what they share.
-pub fn both(old: &Snapshot, new: &Snapshot, settings: &Projects) -> Result<(NeedSet, NeedSet)> {
-    let new = Sources::read(new, settings, None);
-    let old = Sources::read(old, settings, Some(&new));
-    // A needs.json built from one side must not pass for the other.
-    let has_needs = old.has_needs() || new.has_needs();
-    Ok(rayon::join(|| old.resolve(has_needs), || new.resolve(has_needs)))
-}
-
-/// The needs of exports, each given as the name to print and the text.
-pub fn exports(snapshot: &Snapshot, exports: Vec<(String, String)>, settings: &Projects) -> Result<NeedSet> {
-    let projects = crate::project::sphinx::Finder::new(snapshot, settings).configured();
-    let read =
-        |(name, text): (String, String)| export::read(snapshot, &projects, &name, &text).map_err(anyhow::Error::msg);
-    Ok(siblings::unite(exports.into_iter().map(read).collect::<Result<_>>()?, Vec::new()))
+/// What one reader found in one snapshot.
+#[derive(Default)]
+pub struct Reading {
+    projects: Vec<ProjectNeeds>,
+    /// Those that belong to no project.
+    gaps: Vec<Gap>,
 }
 
 /// One project, read and resolved on its own.
@@ -57,4 +43,16 @@ struct ProjectNeeds {
     citations: Vec<Citation>,
     duplicates: Vec<Duplicate>,
     gaps: Vec<Gap>,
+}
+
+/// All that `readers` find. The set has no project if the workspace has none.
+pub fn with(readers: &[&dyn NeedReader], snapshot: &Snapshot, settings: &Projects) -> Result<NeedSet> {
+    Ok(siblings::unite(readers.iter().map(|reader| reader.read(snapshot, settings)).collect::<Result<_>>()?))
+}
+
+/// The needs of the old and of the new side of a change.
+pub fn both(sides: [&Snapshot; 2], settings: &Projects) -> Result<(NeedSet, NeedSet)> {
+    let read = READERS.iter().map(|reader| reader.read_both(sides, settings).map(<(Reading, Reading)>::from));
+    let (old, new): (Vec<Reading>, Vec<Reading>) = read.collect::<Result<_>>()?;
+    Ok(rayon::join(|| siblings::unite(old), || siblings::unite(new)))
 }

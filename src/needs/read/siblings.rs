@@ -2,11 +2,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ProjectNeeds;
+use super::{ProjectNeeds, Reading};
 use crate::needs::{Need, NeedSet};
 use crate::source::Gap;
 
-pub fn unite(mut projects: Vec<ProjectNeeds>, mut gaps: Vec<Gap>) -> NeedSet {
+/// One set for the projects of all `readings`, in their order.
+pub fn unite(readings: Vec<Reading>) -> NeedSet {
+    let (mut projects, mut gaps) = (Vec::new(), Vec::new());
+    for reading in readings {
+        projects.extend(reading.projects);
+        gaps.extend(reading.gaps);
+    }
     if projects.len() > 1 {
         drop_copies(&mut projects);
         tell_apart(&mut projects);
@@ -24,8 +30,7 @@ pub fn unite(mut projects: Vec<ProjectNeeds>, mut gaps: Vec<Gap>) -> NeedSet {
         duplicates.extend(project.duplicates);
         gaps.extend(project.gaps);
     }
-    gaps.sort();
-    gaps.dedup();
+    Gap::sort(&mut gaps);
     let mut set = NeedSet::new(summaries, needs);
     (set.citations, set.duplicates, set.gaps) = (citations, duplicates, gaps);
     set

@@ -10,8 +10,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 /// How source code is read.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[schemars(rename = "Code")]
 #[serde(default, deny_unknown_fields)]
-pub struct Code {
+pub struct CodeSettings {
     /// Globs of files and folders that are searched for neither markers nor imports.
     pub exclude: Vec<String>,
     /// More marker forms: regular expressions whose first group holds the IDs.
@@ -22,7 +23,7 @@ pub struct Code {
     pub links: BTreeMap<String, Vec<String>>,
 }
 
-impl Code {
+impl CodeSettings {
     pub fn excluded(&self) -> Result<GlobSet> {
         globs("code.exclude", self.exclude.iter().map(String::as_str))
     }
@@ -56,14 +57,14 @@ pub struct Infer {
     pub max_suggestions: usize,
     /// The needs that may be suggested: `all`, `safety-only` or `tagged:TAG`.
     #[schemars(with = "String", pattern("^(all|safety-only|tagged:.+)$"))]
-    pub scope: Scope,
+    pub scope: InferScope,
     /// How long the `--infer-command` may take.
     pub timeout_seconds: u32,
 }
 
 impl Default for Infer {
     fn default() -> Self {
-        Self { min_confidence: 0.5, max_suggestions: 10, scope: Scope::All, timeout_seconds: 60 }
+        Self { min_confidence: 0.5, max_suggestions: 10, scope: InferScope::All, timeout_seconds: 60 }
     }
 }
 
@@ -78,13 +79,13 @@ fn share<'de, D: Deserializer<'de>>(input: D) -> Result<f64, D::Error> {
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(try_from = "String", into = "String")]
-pub enum Scope {
+pub enum InferScope {
     All,
     SafetyOnly,
     Tagged(String),
 }
 
-impl TryFrom<String> for Scope {
+impl TryFrom<String> for InferScope {
     type Error = String;
 
     fn try_from(written: String) -> Result<Self, String> {
@@ -97,12 +98,12 @@ impl TryFrom<String> for Scope {
     }
 }
 
-impl From<Scope> for String {
-    fn from(scope: Scope) -> Self {
+impl From<InferScope> for String {
+    fn from(scope: InferScope) -> Self {
         match scope {
-            Scope::All => "all".to_owned(),
-            Scope::SafetyOnly => "safety-only".to_owned(),
-            Scope::Tagged(tag) => format!("tagged:{tag}"),
+            InferScope::All => "all".to_owned(),
+            InferScope::SafetyOnly => "safety-only".to_owned(),
+            InferScope::Tagged(tag) => format!("tagged:{tag}"),
         }
     }
 }

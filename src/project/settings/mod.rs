@@ -21,7 +21,7 @@ pub struct Config {
     pub safety: impact::Safety,
     pub recommendation: impact::Thresholds,
     pub diff: impact::Significance,
-    pub code: code::Code,
+    pub code: code::CodeSettings,
     pub infer: code::Infer,
     pub review: brief::Review,
 }

@@ -8,7 +8,7 @@ use tree_sitter::Node;
 use super::python;
 use super::python::{children, text_of};
 use crate::source::search::lists;
-use crate::source::{Gap, Snapshot, path};
+use crate::source::{Gap, GapKind, Snapshot, path};
 
 const DEEPEST: usize = 60;
 /// How many values may be copied, so that `a = a + a` in a row ends.
@@ -31,7 +31,7 @@ pub struct ConfPy {
 impl ConfPy {
     pub fn read(snapshot: &Snapshot, file: &str, text: &str) -> Self {
         let folder = path::parent(file);
-        let mut run = Run { snapshot, folder, conf: Self::default(), fuel: FUEL, modules: 0, partial: false };
+        let mut run = ConfRun { snapshot, folder, conf: Self::default(), fuel: FUEL, modules: 0, partial: false };
         run.conf.values.insert("__file__".into(), "conf.py".into());
         run.conf.values.insert("tags".into(), Value::Array(Vec::new()));
         run.module(text, 0);
@@ -42,8 +42,8 @@ impl ConfPy {
     /// What it does to the needs that reading it cannot tell.
     pub fn gaps(&self, file: &str) -> Vec<Gap> {
         let broken = self.broken_line.map(|line| {
-            Gap::new(
-                "invalid_configuration",
+            Gap::Failure(
+                GapKind::InvalidConfiguration,
                 format!("{file}:{line}: this is not valid Python, so settings may be missed; correct it"),
             )
         });
@@ -55,8 +55,9 @@ impl ConfPy {
             (self.get("myst_substitutions").to_string().contains(":id:"), "a need in `myst_substitutions`"),
         ];
         let unread = unread.into_iter().filter(|(is_there, _)| *is_there);
-        let unread = unread
-            .map(|(_, what)| Gap::new("dynamic_configuration", format!("{file}: {what} is not read; pass --needs")));
+        let unread = unread.map(|(_, what)| {
+            Gap::Failure(GapKind::DynamicConfiguration, format!("{file}: {what} is not read; pass --needs"))
+        });
         broken.into_iter().chain(unread).collect()
     }
 
@@ -65,7 +66,7 @@ impl ConfPy {
     }
 }
 
-struct Run<'a> {
+struct ConfRun<'a> {
     snapshot: &'a Snapshot,
     folder: &'a str,
     conf: ConfPy,
@@ -75,7 +76,7 @@ struct Run<'a> {
     partial: bool,
 }
 
-impl Run<'_> {
+impl ConfRun<'_> {
     fn module(&mut self, text: &str, depth: usize) {
         if let Some(tree) = python::parse(text) {
             let broken = children(tree.root_node()).into_iter().find(Node::has_error);

@@ -9,7 +9,7 @@ use super::conf_py::ConfPy;
 use super::setup::Files;
 use super::{Globs, PageFile, Project, ubproject};
 use crate::project::settings::projects::Projects;
-use crate::source::{Gap, Snapshot, path};
+use crate::source::{Gap, GapKind, Snapshot, path};
 
 const TOML: &str = "ubproject.toml";
 /// Where builds leave a needs.json, which git usually ignores.
@@ -157,7 +157,9 @@ impl<'a> Finder<'a> {
             match self.snapshot.text(&file) {
                 _ if self.excluded.covers(&file) => {}
                 Ok(_) => drop(files.insert(file)),
-                Err(error) => self.gaps.push(Gap::new("unreadable_file", format!("{redirect} leads to {error}"))),
+                Err(error) => {
+                    self.gaps.push(Gap::Failure(GapKind::UnreadableFile, format!("{redirect} leads to {error}")))
+                }
             }
         }
         files

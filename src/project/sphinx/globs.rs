@@ -2,7 +2,7 @@
 
 use globset::{GlobBuilder, GlobSet};
 
-use crate::source::{Gap, path};
+use crate::source::{Gap, GapKind, path};
 
 #[derive(Clone, Debug, Default)]
 pub struct Globs(GlobSet);
@@ -18,7 +18,8 @@ impl Globs {
                 }
                 _ => Err(format!("a glob is longer than {} bytes", path::LONGEST_GLOB)),
             };
-            let gap = |error| Gap::new("invalid_configuration", format!("{origin}: {error}; correct the pattern"));
+            let gap =
+                |error| Gap::Failure(GapKind::InvalidConfiguration, format!("{origin}: {error}; correct the pattern"));
             built.map_err(|error| gaps.push(gap(error))).ok()
         });
         Self(GlobSet::new(globs.collect::<Vec<_>>()).unwrap_or_default())
@@ -73,7 +74,7 @@ mod tests {
         let mut gaps = Vec::new();
         let globs = Globs::floating(&["a".into(), "dir".repeat(50_000)], "conf.py", &mut gaps);
         assert!(globs.covers("a/b.rst"));
-        assert_eq!(gaps[0].message, "conf.py: a glob is longer than 4096 bytes; correct the pattern");
+        assert_eq!(gaps[0].failure().unwrap(), "conf.py: a glob is longer than 4096 bytes; correct the pattern");
     }
 
     #[test]

@@ -32,7 +32,7 @@ pub enum Scalar {
 
 /// How one option is read: a field or a link type.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Rule {
+pub struct OptionRule {
     pub name: CompactString,
     pub scalar: Scalar,
     pub is_list: bool,
@@ -56,11 +56,11 @@ pub struct Rule {
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Rules {
-    by_name: FxHashMap<CompactString, Rule>,
+    by_name: FxHashMap<CompactString, OptionRule>,
     /// Sorted.
     pub link_types: Vec<CompactString>,
     /// Those that can give a value which nobody wrote.
-    pub automatic: Vec<Rule>,
+    pub automatic: Vec<OptionRule>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -124,9 +124,10 @@ impl Schema {
 
 impl Rules {
     fn of(declared: &Declarations, kind: &str, functions: bool) -> Self {
-        let rules = declared.iter().map(|(name, (is_link, table))| Rule::of(name, *is_link, table, kind, functions));
-        let rules: Vec<Rule> = rules.collect();
-        let is_automatic = |rule: &&Rule| {
+        let rules =
+            declared.iter().map(|(name, (is_link, table))| OptionRule::of(name, *is_link, table, kind, functions));
+        let rules: Vec<OptionRule> = rules.collect();
+        let is_automatic = |rule: &&OptionRule| {
             rule.copy || !rule.default.is_null() || !rule.predicates.is_empty() || !rule.derive.is_null()
         };
         Self {
@@ -136,12 +137,12 @@ impl Rules {
         }
     }
 
-    pub fn get(&self, name: &str) -> Option<&Rule> {
+    pub fn get(&self, name: &str) -> Option<&OptionRule> {
         self.by_name.get(name)
     }
 }
 
-impl Rule {
+impl OptionRule {
     /// For an option that no readable configuration declares.
     pub fn undeclared(name: &str, is_link: bool) -> Self {
         Self::of(name, is_link, &Value::Null, "", true)

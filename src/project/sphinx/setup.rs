@@ -9,7 +9,7 @@ use super::conf_py::ConfPy;
 use super::pages::Selection;
 use super::schema::Schema;
 use super::{codelinks, entries, items, strings, ubproject};
-use crate::source::{Gap, Snapshot, path, text};
+use crate::source::{Gap, GapKind, Snapshot, path, text};
 
 /// The `needs_*` values that decide which needs and links there are.
 const DECISIVE: [&str; 13] = [
@@ -97,7 +97,7 @@ impl Project {
             let message = format!(
                 "{conf_file}: only a run shows all of {names}; write it out in ubproject.toml, or pass --needs"
             );
-            gaps.push(Gap::new("dynamic_configuration", message));
+            gaps.push(Gap::Failure(GapKind::DynamicConfiguration, message));
         }
         gaps.extend(conf.gaps(&conf_file));
         let extensions = strings(conf.get("extensions"));
@@ -191,7 +191,9 @@ fn variant_data(
     };
     match snapshot.text(&file).map(|text| serde_json::from_str(&text)) {
         Ok(Ok(data)) => return ubproject::overlay(data, inline),
-        Ok(Err(error)) => gaps.push(Gap::new("invalid_configuration", format!("{file}: {error}; correct the JSON"))),
+        Ok(Err(error)) => {
+            gaps.push(Gap::Failure(GapKind::InvalidConfiguration, format!("{file}: {error}; correct the JSON")))
+        }
         Err(error) => gaps.push(Gap::unreadable(&error)),
     }
     inline

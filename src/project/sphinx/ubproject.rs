@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::project::toml_file;
-use crate::source::{Gap, Snapshot, path};
+use crate::source::{Gap, GapKind, Snapshot, path};
 
 const LONGEST_CHAIN: usize = 20;
 
@@ -16,7 +16,7 @@ pub fn read(snapshot: &Snapshot, file: &str, gaps: &mut Vec<Gap>) -> Value {
             let message = format!(
                 "{file}: `extend` goes round in a circle, or through more than {LONGEST_CHAIN} files; shorten the chain"
             );
-            gaps.push(Gap::new("invalid_configuration", message));
+            gaps.push(Gap::Failure(GapKind::InvalidConfiguration, message));
             break;
         }
         match snapshot.text(&current).map(|text| toml_file::parse::<Value>(&current, &text)) {
@@ -28,7 +28,7 @@ pub fn read(snapshot: &Snapshot, file: &str, gaps: &mut Vec<Gap>) -> Value {
                 }
                 merged = overlay(base, merged);
             }
-            Ok(Err(error)) => gaps.push(Gap::new("invalid_configuration", error.to_string())),
+            Ok(Err(error)) => gaps.push(Gap::Failure(GapKind::InvalidConfiguration, error.to_string())),
             Err(error) => gaps.push(Gap::unreadable(&error)),
         }
         chain.push(current);

@@ -3,15 +3,16 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{outcome_name, source_name, state_name, via_name};
+use super::outcome_name;
 use crate::impact::affected_tests::{AffectedTest, Requirement, Reverse, Suggestion};
 use crate::report::imports::kind_name;
-use crate::report::json::{Evidence, evidence};
+use crate::report::json::{EvidenceJson, evidence};
+use crate::report::wording;
 
 #[derive(Serialize, JsonSchema)]
 pub struct ReverseJson<'a> {
     /// The test files that depend on a changed file, nearest first.
-    tests: Vec<TestJson<'a>>,
+    tests: Vec<AffectedTestJson<'a>>,
     /// The needs that the code change puts at stake, worst first.
     requirements: Vec<RequirementJson<'a>>,
     /// Guesses for code that no test or marker covers. They are never coverage and trip no gate.
@@ -19,16 +20,16 @@ pub struct ReverseJson<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct TestJson<'a> {
+struct AffectedTestJson<'a> {
     file: &'a str,
     /// The nearest changed file that it depends on, or itself.
     changed: &'a str,
     /// The imports that lead from `file` to `changed`: the first 32.
-    chain: Vec<StepJson<'a>>,
+    chain: Vec<ImportStepJson<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct StepJson<'a> {
+struct ImportStepJson<'a> {
     from: &'a str,
     to: &'a str,
     /// Null if the dependency is implied.
@@ -44,7 +45,7 @@ struct RequirementJson<'a> {
     /// The strongest cause: `removed_marker`, `marker`, `link`, `test`, `package`, `result` or `parent`.
     via: &'static str,
     /// What makes it safety-relevant.
-    safety: Option<&'a str>,
+    safety: Option<String>,
     causes: Vec<CauseJson<'a>>,
     /// The files of its tests; for a test that only a report knows, its name.
     tests: Vec<&'a str>,
@@ -58,8 +59,8 @@ struct RequirementJson<'a> {
 #[derive(Serialize, JsonSchema)]
 struct CauseJson<'a> {
     via: &'static str,
-    reason: &'a str,
-    evidence: Vec<Evidence<'a>>,
+    reason: String,
+    evidence: Vec<EvidenceJson<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -75,7 +76,7 @@ struct SuggestionJson<'a> {
     id: &'a str,
     title: &'a str,
     confidence: f64,
-    reason: &'a str,
+    reason: String,
     /// `similarity` or `model`.
     source: &'static str,
     file: &'a str,
@@ -92,21 +93,21 @@ pub fn json(analysis: &Reverse) -> ReverseJson<'_> {
     }
 }
 
-fn test(test: &AffectedTest) -> TestJson<'_> {
-    let steps = test.chain.iter().map(|edge| StepJson {
+fn test(test: &AffectedTest) -> AffectedTestJson<'_> {
+    let steps = test.chain.iter().map(|edge| ImportStepJson {
         from: &edge.from,
         to: &edge.to,
         line: edge.line,
         kind: kind_name(edge.kind),
     });
-    TestJson { file: &test.file, changed: &test.changed, chain: steps.collect() }
+    AffectedTestJson { file: &test.file, changed: &test.changed, chain: steps.collect() }
 }
 
 fn requirement(requirement: &Requirement) -> RequirementJson<'_> {
     let Requirement { id, title, safety, causes, runs, before, after } = requirement;
     let causes = causes.iter().map(|cause| CauseJson {
-        via: via_name(cause.via),
-        reason: &cause.reason,
+        via: <&str>::from(cause.via),
+        reason: wording::cause(cause),
         evidence: evidence(&cause.evidence),
     });
     let tests: std::collections::BTreeSet<&str> =
@@ -119,26 +120,18 @@ fn requirement(requirement: &Requirement) -> RequirementJson<'_> {
     RequirementJson {
         id,
         title,
-        via: via_name(requirement.via()),
-        safety: safety.as_deref(),
+        via: <&str>::from(requirement.via()),
+        safety: safety.as_ref().map(wording::safety_mark),
         causes: causes.collect(),
         tests: tests.into_iter().collect(),
         results: results.collect(),
-        before: before.map(state_name),
-        after: state_name(*after),
+        before: before.map(Into::into),
+        after: <&str>::from(*after),
     }
 }
 
 fn suggestion(suggestion: &Suggestion) -> SuggestionJson<'_> {
-    let Suggestion { id, title, confidence, reason, source, file, line, marker } = suggestion;
-    SuggestionJson {
-        id,
-        title,
-        confidence: *confidence,
-        reason,
-        source: source_name(*source),
-        file,
-        line: *line,
-        marker,
-    }
+    let Suggestion { id, title, confidence, source, file, line, marker } = suggestion;
+    let (source, reason) = wording::suggestion(source);
+    SuggestionJson { id, title, confidence: *confidence, reason, source, file, line: *line, marker }
 }

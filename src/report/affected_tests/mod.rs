@@ -4,27 +4,16 @@ mod json;
 
 pub use json::{ReverseJson, json};
 
-use super::Annotation;
-use super::document::{Block, Document, Item, Style, Text, Tone};
+use super::document::{Block, Document, ListItem, Style, Text, Tone};
 use super::fold::Fold;
-use crate::code::junit::Outcome;
-use crate::impact::affected_tests::{AffectedTest, Requirement, Reverse, Source, State, Suggestion, Via};
+use super::{Annotation, wording};
+use crate::code::junit::TestOutcome;
+use crate::impact::affected_tests::{AffectedTest, Requirement, Reverse, State, Suggestion, Via};
 use crate::source::text;
 
 const MOST_REQUIREMENTS: usize = 20;
 const MOST_TESTS: usize = 10;
 const MOST_CAUSES: usize = 3;
-
-fn state_name(state: State) -> &'static str {
-    match state {
-        State::Regression => "regression",
-        State::Failing => "failing",
-        State::Partial => "partial",
-        State::Gap => "gap",
-        State::Unconfirmed => "unconfirmed",
-        State::Confirmed => "confirmed",
-    }
-}
 
 fn tone(state: State) -> Tone {
     match state {
@@ -35,31 +24,12 @@ fn tone(state: State) -> Tone {
     }
 }
 
-fn via_name(via: Via) -> &'static str {
-    match via {
-        Via::RemovedMarker => "removed_marker",
-        Via::Marker => "marker",
-        Via::Link => "link",
-        Via::Test => "test",
-        Via::Package => "package",
-        Via::Result => "result",
-        Via::Parent => "parent",
-    }
-}
-
-fn outcome_name(outcome: Option<Outcome>) -> &'static str {
+fn outcome_name(outcome: Option<TestOutcome>) -> &'static str {
     match outcome {
-        Some(Outcome::Passed) => "passed",
-        Some(Outcome::Failed) => "failed",
-        Some(Outcome::Skipped) => "skipped",
+        Some(TestOutcome::Passed) => "passed",
+        Some(TestOutcome::Failed) => "failed",
+        Some(TestOutcome::Skipped) => "skipped",
         None => "no_result",
-    }
-}
-
-fn source_name(source: Source) -> &'static str {
-    match source {
-        Source::Similarity => "similarity",
-        Source::Model => "model",
     }
 }
 
@@ -127,7 +97,7 @@ pub fn sections(analysis: &Reverse, document: &mut Document, all: bool) {
 }
 
 fn row(requirement: &Requirement, has_results: bool) -> Vec<Text> {
-    let state = |state| Text::toned(tone(state), state_name(state));
+    let state = |state| Text::toned(tone(state), <&str>::from(state));
     let test = match &requirement.runs[..] {
         [] => Text::toned(Tone::Warning, "none"),
         [only] => Text::code(&only.name),
@@ -135,13 +105,13 @@ fn row(requirement: &Requirement, has_results: bool) -> Vec<Text> {
     };
     let middle = match has_results {
         true => vec![requirement.before.map_or_else(|| "-".into(), state), state(requirement.after)],
-        false => vec![via_name(requirement.via()).replace('_', " ").into()],
+        false => vec![<&str>::from(requirement.via()).replace('_', " ").into()],
     };
     [vec![Text::from(&requirement.id), Text::from(&requirement.title)], middle, vec![test]].concat()
 }
 
 /// A requirement's strongest kind of cause; with `all`, every cause.
-fn why(requirement: &Requirement, all: bool) -> Item {
+fn why(requirement: &Requirement, all: bool) -> ListItem {
     let strongest = requirement.causes.iter().filter(|cause| all || cause.via == requirement.via());
     let most = if all {
         usize::MAX
@@ -152,19 +122,20 @@ fn why(requirement: &Requirement, all: bool) -> Item {
     };
     let mut lines = strongest.take(most).map(|cause| match &cause.evidence {
         Some(quote) if cause.via >= Via::Test => {
-            Text::from(&cause.reason).plain(" ").then(Text::place(&quote.file, quote.line))
+            Text::from(wording::cause(cause)).plain(" ").then(Text::place(&quote.file, quote.line))
         }
-        Some(quote) => Text::from(&cause.reason)
+        Some(quote) => Text::from(wording::cause(cause))
             .plain(" ")
             .then(Text::place(&quote.file, quote.line))
             .plain(" ")
             .with(Style::Code, &quote.text),
-        None => Text::from(&cause.reason),
+        None => Text::from(wording::cause(cause)),
     });
-    let safety = requirement.safety.as_ref().map(|safety| format!(" ({safety})")).unwrap_or_default();
+    let safety =
+        requirement.safety.as_ref().map(|safety| format!(" ({})", wording::safety_mark(safety))).unwrap_or_default();
     let text =
         Text::strong(requirement.id.as_str()).plain(format!("{safety}: ")).then(lines.next().unwrap_or_default());
-    Item { text, below: lines.collect() }
+    ListItem { text, below: lines.collect() }
 }
 
 fn chain(test: &AffectedTest) -> Text {
@@ -174,11 +145,11 @@ fn chain(test: &AffectedTest) -> Text {
     steps.plain(if *last.to == test.changed { "" } else { "… -> " }).with(Style::Code, &test.changed)
 }
 
-fn guess(suggestion: &Suggestion) -> Item {
-    let Suggestion { id, title, confidence, reason, source, file, line, marker } = suggestion;
-    Item {
-        text: Text::strong(id.as_str())
-            .plain(format!(" {title} ({confidence:.2}, {}): {reason}", source_name(*source))),
+fn guess(suggestion: &Suggestion) -> ListItem {
+    let Suggestion { id, title, confidence, source, file, line, marker } = suggestion;
+    let (source, reason) = wording::suggestion(source);
+    ListItem {
+        text: Text::strong(id.as_str()).plain(format!(" {title} ({confidence:.2}, {source}): {reason}")),
         below: vec![
             Text::from("To link it, add ").with(Style::Code, marker).plain(" above ").then(Text::place(file, *line)),
         ],
@@ -199,10 +170,10 @@ pub fn annotations(analysis: &Reverse) -> Vec<Annotation> {
                 format!("{id} is not confirmed: {} fails.", requirement.runs[0].name),
             ),
             _ if cause.via == Via::RemovedMarker => {
-                (Tone::Warning, "removed-marker", format!("{id}: {}", cause.reason))
+                (Tone::Warning, "removed-marker", format!("{id}: {}", wording::cause(cause)))
             }
             State::Gap if cause.via < Via::Test => {
-                (Tone::Warning, "untested-requirement", format!("{id} has no test. {}", cause.reason))
+                (Tone::Warning, "untested-requirement", format!("{id} has no test. {}", wording::cause(cause)))
             }
             _ => return None,
         };

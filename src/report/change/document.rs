@@ -1,15 +1,17 @@
 //! The sections of one Change Document.
 
-use super::{CodeSearch, Documents, words};
-use crate::impact::need_change::{Action, Assessment, Item, Narrowing, Quote, Summary};
+use super::words;
+use crate::analysis::{Assessed, CodeSearch};
+use crate::impact::need_change::{Action, Assessment, Narrowing, NeedItem, Quote, Summary};
 use crate::needs::Need;
 use crate::report::document::{Block, Document, Text};
+use crate::report::wording;
 use crate::source::text::count;
 
 /// A longer table folds its "No change needed" rows into a count.
 pub const MOST_ROWS: usize = 20;
 
-impl Documents<'_> {
+impl Assessed<'_> {
     /// A need's ID, with its project where the workspace has several.
     pub fn name(&self, need: &Need) -> Text {
         self.set
@@ -19,16 +21,16 @@ impl Documents<'_> {
 
     pub fn sections(&self, assessment: &Assessment, document: &mut Document, all: bool) {
         let summary = assessment.summary(self.config);
-        let mut items: Vec<&Item> = assessment.needs.iter().collect();
+        let mut items: Vec<&NeedItem> = assessment.needs.iter().collect();
         items.sort_by_key(|item| item.verdict.action());
-        let (direct, transitive): (Vec<&Item>, Vec<&Item>) = items.iter().partition(|item| item.distance == 1);
+        let (direct, transitive): (Vec<&NeedItem>, Vec<&NeedItem>) = items.iter().partition(|item| item.distance == 1);
         let target = &assessment.subject.need.id;
-        let links = |item: &Item| {
+        let links = |item: &NeedItem| {
             let (types, ways): (Vec<&str>, Vec<&str>) =
                 item.direct_links.iter().map(|link| (link.link, words::direction(link.direction))).unzip();
             [types.join(", ").into(), ways.join(", ").into()]
         };
-        let path = |item: &Item| [item.distance.to_string().into(), words::path(target, item).into()];
+        let path = |item: &NeedItem| [item.distance.to_string().into(), words::path(target, item).into()];
         document.section("Change Request", [Block::Facts(self.request(assessment))]);
         document.section("Direct Impact (1 hop)", self.table(["Link Type", "Direction"], &direct, links, 0, all));
         document.section(
@@ -44,10 +46,10 @@ impl Documents<'_> {
 
     fn request(&self, assessment: &Assessment) -> Vec<(&'static str, Text)> {
         let (need, change) = (assessment.subject.need, &assessment.subject.change);
-        let described = match (change.description.as_str(), change.kind) {
+        let described = match (wording::description(change).as_str(), change.kind) {
             ("", None) => "not described; pass -m, or --from and --to, for a sharper result".to_owned(),
             ("", Some(kind)) => kind.name().to_owned(),
-            (description, Some(kind)) if !change.is_known_whole => format!("{description} ({})", kind.name()),
+            (description, Some(kind)) if !change.is_known_whole() => format!("{description} ({})", kind.name()),
             (description, _) => description.to_owned(),
         };
         let title = if need.title.is_empty() { String::new() } else { format!(" ({})", need.title) };
@@ -58,7 +60,7 @@ impl Documents<'_> {
             ),
             ("Change", described.into()),
             ("Requested by", self.requested_by.into()),
-            ("Date", self.date.into()),
+            ("Date", self.date.as_str().into()),
         ];
         if !self.narrowing.is_none() {
             facts.push((
@@ -74,8 +76,8 @@ impl Documents<'_> {
     fn table(
         &self,
         middle: [&'static str; 2],
-        items: &[&Item],
-        cells: impl Fn(&Item) -> [Text; 2],
+        items: &[&NeedItem],
+        cells: impl Fn(&NeedItem) -> [Text; 2],
         unlisted: usize,
         all: bool,
     ) -> [Block; 2] {
@@ -84,7 +86,7 @@ impl Documents<'_> {
         } else {
             items.partition_point(|item| item.verdict.is_flagged())
         };
-        let row = |item: &&Item| {
+        let row = |item: &&NeedItem| {
             let [first, second] = cells(item);
             vec![
                 self.name(item.need),
@@ -133,7 +135,7 @@ impl Documents<'_> {
     }
 
     fn unlinked(&self, assessment: &Assessment, all: bool) -> [Block; 2] {
-        let row = |item: &Item| {
+        let row = |item: &NeedItem| {
             vec![
                 self.name(item.need),
                 (&item.need.kind).into(),
@@ -159,7 +161,7 @@ impl Documents<'_> {
         ]
     }
 
-    fn evidence(&self, assessment: &Assessment, worst_first: &[&Item]) -> Block {
+    fn evidence(&self, assessment: &Assessment, worst_first: &[&NeedItem]) -> Block {
         let needs = worst_first
             .iter()
             .copied()

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::{Documents, words};
+use super::words;
+use crate::analysis::Assessed;
 use crate::needs::Direction;
-use crate::report::document::{Arrow, Graph, Node, Tone};
+use crate::report::document::{Arrow, Graph, GraphNode, Tone};
 use crate::source::text::count;
 
 /// More boxes than this cannot be read.
@@ -15,17 +16,17 @@ const MOST_NODES: usize = 30;
 const SMALL_SCOPE: usize = 20;
 
 #[derive(Default)]
-struct Builder {
+struct NeedGraphBuilder {
     graph: Graph,
     positions: FxHashMap<String, usize>,
     arrows: BTreeSet<(usize, usize, String)>,
 }
 
-impl Builder {
+impl NeedGraphBuilder {
     /// A need that several targets reach shows its worst colour.
     fn node(&mut self, label: &str, tone: Tone) -> usize {
         let position = *self.positions.entry(label.to_owned()).or_insert_with(|| {
-            self.graph.nodes.push(Node { label: label.to_owned(), tone, group: None });
+            self.graph.nodes.push(GraphNode { label: label.to_owned(), tone, group: None });
             self.graph.nodes.len() - 1
         });
         self.graph.nodes[position].tone = self.graph.nodes[position].tone.min(tone);
@@ -39,9 +40,9 @@ impl Builder {
     }
 }
 
-impl Documents<'_> {
+impl Assessed<'_> {
     pub fn graph(&self) -> Graph {
-        let mut builder = Builder::default();
+        let mut builder = NeedGraphBuilder::default();
         let drawn = &self.assessments[..self.assessments.len().min(MOST_NODES / 5)];
         for (number, assessment) in drawn.iter().enumerate() {
             let room = MOST_NODES * (number + 1) / drawn.len();

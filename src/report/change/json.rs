@@ -3,13 +3,14 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{ChangeReport, CodeSearch, Documents};
+use super::ChangeImpact;
+use crate::analysis::{Assessed, CodeSearch};
 use crate::impact::need_change;
-use crate::impact::need_change::{Action, Assessment, CodeItem, Item, Recommendation, Rule, Step, Verdict};
+use crate::impact::need_change::{Action, Assessment, CodeItem, NeedItem, PathStep, Recommendation, Rule, Verdict};
 use crate::needs::{Direction, Need};
-use crate::report::json::{Evidence, evidence};
-use crate::report::map::owners;
-use crate::report::map::owners::ReviewerJson;
+use crate::report::json::{EvidenceJson, evidence};
+use crate::report::owners::ReviewerJson;
+use crate::report::{owners, wording};
 
 #[derive(Serialize, JsonSchema)]
 pub struct ChangeJson<'a> {
@@ -37,7 +38,7 @@ pub struct DocumentJson<'a> {
     /// Flagged needs that no link reaches.
     unlinked: Vec<UnlinkedJson<'a>>,
     /// Prose that cites the target.
-    citations: Vec<Evidence<'a>>,
+    citations: Vec<EvidenceJson<'a>>,
     code: Vec<CodeJson<'a>>,
     #[schemars(extend("enum" = ["on", "off", "not_configured"]))]
     codelinks: &'static str,
@@ -59,10 +60,10 @@ pub struct NeedJson<'a> {
 #[derive(Serialize, JsonSchema)]
 struct RequestJson<'a> {
     kind: Option<&'static str>,
-    description: &'a str,
+    description: String,
     values: Vec<ValueJson<'a>>,
     requested_by: &'a str,
-    date: &'a str,
+    date: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -87,16 +88,16 @@ struct LinkedJson<'a> {
     need: NeedJson<'a>,
     distance: u32,
     /// From the target's neighbour to this need. Beyond 12 links, the first and the last six.
-    path: Vec<StepJson<'a>>,
+    path: Vec<PathStepJson<'a>>,
     /// Every link between this need and the target.
-    links: Vec<StepJson<'a>>,
+    links: Vec<PathStepJson<'a>>,
     score: f64,
     #[serde(flatten)]
     verdict: VerdictJson<'a>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct StepJson<'a> {
+struct PathStepJson<'a> {
     id: &'a str,
     link: &'a str,
     #[schemars(extend("enum" = ["in", "out"]))]
@@ -140,8 +141,8 @@ pub struct VerdictJson<'a> {
     action: &'static str,
     rule: &'static str,
     confidence: &'static str,
-    reason: &'a str,
-    evidence: Vec<Evidence<'a>>,
+    reason: std::borrow::Cow<'static, str>,
+    evidence: Vec<EvidenceJson<'a>>,
     updated: bool,
     signed_off: bool,
     sign_off: Option<SignOffJson<'a>>,
@@ -187,12 +188,12 @@ pub fn direction(direction: Direction) -> &'static str {
     if direction == Direction::In { "in" } else { "out" }
 }
 
-pub fn match_of(item: &Item) -> &'static str {
+pub fn match_of(item: &NeedItem) -> &'static str {
     if item.verdict.rule == Rule::OldValueNoPath { "value" } else { "wording" }
 }
 
 impl<'a> ChangeJson<'a> {
-    pub fn of(report: &'a ChangeReport) -> Self {
+    pub fn of(report: &'a ChangeImpact) -> Self {
         let shared = |shared: need_change::Overlap<'a, 'a>| OverlapJson {
             id: &shared.item.need.id,
             targets: shared.targets,
@@ -212,7 +213,7 @@ impl<'a> VerdictJson<'a> {
             action: action(verdict.action()),
             rule: verdict.rule.id(),
             confidence: verdict.rule.confidence(),
-            reason: &verdict.reason,
+            reason: wording::reason(&verdict.reason),
             evidence: evidence(verdict.quotes.iter().map(|quote| &quote.evidence)),
             updated: verdict.updated,
             signed_off: verdict.is_signed_off(),
@@ -226,7 +227,7 @@ impl<'a> VerdictJson<'a> {
     }
 }
 
-impl<'a> Documents<'a> {
+impl<'a> Assessed<'a> {
     pub fn json(&self) -> Vec<DocumentJson<'a>> {
         self.assessments.iter().map(|assessment| self.document_json(assessment)).collect()
     }
@@ -244,14 +245,14 @@ impl<'a> Documents<'a> {
     }
 
     fn document_json(&self, assessment: &'a Assessment) -> DocumentJson<'a> {
-        let steps = |steps: &'a [Step]| {
+        let steps = |steps: &'a [PathStep]| {
             steps
                 .iter()
-                .map(|step| StepJson { id: step.id, link: step.link, direction: direction(step.direction) })
+                .map(|step| PathStepJson { id: step.id, link: step.link, direction: direction(step.direction) })
                 .collect()
         };
-        let score = |item: &Item| (f64::from(item.score) * 1e4).round() / 1e4;
-        let linked = |item: &'a Item| LinkedJson {
+        let score = |item: &NeedItem| (f64::from(item.score) * 1e4).round() / 1e4;
+        let linked = |item: &'a NeedItem| LinkedJson {
             need: self.need_json(item.need),
             distance: item.distance,
             path: steps(&item.path),
@@ -259,7 +260,7 @@ impl<'a> Documents<'a> {
             score: score(item),
             verdict: VerdictJson::of(&item.verdict),
         };
-        let unlinked = |item: &'a Item| UnlinkedJson {
+        let unlinked = |item: &'a NeedItem| UnlinkedJson {
             need: self.need_json(item.need),
             matched: match_of(item),
             score: score(item),
@@ -273,11 +274,11 @@ impl<'a> Documents<'a> {
         DocumentJson {
             target: self.need_json(assessment.subject.need),
             change: RequestJson {
-                kind: change.kind.map(need_change::Kind::name),
-                description: &change.description,
+                kind: change.kind.map(need_change::NeedChangeKind::name),
+                description: wording::description(change),
                 values: values.collect(),
                 requested_by: self.requested_by,
-                date: self.date,
+                date: self.date.clone(),
             },
             narrowed_by: NarrowingJson {
                 depth: self.narrowing.depth,
@@ -313,13 +314,13 @@ impl<'a> Documents<'a> {
             isolated: assessment.is_isolated(),
             large_scope: summary.is_large,
             recommendation: recommendation(summary.advice.recommendation),
-            cause: summary.advice.cause,
+            cause: wording::advice_cause(&summary.advice.cause),
         }
     }
 }
 
 fn code_json<'a>(item: &'a CodeItem) -> CodeJson<'a> {
-    let line = |line: &crate::code::markers::Line| LineJson {
+    let line = |line: &crate::code::markers::CodeLine| LineJson {
         line: line.number,
         text: crate::source::text::shorten(&line.text, 400),
     };

@@ -13,41 +13,11 @@ pub use document::MOST_ROWS;
 pub use rows::{annotation, finding_row};
 
 use super::document::{Block, Document, Graph, Table, Text};
-use super::{Annotation, Report, map};
-use crate::code::owners::Owners;
+use super::{Annotation, Report, owners};
+use crate::analysis::change::ChangeImpact;
 use crate::impact::need_change;
-use crate::impact::need_change::{Assessment, Narrowing};
-use crate::needs::NeedSet;
-use crate::project::Config;
-use crate::source::Gap;
 
-/// Why a document may have no code in it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CodeSearch {
-    SwitchedOff,
-    /// No file has a marker, and no configuration asks for them.
-    NotConfigured,
-    Done,
-}
-
-/// The assessments of one run, and what their documents have in common.
-pub struct Documents<'a> {
-    pub assessments: &'a [Assessment<'a>],
-    pub set: &'a NeedSet,
-    pub config: &'a Config,
-    pub narrowing: &'a Narrowing,
-    pub code_search: CodeSearch,
-    pub requested_by: &'a str,
-    pub date: &'a str,
-}
-
-pub struct ChangeReport<'a> {
-    pub documents: Documents<'a>,
-    pub owners: &'a Owners,
-    pub gaps: &'a [Gap],
-}
-
-impl Report for ChangeReport<'_> {
+impl Report for ChangeImpact<'_> {
     fn document(&self, all: bool) -> Document {
         let mut document = Document::default();
         let assessments = self.documents.assessments;
@@ -55,8 +25,7 @@ impl Report for ChangeReport<'_> {
             document.heading(2, "Change Document");
             self.documents.sections(assessment, &mut document, all);
         }
-        if let (Some(fact), Some(Block::Facts(summary))) = (map::owners::fact(self.owners), document.blocks.last_mut())
-        {
+        if let (Some(fact), Some(Block::Facts(summary))) = (owners::fact(self.owners), document.blocks.last_mut()) {
             summary.push(fact);
         }
         super::gaps_section(&mut document, self.gaps);

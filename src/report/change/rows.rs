@@ -1,9 +1,10 @@
 //! The items of the Change Documents as flat rows: for CSV, and as annotations.
 
-use super::{Documents, json, words};
+use super::{json, words};
+use crate::analysis::Assessed;
 use crate::impact::need_change::{Action, Assessment, Verdict};
-use crate::report::Annotation;
 use crate::report::document::{Table, Text, Tone};
+use crate::report::{Annotation, wording};
 
 const HEADERS: [&str; 16] = [
     "target",
@@ -45,7 +46,7 @@ fn row(
         json::action(verdict.action()),
         verdict.rule.id(),
         &score,
-        &verdict.reason,
+        &wording::reason(&verdict.reason),
         file,
         &line,
         text,
@@ -55,7 +56,7 @@ fn row(
     [target].into_iter().chain(what).chain(how).map(Text::from).collect()
 }
 
-impl Documents<'_> {
+impl Assessed<'_> {
     pub fn rows(&self) -> Table {
         let mut rows = Vec::new();
         for assessment in self.assessments {
@@ -145,6 +146,6 @@ pub fn annotation(name: &str, targets: &[&str], verdict: &Verdict, file: &str, l
             words::action(verdict).unstyled(),
             crate::source::text::some_of(targets, 3)
         ),
-        message: verdict.reason.to_string(),
+        message: wording::reason(&verdict.reason).into(),
     }
 }

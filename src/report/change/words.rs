@@ -1,9 +1,9 @@
 //! How verdicts, paths and quotes read.
 
-use crate::impact::need_change::{Action, Advice, CodeItem, Item, Quote, Recommendation, Verdict};
+use crate::impact::need_change::{Action, Advice, CodeItem, NeedItem, Quote, Recommendation, Verdict};
 use crate::needs::Direction;
-use crate::report::document;
 use crate::report::document::{Style, Text, Tone};
+use crate::report::{document, wording};
 
 const MOST_QUOTES: usize = 3;
 
@@ -40,7 +40,7 @@ pub fn advice(advice: &Advice) -> Text {
         Recommendation::Discuss => (Tone::Warning, "Discuss"),
         Recommendation::Escalate => (Tone::Danger, "Escalate"),
     };
-    Text::toned(tone, name).plain(format!(": {}.", advice.cause))
+    Text::toned(tone, name).plain(format!(": {}.", wording::advice_cause(&advice.cause)))
 }
 
 pub fn direction(direction: Direction) -> &'static str {
@@ -48,7 +48,7 @@ pub fn direction(direction: Direction) -> &'static str {
 }
 
 /// `REQ_1 ← SPEC_1 (links) ← IMPL_1 (implements)`. Each arrow points the way its link is written.
-pub fn path(target: &str, item: &Item) -> String {
+pub fn path(target: &str, item: &NeedItem) -> String {
     let elided = item.distance as usize - item.path.len();
     let steps = item.path.iter().enumerate().map(|(position, step)| {
         let gap = if elided > 0 && position == item.path.len() / 2 {
@@ -92,7 +92,7 @@ pub fn quote(quote: &Quote) -> Text {
 }
 
 /// A list entry: what is flagged, why, and the lines that show it.
-pub fn evidence(name: Text, verdict: &Verdict) -> document::Item {
+pub fn evidence(name: Text, verdict: &Verdict) -> document::ListItem {
     let mut below: Vec<Text> = verdict.quotes.iter().take(MOST_QUOTES).map(quote).collect();
     if verdict.quotes.len() > MOST_QUOTES {
         let lines: Vec<String> =
@@ -103,5 +103,8 @@ pub fn evidence(name: Text, verdict: &Verdict) -> document::Item {
         let lapse = if sign_off.lapsed { " It has lapsed, because one of the two texts changed." } else { "" };
         format!("Signed off by {} on {}: \"{}\".{lapse}", sign_off.by, sign_off.date, sign_off.reason).into()
     }));
-    document::Item { text: name.plain(" · ").then(action(verdict)).plain(format!(" · {}", verdict.reason)), below }
+    document::ListItem {
+        text: name.plain(" · ").then(action(verdict)).plain(format!(" · {}", wording::reason(&verdict.reason))),
+        below,
+    }
 }

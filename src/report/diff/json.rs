@@ -3,13 +3,14 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{DiffReport, Side};
+use super::DiffReport;
+use crate::analysis::diff::SideName;
 use crate::impact::need_change::Action;
-use crate::impact::need_diff::{Edit, Fault, FieldEdit, Outstanding, Run, word_diff};
+use crate::impact::need_diff::{Fault, FieldEdit, NeedEdit, Outstanding, WordRun, word_diff};
 use crate::project::Config;
 use crate::report::change::json as change;
 use crate::report::change::json::{DocumentJson, NeedJson, VerdictJson};
-use crate::report::{affected_tests, map, review};
+use crate::report::{affected_tests, map, owners, review, wording};
 
 #[derive(Serialize, JsonSchema)]
 pub struct DiffJson<'a> {
@@ -18,12 +19,12 @@ pub struct DiffJson<'a> {
     head: SideJson<'a>,
     /// The settings that were in force, defaults included.
     settings: SettingsJson<'a>,
-    summary: SummaryJson<'a>,
+    summary: DiffSummaryJson,
     changed_needs: Vec<ChangedNeedJson<'a>>,
     /// The open items of all documents, merged, worst first.
     untouched: Vec<UntouchedJson<'a>>,
     /// Who owns the files of those.
-    untouched_owners: Vec<map::owners::ReviewerJson>,
+    untouched_owners: Vec<owners::ReviewerJson>,
     faults: Vec<FaultJson<'a>>,
     documents: Vec<DocumentJson<'a>>,
     #[serde(flatten)]
@@ -49,13 +50,13 @@ struct SettingsJson<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct SummaryJson<'a> {
+struct DiffSummaryJson {
     /// Open items only.
     must_update: usize,
     review: usize,
     #[schemars(extend("enum" = change::RECOMMENDATIONS))]
     recommendation: &'static str,
-    cause: &'a str,
+    cause: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -100,13 +101,13 @@ struct FaultJson<'a> {
     line: u32,
     #[schemars(extend("enum" = change::ACTIONS))]
     action: &'static str,
-    message: &'a str,
+    message: String,
 }
 
 impl<'a> DiffJson<'a> {
     pub fn of(report: &'a DiffReport<'a>) -> Self {
-        let side = |side: &'a Side| SideJson { name: &side.name, commit: side.commit.as_deref() };
-        let changed = |edit: &'a Edit| ChangedNeedJson {
+        let side = |side: &'a SideName| SideJson { name: &side.name, commit: side.commit.as_deref() };
+        let changed = |edit: &'a NeedEdit| ChangedNeedJson {
             need: report.documents.need_json(edit.after),
             change: edit.kind.name(),
             significant: edit.is_significant,
@@ -122,28 +123,28 @@ impl<'a> DiffJson<'a> {
             targets: &item.targets,
             verdict: VerdictJson::of(item.verdict),
         };
-        let fault = |Fault { kind, need, message, .. }: &'a Fault| FaultJson {
+        let fault = |fault @ Fault { kind, need, .. }: &'a Fault| FaultJson {
             rule: kind.id(),
             id: &need.id,
             file: &need.place.file,
             line: need.place.line,
             action: change::action(kind.action()),
-            message,
+            message: wording::fault(fault),
         };
         Self {
-            date: report.documents.date,
+            date: &report.documents.date,
             base: side(&report.sides[0]),
             head: side(&report.sides[1]),
             settings: SettingsJson { fail_on: &report.fail_on, config: report.documents.config },
-            summary: SummaryJson {
+            summary: DiffSummaryJson {
                 must_update: report.missed.open_with(Action::MustUpdate).count(),
                 review: report.missed.open_with(Action::Review).count(),
                 recommendation: change::recommendation(report.missed.advice.recommendation),
-                cause: &report.missed.advice.cause,
+                cause: wording::advice_cause(&report.missed.advice.cause),
             },
             changed_needs: report.edits.list.iter().map(changed).collect(),
             untouched: report.missed.open.iter().map(untouched).collect(),
-            untouched_owners: map::owners::json(report.owners),
+            untouched_owners: owners::json(report.owners),
             faults: report.faults.iter().map(fault).collect(),
             documents: report.documents.json(),
             reverse: affected_tests::json(report.reverse),
@@ -155,9 +156,9 @@ impl<'a> DiffJson<'a> {
 
 fn edit_json(edit: &FieldEdit) -> EditJson<'_> {
     let runs = word_diff(&edit.before, &edit.after).into_iter().map(|run| match run {
-        Run::Kept(words) => words,
-        Run::Removed(words) => format!("[-{words}-]"),
-        Run::Added(words) => format!("{{+{words}+}}"),
+        WordRun::Kept(words) => words,
+        WordRun::Removed(words) => format!("[-{words}-]"),
+        WordRun::Added(words) => format!("{{+{words}+}}"),
     });
     EditJson {
         field: &edit.name,

@@ -6,39 +6,23 @@ mod requirements;
 use std::io;
 use std::io::Write;
 
-use super::change::{Documents, annotation};
+use super::change::annotation;
 use super::document::{Block, Document, Graph, Table, Text};
 use super::{Annotation, Report, affected_tests, map, review};
-use crate::code::owners::Owners;
-use crate::impact::affected_tests::Reverse;
-use crate::impact::dependents::Couplings;
-use crate::impact::need_diff::{Edits, Fault, Missed};
-use crate::impact::review::Brief;
-use crate::source::Gap;
-
-/// One of the two things compared.
-pub struct Side {
-    /// A revision as it was typed, `working tree`, `index`, or the name of an export.
-    pub name: String,
-    /// The commit that it is, or that its uncommitted changes lie on.
-    pub commit: Option<String>,
-}
+use crate::analysis::diff::{BranchImpact, SideName};
 
 pub struct DiffReport<'a> {
-    pub sides: &'a [Side; 2],
+    pub impact: &'a BranchImpact<'a>,
     /// The values of `--fail-on`.
     pub fail_on: Vec<String>,
-    pub changed_files: usize,
-    pub documents: Documents<'a>,
-    pub edits: &'a Edits<'a>,
-    pub faults: &'a [Fault<'a>],
-    pub missed: &'a Missed<'a>,
-    /// Of the files with open items.
-    pub owners: &'a Owners,
-    pub reverse: &'a Reverse,
-    pub couplings: &'a Couplings,
-    pub brief: &'a Brief,
-    pub gaps: &'a [Gap],
+}
+
+impl<'a> std::ops::Deref for DiffReport<'a> {
+    type Target = BranchImpact<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        self.impact
+    }
 }
 
 impl DiffReport<'_> {
@@ -54,7 +38,7 @@ impl DiffReport<'_> {
     }
 
     fn compared(&self) -> Text {
-        let side = |side: &Side| match &side.commit {
+        let side = |side: &SideName| match &side.commit {
             Some(commit)
                 if !["working tree", "index"].contains(&side.name.as_str()) && !commit.starts_with(&side.name) =>
             {

@@ -2,11 +2,11 @@
 
 use super::DiffReport;
 use crate::impact::need_change::{Action, Assessment, Recommendation};
-use crate::impact::need_diff::{Edit, EditKind, FieldEdit, Outstanding, Run, word_diff};
+use crate::impact::need_diff::{EditKind, FieldEdit, NeedEdit, Outstanding, WordRun, word_diff};
 use crate::report::change::words;
-use crate::report::document::{Block, Document, Item, Style, Text, Tone};
+use crate::report::document::{Block, Document, ListItem, Style, Text, Tone};
 use crate::report::fold::Fold;
-use crate::report::{Annotation, map};
+use crate::report::{Annotation, owners, wording};
 use crate::source::text::{count, shorten, some_of};
 
 /// Without `--all`, a list stops here and counts the rest.
@@ -42,7 +42,7 @@ impl DiffReport<'_> {
                 format!("{} to update, {} to review", open(Action::MustUpdate), open(Action::Review)).into(),
             ));
         }
-        facts.extend(map::owners::fact(self.owners).map(|(_, names)| ("Who should look at those", names)));
+        facts.extend(owners::fact(self.owners).map(|(_, names)| ("Who should look at those", names)));
         facts
     }
 
@@ -67,7 +67,7 @@ impl DiffReport<'_> {
             vec![
                 name,
                 words::action(item.verdict),
-                (&item.verdict.reason).into(),
+                wording::reason(&item.verdict.reason).into(),
                 some_of(&item.targets, 2).into(),
                 Text::place(file, line),
             ]
@@ -127,12 +127,12 @@ impl DiffReport<'_> {
             line: fault.need.place.line,
             rule: fault.kind.id(),
             title: format!("{}: {}", fault.need.id, fault.kind.id()),
-            message: fault.message.clone(),
+            message: wording::fault(fault),
         };
         self.faults.iter().filter(|fault| !self.missed.covers(fault)).map(annotation).collect()
     }
 
-    fn edit(&self, edit: &Edit) -> Item {
+    fn edit(&self, edit: &NeedEdit) -> ListItem {
         let what = match edit.kind {
             EditKind::Renamed => format!("renamed from {}", edit.before.id),
             EditKind::Added if edit.before.id != edit.after.id => format!("added in place of {}", edit.before.id),
@@ -144,7 +144,7 @@ impl DiffReport<'_> {
         let text = Text::strong(name)
             .plain(format!(" ({}) · {what}{impact} · ", edit.after.title))
             .then(Text::place(&place.file, place.line));
-        Item { text, below: edit.fields.iter().map(field_edit).collect() }
+        ListItem { text, below: edit.fields.iter().map(field_edit).collect() }
     }
 }
 
@@ -155,9 +155,9 @@ fn field_edit(field: &FieldEdit) -> Text {
     let mut text = Text::from(format!("{}:", field.name));
     for (position, run) in runs.iter().enumerate().take(MOST_RUNS) {
         text = match run {
-            Run::Removed(words) => text.plain(" ").with(Style::Deleted, shorten(words, 300)),
-            Run::Added(words) => text.plain(" ").with(Style::Inserted, shorten(words, 300)),
-            Run::Kept(words) => {
+            WordRun::Removed(words) => text.plain(" ").with(Style::Deleted, shorten(words, 300)),
+            WordRun::Added(words) => text.plain(" ").with(Style::Inserted, shorten(words, 300)),
+            WordRun::Kept(words) => {
                 let mut words: Vec<&str> = words.split(' ').collect();
                 let (head, tail) = (
                     if position == 0 { 0 } else { CONTEXT_WORDS },

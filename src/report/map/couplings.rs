@@ -9,8 +9,8 @@ use super::findings::{table, tone};
 use super::json::FindingJson;
 use crate::impact::dependents::{Class, Couplings, Finding};
 use crate::impact::review::Brief;
-use crate::report::Annotation;
 use crate::report::document::{Document, Text, Tone};
+use crate::report::{Annotation, wording};
 use crate::source::text::count;
 
 const MOST_ROWS: usize = 12;
@@ -45,7 +45,7 @@ pub fn annotations(analysis: &Couplings, brief: &Brief) -> Vec<Annotation> {
         line: finding.line,
         rule: if finding.class == Class::MustChange { "stale-reference" } else { "hidden-coupling" },
         title: format!("Depends on {}, which changed", analysis.subjects[finding.subject]),
-        message: format!("{} ({}).", finding.action(), finding.relationship),
+        message: format!("{} ({}).", wording::finding_action(finding), wording::relationship(finding)),
     };
     left_behind(analysis, brief, false).into_iter().map(annotation).collect()
 }

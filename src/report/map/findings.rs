@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::impact::dependents::{Class, Finding, Kind, Map};
+use crate::impact::dependents::{Class, Finding, FindingKind, Map};
 use crate::report::document::{Block, Document, Style, Table, Text, Tone};
 use crate::report::fold::Fold;
+use crate::report::wording;
 use crate::source::Evidence;
 use crate::source::text::{count, some_of};
 
@@ -35,7 +36,7 @@ pub(super) fn table(findings: &[&Finding], most: usize, all: bool) -> [Block; 3]
     let groups: Vec<&[&Finding]> =
         findings.chunk_by(|a, b| is_crowded && (&a.file, a.kind) == (&b.file, b.kind)).collect();
     // Each kind keeps its first rows, so that a hundred of one do not hide the only one of another.
-    let mut seen: BTreeMap<Kind, usize> = BTreeMap::new();
+    let mut seen: BTreeMap<FindingKind, usize> = BTreeMap::new();
     let mut turn = |group: &[&Finding]| *seen.entry(group[0].kind).and_modify(|turn| *turn += 1).or_default();
     let mut ranked: Vec<_> = groups.into_iter().map(|group| (turn(group), group)).collect();
     ranked.sort_by_key(|(turn, _)| (*turn).min(2));
@@ -44,9 +45,9 @@ pub(super) fn table(findings: &[&Finding], most: usize, all: bool) -> [Block; 3]
     let rows = shown.iter().map(|(_, group)| row(group));
     let mut actions: Vec<(&str, Vec<usize>)> = Vec::new();
     for finding in shown.iter().flat_map(|(_, group)| *group).filter(|finding| finding.class != Class::OutOfScope) {
-        match actions.iter_mut().find(|(action, _)| *action == finding.action()) {
+        match actions.iter_mut().find(|(action, _)| *action == wording::finding_action(finding)) {
             Some((_, numbers)) => numbers.push(finding.number),
-            None => actions.push((finding.action(), vec![finding.number])),
+            None => actions.push((wording::finding_action(finding), vec![finding.number])),
         }
     }
     let actions = actions.iter().map(|(action, numbers)| format!("{}: {action}.", ids(numbers.iter().copied(), 6)));
@@ -56,7 +57,7 @@ pub(super) fn table(findings: &[&Finding], most: usize, all: bool) -> [Block; 3]
 fn row(group: &[&Finding]) -> Vec<Text> {
     let first = group.iter().find(|finding| finding.symbol.is_some()).unwrap_or(&group[0]);
     let mut place = Text::place(&first.file, first.line);
-    if let Some(symbol) = first.symbol.as_ref().filter(|_| first.kind != Kind::Definition) {
+    if let Some(symbol) = first.symbol.as_ref().filter(|_| first.kind != FindingKind::Definition) {
         place = place.plain(format!(" in {symbol}"));
     }
     let more = group.iter().map(|finding| finding.evidence.len()).sum::<usize>().saturating_sub(1);
@@ -66,7 +67,7 @@ fn row(group: &[&Finding]) -> Vec<Text> {
     let mut requirements: Vec<&String> = group.iter().flat_map(|finding| &finding.requirements).collect();
     requirements.sort();
     requirements.dedup();
-    let mut relationship = Text::from(&first.relationship);
+    let mut relationship = Text::from(wording::relationship(first));
     if !requirements.is_empty() {
         relationship = relationship.plain("; for ").then(Text::strong(some_of(&requirements, 3)));
     }
@@ -75,7 +76,7 @@ fn row(group: &[&Finding]) -> Vec<Text> {
         ids.into(),
         place,
         relationship,
-        first.evidence.first().map(quote).unwrap_or_default(),
+        wording::finding_quotes(first).first().map(quote).unwrap_or_default(),
         first.confidence.label().into(),
     ]
 }
@@ -121,9 +122,9 @@ pub(super) fn rows(map: &Map) -> Table {
             Text::code(&finding.file),
             finding.line.to_string().into(),
             finding.symbol.as_deref().unwrap_or_default().into(),
-            (&finding.relationship).into(),
-            finding.evidence.first().map(quote).unwrap_or_default(),
-            finding.action().into(),
+            (wording::relationship(finding)).into(),
+            wording::finding_quotes(finding).first().map(quote).unwrap_or_default(),
+            wording::finding_action(finding).into(),
             finding.requirements.join(" ").into(),
             map.facts.owners.of(&finding.file).join(", ").into(),
         ]

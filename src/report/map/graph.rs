@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::findings::tone;
-use crate::impact::dependents::{Chain, Class, Finding, Kind, Layer, Map};
-use crate::report::document::{Arrow, Block, Document, Graph, Node, Text, Tone};
+use crate::impact::dependents::{Chain, Class, Finding, FindingKind, Map, Relationship};
+use crate::report::document::{Arrow, Block, Document, Graph, GraphNode, Text, Tone};
 use crate::report::fold::Fold;
 use crate::source::path;
 use crate::source::text::count;
+use crate::syntax::{FileRole, Layer};
 
 const MOST_NODES: usize = 24;
 const MOST_CHAINS: usize = 6;
@@ -46,42 +47,45 @@ enum Grain {
 
 /// At the finest grain that stays readable.
 pub(super) fn of(map: &Map) -> Graph {
-    let finer = [Grain::Symbol, Grain::File].into_iter().map(|grain| Builder::draw(map, grain));
-    finer.into_iter().find(|graph| graph.nodes.len() <= MOST_NODES).unwrap_or_else(|| Builder::draw(map, Grain::Layer))
+    let finer = [Grain::Symbol, Grain::File].into_iter().map(|grain| MapGraphBuilder::draw(map, grain));
+    finer
+        .into_iter()
+        .find(|graph| graph.nodes.len() <= MOST_NODES)
+        .unwrap_or_else(|| MapGraphBuilder::draw(map, Grain::Layer))
 }
 
-struct Builder<'a> {
+struct MapGraphBuilder<'a> {
     grain: Grain,
     graph: Graph,
     nodes: BTreeMap<(Layer, &'a str, &'a str), usize>,
     arrows: BTreeSet<(usize, usize, bool)>,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> MapGraphBuilder<'a> {
     fn draw(map: &'a Map, grain: Grain) -> Graph {
         let mut builder = Self { grain, graph: Graph::default(), nodes: BTreeMap::new(), arrows: BTreeSet::new() };
         let is_drawn = |finding: &&Finding| {
-            let is_import = finding.kind == Kind::Reference && finding.symbol.is_none() && grain == Grain::Symbol;
+            let is_import =
+                finding.kind == FindingKind::Reference && finding.symbol.is_none() && grain == Grain::Symbol;
             let has_use = || map.findings.iter().any(|other| other.file == finding.file && other.symbol.is_some());
-            let is_sure = finding.class <= Class::LikelyAffected && finding.kind != Kind::Definition;
+            let is_sure = finding.class <= Class::LikelyAffected && finding.kind != FindingKind::Definition;
             is_sure && !(is_import && map.findings.len() < 500 && has_use())
         };
         builder.subject(map, 0);
         let mut files: BTreeMap<usize, BTreeSet<&str>> = BTreeMap::new();
         for finding in map.findings.iter().filter(is_drawn) {
             let to = builder.subject(map, finding.subject);
-            let is_code = finding.kind < Kind::History;
+            let is_code = finding.kind < FindingKind::History;
             let name = if grain == Grain::Layer {
                 finding.class.label()
             } else {
                 finding.symbol.as_deref().filter(|_| is_code).unwrap_or_default()
             };
             let from = builder.node(finding.layer, &finding.file, name, tone(finding.class));
-            let label = match finding.relationship.split_once(' ') {
+            let label = match finding.relationship {
                 _ if finding.kind.is_soft() && grain == Grain::Layer => "names it in text",
                 _ if finding.kind.is_soft() => finding.kind.label(),
-                Some(("compares", _)) if grain == Grain::Symbol => "compares with",
-                Some((verb, _)) if grain == Grain::Symbol => verb,
+                Relationship::Code { relation: Some(relation), .. } if grain == Grain::Symbol => relation.label(),
                 _ => "uses",
             };
             builder.arrow(from, to, label, finding.kind.is_soft());
@@ -93,8 +97,9 @@ impl<'a> Builder<'a> {
         }
         for chain in map.chains.iter().filter(|chain| chain.is_outgoing && grain == Grain::Symbol) {
             for pair in chain.stops.windows(2) {
-                let [from, to] = [&pair[0], &pair[1]]
-                    .map(|stop| builder.node(Layer::of(&stop.file), &stop.file, &stop.symbol, Tone::Neutral));
+                let [from, to] = [&pair[0], &pair[1]].map(|stop| {
+                    builder.node(FileRole::of(&stop.file).layer(), &stop.file, &stop.symbol, Tone::Neutral)
+                });
                 builder.arrow(from, to, pair[0].relation.map_or("uses", |relation| relation.label()), false);
             }
         }
@@ -107,12 +112,15 @@ impl<'a> Builder<'a> {
         let Some(subject) = map.trace.subjects.get(index) else { return 0 };
         let file = subject.file.as_deref().unwrap_or_default();
         let tone = if subject.via.is_some() { Tone::Neutral } else { Tone::Danger };
-        let node = self.node(Layer::of(file), file, &subject.label, tone);
+        let node = self.node(FileRole::of(file).layer(), file, &subject.label, tone);
         if index == 0 {
             let more = if self.grain == Grain::Layer { map.trace.requested - 1 } else { 0 };
             let label = if more > 0 { format!("{} and {more} more", subject.label) } else { subject.label.clone() };
-            self.graph.nodes[node] =
-                Node { label, tone, group: subject.file.as_ref().map(|file| Layer::of(file).label().to_owned()) };
+            self.graph.nodes[node] = GraphNode {
+                label,
+                tone,
+                group: subject.file.as_ref().map(|file| FileRole::of(file).layer().label().to_owned()),
+            };
         }
         node
     }
@@ -126,7 +134,7 @@ impl<'a> Builder<'a> {
         let index = *self.nodes.entry(key).or_insert(self.graph.nodes.len());
         match self.graph.nodes.get_mut(index) {
             Some(node) => node.tone = node.tone.min(tone),
-            None => self.graph.nodes.push(Node { label, tone, group: Some(layer.label().to_owned()) }),
+            None => self.graph.nodes.push(GraphNode { label, tone, group: Some(layer.label().to_owned()) }),
         }
         index
     }

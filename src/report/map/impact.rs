@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::findings::ids;
-use crate::impact::dependents::{Activity, Class, Finding, Kind, Layer, Map};
+use crate::impact::dependents::{Activity, Class, Finding, FindingKind, Map};
 use crate::report::document::{Block, Document, Text};
 use crate::report::fold::Fold;
+use crate::report::wording;
 use crate::source::text::{count, some_of};
+use crate::syntax::Layer;
 
 const MOST_ROWS: usize = 6;
 
@@ -14,7 +16,7 @@ pub(super) fn history(map: &Map, document: &mut Document, all: bool) {
     let note = match &map.commits_read {
         _ if map.homes().is_empty() => Text::default(),
         Ok(commits) => format!("From the last {}, without sweeping ones:", count(*commits, "commit")).into(),
-        Err(why) => format!("History is unusable: {why}.").into(),
+        Err(why) => format!("History is unusable: {}.", wording::unusable(why)).into(),
     };
     let (files, more) = Fold::new(MOST_ROWS, "file", all).split(map.activity.iter().map(activity));
     let reviewers = map.facts.owners.among(&map.files_to_edit()).reviewers();
@@ -53,7 +55,7 @@ pub(super) fn areas(map: &Map, document: &mut Document) {
         (!found.is_empty()).then(|| format!("{what}: {} ({ids}).", some_of(&files, 3)))
     };
     let is_live = |finding: &Finding| {
-        finding.class <= Class::LikelyAffected && finding.layer.is_product() && finding.kind < Kind::History
+        finding.class <= Class::LikelyAffected && finding.layer.is_product() && finding.kind < FindingKind::History
     };
     let of_kind =
         |what, kind| line(what, &|finding| is_live(finding) && finding.kind == kind && !finding.is_migration());
@@ -63,22 +65,22 @@ pub(super) fn areas(map: &Map, document: &mut Document) {
         is_live(finding) && finding.layer == Layer::Api && !finding.kind.is_contract()
     });
     let api = [
-        of_kind("Routes", Kind::Route),
-        of_kind("Fields and schemas", Kind::Serialised),
-        of_kind("Events and jobs", Kind::Event),
+        of_kind("Routes", FindingKind::Route),
+        of_kind("Fields and schemas", FindingKind::Serialised),
+        of_kind("Events and jobs", FindingKind::Event),
         handlers,
     ];
     let tests = map.tests();
     let test_lines = [
         (!tests.is_empty()).then(|| format!("Run: {}.", some_of(&tests, 5))),
         line("Update", &|finding| {
-            finding.needs_edit() && (finding.layer == Layer::Tests || finding.kind == Kind::Fixture)
+            finding.needs_edit() && (finding.layer == Layer::Tests || finding.kind == FindingKind::Fixture)
         }),
-        line("Missing, since no test imports the file", &|finding| finding.kind == Kind::MissingTest),
+        line("Missing, since no test imports the file", &|finding| finding.kind == FindingKind::MissingTest),
     ];
     let mut section = |title, lines: &[Option<String>]| document.section(title, [Block::list(lines.iter().flatten())]);
-    section("Database impact", &[of_kind("Queries and columns", Kind::Sql), migrations]);
+    section("Database impact", &[of_kind("Queries and columns", FindingKind::Sql), migrations]);
     section("API impact", &api);
-    section("Authorisation impact", &[of_kind("Rules that name it", Kind::Permission)]);
+    section("Authorisation impact", &[of_kind("Rules that name it", FindingKind::Permission)]);
     section("Test impact", &test_lines);
 }

@@ -3,13 +3,13 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::owners::ReviewerJson;
-use super::risk::RiskJson;
-use super::{MapReport, overview, owners, risk};
+use super::{MapReport, overview};
 use crate::code::owners::Owners;
-use crate::impact::dependents::{Activity, Chain, Finding, Kind, Map, Phase, Plan, Step, change_label};
-use crate::report::json;
-use crate::report::json::Evidence;
+use crate::impact::dependents::{Activity, Chain, Finding, Map, Phase, Plan, PlanStep, change_label};
+use crate::report::json::EvidenceJson;
+use crate::report::owners::ReviewerJson;
+use crate::report::risk::RiskJson;
+use crate::report::{json, owners, risk, wording};
 use crate::workspace::references::Subject;
 
 #[derive(Serialize, JsonSchema)]
@@ -68,8 +68,8 @@ pub struct FindingJson<'a> {
     confidence: &'static str,
     /// `definition`, `reference`, `indirect`, `namesake`, `missing_test`, or the kind of hidden coupling.
     kind: &'static str,
-    relationship: &'a str,
-    evidence: Vec<Evidence<'a>>,
+    relationship: String,
+    evidence: Vec<EvidenceJson<'a>>,
     next_action: &'static str,
     generated: bool,
     requirements: &'a [String],
@@ -124,22 +124,22 @@ struct TestJson<'a> {
 
 #[derive(Serialize, JsonSchema)]
 struct PlanJson<'a> {
-    steps: Vec<StepJson<'a>>,
+    steps: Vec<PlanStepJson<'a>>,
     deferred: Vec<DeferredJson>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct StepJson<'a> {
+struct PlanStepJson<'a> {
     step: usize,
     /// `prerequisites`, `compatibility`, `change`, `data`, `tests` or `clean_up`.
     phase: &'static str,
-    title: &'a str,
+    title: String,
     files: &'a [String],
     /// The IDs of the findings that it resolves.
     findings: Vec<String>,
     depends_on: &'a [usize],
-    change: &'a str,
-    evidence: Vec<Evidence<'a>>,
+    change: String,
+    evidence: Vec<EvidenceJson<'a>>,
     /// Test files to run.
     verify: &'a [String],
     rollback: &'static str,
@@ -169,7 +169,7 @@ impl<'a> MapJson<'a> {
             findings: map.findings.iter().map(finding).collect(),
             paths: map.chains.iter().map(path).collect(),
             history: HistoryJson {
-                unusable: map.commits_read.as_ref().err().map(ToString::to_string),
+                unusable: map.commits_read.as_ref().err().map(wording::unusable),
                 commits_read: *map.commits_read.as_ref().unwrap_or(&0),
                 files: map.activity.iter().map(activity).collect(),
             },
@@ -177,7 +177,7 @@ impl<'a> MapJson<'a> {
             tests: map.tests().into_iter().map(|file| TestJson { file }).collect(),
             risk: risk::json(&map.risk),
             plan: plan_json(map, plan),
-            questions: map.open_questions(),
+            questions: map.open_questions().iter().map(wording::question).collect(),
         }
     }
 }
@@ -192,35 +192,14 @@ impl<'a> FindingJson<'a> {
             target,
             class: finding.class.label().replace(' ', "_"),
             confidence: finding.confidence.label(),
-            kind: kind_name(finding.kind),
-            relationship: &finding.relationship,
-            evidence: json::evidence(finding.evidence.iter().map(|(quote, _)| quote)),
-            next_action: finding.action(),
+            kind: finding.kind.into(),
+            relationship: wording::relationship(finding),
+            evidence: json::owned_evidence(wording::finding_quotes(finding).into_iter().map(|(quote, _)| quote)),
+            next_action: wording::finding_action(finding),
             generated: finding.is_generated,
             requirements: &finding.requirements,
             owners: owners.of(&finding.file),
         }
-    }
-}
-
-fn kind_name(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Definition => "definition",
-        Kind::Reference => "reference",
-        Kind::Indirect => "indirect",
-        Kind::Namesake => "namesake",
-        Kind::MissingTest => "missing_test",
-        Kind::Sql => "sql",
-        Kind::Event => "event",
-        Kind::Permission => "permission",
-        Kind::Configuration => "configuration",
-        Kind::Serialised => "serialised",
-        Kind::Route => "route",
-        Kind::Comparison => "comparison",
-        Kind::RawString => "raw_string",
-        Kind::History => "history",
-        Kind::Fixture => "fixture",
-        Kind::Documentation => "documentation",
     }
 }
 
@@ -262,9 +241,10 @@ fn activity(activity: &Activity) -> ActivityJson<'_> {
 }
 
 fn plan_json<'a>(map: &'a Map, plan: &'a Plan) -> PlanJson<'a> {
-    let step = |(step, number): (&'a Step, usize)| {
+    let step = |(step, number): (&'a PlanStep, usize)| {
         let findings = || step.findings.iter().map(|index| &map.findings[*index]);
-        StepJson {
+        let (title, change, rollback) = wording::step(map, plan, step);
+        PlanStepJson {
             step: number,
             phase: match step.phase {
                 Phase::Prerequisites => "prerequisites",
@@ -274,18 +254,22 @@ fn plan_json<'a>(map: &'a Map, plan: &'a Plan) -> PlanJson<'a> {
                 Phase::Tests => "tests",
                 Phase::CleanUp => "clean_up",
             },
-            title: &step.title,
+            title,
             files: &step.files,
             findings: findings().map(Finding::id).collect(),
             depends_on: &step.after,
-            change: &step.change,
-            evidence: json::evidence(findings().filter_map(|finding| Some(&finding.evidence.first()?.0))),
+            change,
+            evidence: json::owned_evidence(
+                findings().filter_map(|finding| Some(wording::finding_quotes(finding).into_iter().next()?.0)),
+            ),
             verify: &step.tests,
-            rollback: step.rollback,
+            rollback,
         }
     };
     let deferred = plan.deferred.iter().flat_map(|(reason, indices)| {
-        indices.iter().map(|index| DeferredJson { finding: map.findings[*index].id(), reason })
+        indices
+            .iter()
+            .map(|index| DeferredJson { finding: map.findings[*index].id(), reason: wording::deferral(*reason) })
     });
     PlanJson { steps: plan.steps.iter().zip(1..).map(step).collect(), deferred: deferred.collect() }
 }

@@ -6,9 +6,7 @@ mod graph;
 mod impact;
 mod json;
 mod overview;
-pub mod owners;
 mod plan;
-pub mod risk;
 
 use std::io;
 use std::io::Write;
@@ -16,22 +14,13 @@ use std::io::Write;
 pub use couplings::{CouplingsJson, annotations, headline, json, sections};
 pub use json::MapJson;
 
-use super::Report;
 use super::document::{Block, Document, Graph, Table};
+use super::{Report, risk, wording};
+use crate::analysis::map::MapRequest;
 use crate::impact::dependents::{Map, Plan};
 
-/// What was asked.
-pub struct Request {
-    /// Empty for the uncommitted change.
-    pub targets: Vec<String>,
-    pub message: Option<String>,
-    /// The message did not say what kind of change it is.
-    pub is_assumed: bool,
-    pub wants_plan: bool,
-}
-
 pub struct MapReport<'a> {
-    pub request: &'a Request,
+    pub request: &'a MapRequest,
     pub map: &'a Map,
     pub plan: &'a Plan,
 }
@@ -51,9 +40,9 @@ impl Report for MapReport<'_> {
         if self.request.wants_plan {
             plan::steps(map, self.plan, &mut document, all);
         } else {
-            plan::order_of_work(self.plan, &mut document);
+            plan::order_of_work(map, self.plan, &mut document);
         }
-        document.section("Open questions", [Block::list(map.open_questions())]);
+        document.section("Open questions", [Block::list(map.open_questions().iter().map(wording::question))]);
         super::gaps_section(&mut document, &map.gaps);
         document
     }

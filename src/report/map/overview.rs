@@ -3,16 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::findings::{CLASSES, tone};
-use super::{Request, owners, risk};
-use crate::impact::dependents::{Class, Finding, Layer, Map, change_label};
+use crate::analysis::map::MapRequest;
+use crate::impact::dependents::{Class, Finding, Map, change_label};
 use crate::report::document::{Block, Document, Text};
 use crate::report::fold::Fold;
+use crate::report::{owners, risk};
 use crate::source::text::{count, some_of};
-use crate::workspace::references::{Form, Subject};
+use crate::syntax::Layer;
+use crate::workspace::references::{Subject, SubjectForm};
 
 const MOST_SUBJECTS: usize = 8;
 
-pub(super) fn sections(request: &Request, map: &Map, document: &mut Document, all: bool) {
+pub(super) fn sections(request: &MapRequest, map: &Map, document: &mut Document, all: bool) {
     let title =
         if request.targets.is_empty() { "the uncommitted change".to_owned() } else { some_of(&request.targets, 3) };
     document.heading(2, format!("Change map: {title}"));
@@ -21,7 +23,8 @@ pub(super) fn sections(request: &Request, map: &Map, document: &mut Document, al
     document.push(Block::Facts(facts));
     let (subjects, more) = Fold::new(MOST_SUBJECTS, "symbol", all).split(map.trace.requested().iter().map(reading));
     let message = request.message.as_deref().map(|message| format!("“{message}”").into());
-    let assumption = request.is_assumed.then(|| "Read as a rename, the widest case; say what changes with -m.".into());
+    let assumption =
+        request.is_assumed().then(|| "Read as a rename, the widest case; say what changes with -m.".into());
     let nothing = || map.trace.requested().is_empty().then(|| "It alters no existing symbol or value.".into());
     let assumption = assumption.or_else(nothing);
     let [message, assumption] = [message, assumption].map(|text| Block::Paragraph(text.unwrap_or_default()));
@@ -46,7 +49,7 @@ fn tally(map: &Map) -> Text {
 pub(super) fn kind_label(subject: &Subject) -> String {
     match subject.definitions.first() {
         Some(definition) => format!("{:?}", definition.symbol.kind).to_lowercase(),
-        None if subject.form == Form::File => "file".to_owned(),
+        None if subject.form == SubjectForm::File => "file".to_owned(),
         None => "text".to_owned(),
     }
 }

@@ -16,38 +16,43 @@ use crate::source::path;
 const VERSION: &str = "knockon";
 
 #[derive(Serialize, JsonSchema)]
-pub struct Export<'a> {
+#[schemars(rename = "Export")]
+pub struct ExportJson<'a> {
     current_version: &'static str,
     project: String,
-    versions: BTreeMap<&'static str, Version<'a>>,
-    projects: Vec<Project<'a>>,
+    versions: BTreeMap<&'static str, VersionJson<'a>>,
+    projects: Vec<ProjectJson<'a>>,
     /// Where each need can be edited, under its key in `needs`.
     places: BTreeMap<Cow<'a, str>, NeedPlace<'a>>,
     dead_links: Vec<Dead<'a>>,
-    duplicates: Vec<Duplicate<'a>>,
+    duplicates: Vec<DuplicateJson<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Version<'a> {
+#[schemars(rename = "Version")]
+struct VersionJson<'a> {
     needs_amount: usize,
-    needs_schema: Schema<'a>,
+    needs_schema: SchemaJson<'a>,
     /// By ID; by `PROJECT:ID` where an earlier project has the ID too.
-    needs: BTreeMap<Cow<'a, str>, Need<'a>>,
+    needs: BTreeMap<Cow<'a, str>, ExportedNeedJson<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Schema<'a> {
-    properties: BTreeMap<&'a str, Property>,
+#[schemars(rename = "Schema")]
+struct SchemaJson<'a> {
+    properties: BTreeMap<&'a str, PropertyJson>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Property {
+#[schemars(rename = "Property")]
+struct PropertyJson {
     /// `links` or `extra`.
     field_type: &'static str,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Need<'a> {
+#[schemars(rename = "Need")]
+struct ExportedNeedJson<'a> {
     id: &'a str,
     r#type: &'a str,
     title: &'a str,
@@ -58,20 +63,22 @@ struct Need<'a> {
     doctype: &'static str,
     lineno: u32,
     is_external: bool,
-    parts: BTreeMap<&'a str, Part<'a>>,
+    parts: BTreeMap<&'a str, PartJson<'a>>,
     /// The fields and outgoing links that have a value.
     #[serde(flatten)]
     options: BTreeMap<&'a str, Value>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Part<'a> {
+#[schemars(rename = "Part")]
+struct PartJson<'a> {
     id: &'a str,
     content: &'a str,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Project<'a> {
+#[schemars(rename = "Project")]
+struct ProjectJson<'a> {
     name: &'a str,
     folder: Option<&'a str>,
     data_source: &'a str,
@@ -82,7 +89,8 @@ struct Project<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Place<'a> {
+#[schemars(rename = "Place")]
+struct LocationJson<'a> {
     file: &'a str,
     line: u32,
 }
@@ -91,7 +99,7 @@ struct Place<'a> {
 struct NeedPlace<'a> {
     project: &'a str,
     #[serde(flatten)]
-    place: Place<'a>,
+    place: LocationJson<'a>,
     /// The line on which the content starts, if it runs line by line from there.
     content_line: Option<u32>,
 }
@@ -102,27 +110,28 @@ struct Dead<'a> {
     link: &'a str,
     target: &'a str,
     #[serde(flatten)]
-    place: Place<'a>,
+    place: LocationJson<'a>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Duplicate<'a> {
+#[schemars(rename = "Duplicate")]
+struct DuplicateJson<'a> {
     id: &'a str,
-    kept: Place<'a>,
-    dropped: Place<'a>,
+    kept: LocationJson<'a>,
+    dropped: LocationJson<'a>,
 }
 
-impl<'a> Export<'a> {
+impl<'a> ExportJson<'a> {
     pub fn of(&NeedsReport { set, dead_links }: &NeedsReport<'a>) -> Self {
         let keyed = || set.needs.iter().enumerate().map(|(index, need)| (key(set, index), need));
         let fields = set.needs.iter().flat_map(|need| &need.fields).map(|field| (field.name.as_str(), "extra"));
         let links = set.projects.iter().flat_map(|project| &project.link_types).map(|name| (name.as_str(), "links"));
         let mut properties = BTreeMap::new();
-        properties.extend(fields.chain(links).map(|(name, field_type)| (name, Property { field_type })));
-        let version = Version {
+        properties.extend(fields.chain(links).map(|(name, field_type)| (name, PropertyJson { field_type })));
+        let version = VersionJson {
             needs_amount: set.needs.len(),
-            needs_schema: Schema { properties },
-            needs: keyed().map(|(key, need)| (key, Need::of(need))).collect(),
+            needs_schema: SchemaJson { properties },
+            needs: keyed().map(|(key, need)| (key, ExportedNeedJson::of(need))).collect(),
         };
         let need_place = |need: &'a needs::Need| NeedPlace {
             project: &set.projects[need.project].name,
@@ -135,12 +144,12 @@ impl<'a> Export<'a> {
             target: &link.written,
             place: place(&set[*from].place),
         };
-        let duplicate = |twice: &'a needs::Duplicate| Duplicate {
+        let duplicate = |twice: &'a needs::Duplicate| DuplicateJson {
             id: &twice.id,
             kept: place(&twice.kept),
             dropped: place(&twice.dropped),
         };
-        let project = |project: &'a needs::ProjectSummary| Project {
+        let project = |project: &'a needs::ProjectSummary| ProjectJson {
             name: &project.name,
             folder: project.source_folder.as_deref(),
             data_source: &project.data_source,
@@ -160,7 +169,7 @@ impl<'a> Export<'a> {
     }
 }
 
-impl<'a> Need<'a> {
+impl<'a> ExportedNeedJson<'a> {
     fn of(need: &'a needs::Need) -> Self {
         let fields = need.fields.iter().map(|field| (field.name.as_str(), field.value.clone()));
         let links = need.links.chunk_by(|a, b| a.kind == b.kind);
@@ -180,7 +189,7 @@ impl<'a> Need<'a> {
             parts: need
                 .parts
                 .iter()
-                .map(|part| (part.id.as_str(), Part { id: &part.id, content: &part.content }))
+                .map(|part| (part.id.as_str(), PartJson { id: &part.id, content: &part.content }))
                 .collect(),
             options: fields.chain(links).collect(),
         }
@@ -199,6 +208,6 @@ fn names(names: &[Name]) -> Vec<&str> {
     names.iter().map(Name::as_str).collect()
 }
 
-fn place(place: &needs::Place) -> Place<'_> {
-    Place { file: &place.file, line: place.line }
+fn place(place: &needs::Location) -> LocationJson<'_> {
+    LocationJson { file: &place.file, line: place.line }
 }

@@ -8,7 +8,7 @@ use std::io::Write;
 use super::Report;
 use super::document::{Block, Document, Table, Text};
 use super::fold::Fold;
-use crate::needs::{DeadLink, Need, NeedSet, Place};
+use crate::needs::{DeadLink, Location, Need, NeedSet};
 use crate::source::text;
 
 /// How many rows of a table are printed without `--all`.
@@ -60,7 +60,7 @@ impl Report for NeedsReport<'_> {
     }
 
     fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        super::json::write(out, "needs", json::Export::of(self), &self.set.gaps)
+        super::json::write(out, "needs", json::ExportJson::of(self), &self.set.gaps)
     }
 
     fn rows(&self) -> Table {
@@ -94,6 +94,6 @@ impl NeedsReport<'_> {
     }
 }
 
-fn place(place: &Place) -> Text {
+fn place(place: &Location) -> Text {
     Text::place(&place.file, place.line)
 }

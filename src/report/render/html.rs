@@ -1,7 +1,7 @@
 //! A document as one HTML file that needs no network.
 
 use super::{escape_html as escape, svg};
-use crate::report::document::{Block, Document, Graph, Item, Style, Table, Text, Tone};
+use crate::report::document::{Block, Document, Graph, ListItem, Style, Table, Text, Tone};
 
 const STYLE: &str = include_str!("html.css");
 const SCRIPT: &str = include_str!("html.js");
@@ -71,7 +71,7 @@ fn block(block: &Block) -> String {
     }
 }
 
-fn item(item: &Item) -> String {
+fn item(item: &ListItem) -> String {
     let below: String = item.below.iter().map(|text| format!("<div>{}</div>", inline(text))).collect();
     format!("<li>{}{below}</li>\n", inline(&item.text))
 }

@@ -1,7 +1,7 @@
 //! A document as GitHub-flavoured Markdown.
 
 use super::{mermaid, printable};
-use crate::report::document::{Block, Document, Span, Style, Table, Text, Tone};
+use crate::report::document::{Block, Document, Style, Table, Text, TextRun, Tone};
 use crate::source::text;
 
 /// Lets a posting script find the comment that it wrote before.
@@ -84,7 +84,7 @@ fn line(text: &Text) -> String {
 }
 
 fn inline(text: &Text, in_table: bool) -> String {
-    let mut spans: Vec<Span> = Vec::new();
+    let mut spans: Vec<TextRun> = Vec::new();
     let is_code = |at: usize| text.0.get(at).is_some_and(|span| span.style == Style::Code);
     for (at, span) in text.0.iter().enumerate().filter(|(_, span)| !span.text.is_empty()) {
         let style = match span.style {
@@ -97,13 +97,13 @@ fn inline(text: &Text, in_table: bool) -> String {
         // Joined first: two halves that are harmless alone could make markup together.
         match spans.last_mut() {
             Some(last) if last.style == style => last.text.push_str(&span.text),
-            _ => spans.push(Span { style, text: span.text.clone() }),
+            _ => spans.push(TextRun { style, text: span.text.clone() }),
         }
     }
     spans.iter().map(|span| styled(span, in_table)).collect()
 }
 
-fn styled(span: &Span, in_table: bool) -> String {
+fn styled(span: &TextRun, in_table: bool) -> String {
     let text = printable(&span.text);
     let wrap = |mark: &str| match text.trim() {
         "" => text.to_string(),

@@ -4,13 +4,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::change_label;
+use crate::code::diff::Effect;
+use crate::impact::breaking::ApiChange;
 use crate::impact::breaking::across::Consumer;
-use crate::impact::breaking::{Breach, Change};
-use crate::impact::review::{Brief, ChangedFile, Effect};
+use crate::impact::review::{Brief, ChangedFile};
 use crate::impact::signals::Signal;
-use crate::report::json::{Evidence, evidence};
-use crate::report::map::risk;
-use crate::report::map::risk::RiskJson;
+use crate::report::json::{EvidenceJson, evidence};
+use crate::report::risk::RiskJson;
+use crate::report::{risk, wording};
 use crate::source::FileChangeKind;
 
 #[derive(Serialize, JsonSchema)]
@@ -27,9 +28,9 @@ pub struct BriefJson<'a> {
     /// The names of the repositories; empty if no other one is concerned.
     deploy_order: Vec<&'a str>,
     risk: RiskJson,
-    checklist: &'a [String],
+    checklist: Vec<String>,
     /// What a revert alone does not undo.
-    rollback: &'a [String],
+    rollback: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -61,14 +62,14 @@ struct BreakingJson<'a> {
     symbol: &'a str,
     /// The ID of the rule.
     kind: &'static str,
-    reason: &'a str,
+    reason: String,
     /// Empty if there was nothing.
     before: &'a str,
     /// Empty if there is nothing.
     after: &'a str,
-    migration: &'a str,
+    migration: String,
     /// The uses that the branch left as they were.
-    callers: Vec<Evidence<'a>>,
+    callers: Vec<EvidenceJson<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -90,9 +91,9 @@ struct SignalJson<'a> {
     rule: &'static str,
     file: &'a str,
     line: u32,
-    reason: &'a str,
+    reason: String,
     /// For a dependency, its importers.
-    evidence: Vec<Evidence<'a>>,
+    evidence: Vec<EvidenceJson<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -102,7 +103,7 @@ struct ConsumerJson<'a> {
     contract: &'a str,
     breaks: bool,
     /// The paths start at the consumer's root.
-    evidence: Vec<Evidence<'a>>,
+    evidence: Vec<EvidenceJson<'a>>,
 }
 
 pub fn json(brief: &Brief) -> BriefJson<'_> {
@@ -115,8 +116,8 @@ pub fn json(brief: &Brief) -> BriefJson<'_> {
         consumers: brief.consumers.iter().map(consumer).collect(),
         deploy_order: brief.deploy_order.iter().map(|(name, _)| name.as_str()).collect(),
         risk: risk::json(&brief.risk),
-        checklist: &brief.checklist,
-        rollback: &brief.rollback,
+        checklist: brief.checklist.iter().map(wording::task).collect(),
+        rollback: brief.rollback.iter().map(wording::task).collect(),
     }
 }
 
@@ -130,7 +131,7 @@ fn file(file: &ChangedFile) -> FileJson<'_> {
         change: change_label(file.file.kind),
         old_path: (file.file.kind == FileChangeKind::Renamed).then_some(&file.file.old_path),
         effect: match file.effect {
-            Effect::Cosmetic => "cosmetic",
+            Effect::Cosmetic | Effect::TestsOnly | Effect::TestSupport => "cosmetic",
             Effect::Additive => "additive",
             Effect::Behaviour => "behaviour",
         },
@@ -145,26 +146,28 @@ fn file(file: &ChangedFile) -> FileJson<'_> {
     }
 }
 
-fn breaking<'a>((change, breach): (&'a Change, &'a Breach)) -> BreakingJson<'a> {
-    let (Change { file, line, symbol, before, after, callers, .. }, Breach { rule, reason, migration }) =
-        (change, breach);
-    BreakingJson { file, line: *line, symbol, kind: rule, reason, before, after, migration, callers: evidence(callers) }
+fn breaking(change: &ApiChange) -> BreakingJson<'_> {
+    let (ApiChange { file, line, symbol, before, after, callers, .. }, (reason, migration)) =
+        (change, wording::breach(change));
+    let kind = change.rule().map_or("", Into::into);
+    BreakingJson { file, line: *line, symbol, kind, reason, before, after, migration, callers: evidence(callers) }
 }
 
-fn user_facing(change: &Change) -> UserFacingJson<'_> {
-    let Change { file, line, symbol, noun, verb, breach, .. } = change;
+fn user_facing(change: &ApiChange) -> UserFacingJson<'_> {
+    let ApiChange { file, line, symbol, noun, verb, breaches, .. } = change;
     UserFacingJson {
         file,
         line: *line,
         symbol,
-        kind: snake_case(noun),
+        kind: <&str>::from(noun).into(),
         change: verb.label(),
-        breaking: breach.is_some(),
+        breaking: !breaches.is_empty(),
     }
 }
 
 fn signal(signal: &Signal) -> SignalJson<'_> {
-    let Signal { area, rule, file, line, reason, .. } = signal;
+    let Signal { area, concern, file, line, .. } = signal;
+    let (rule, reason) = (concern.rule().into(), wording::concern(signal));
     SignalJson { area: snake_case(area.label()), rule, file, line: *line, reason, evidence: evidence(&signal.evidence) }
 }
 

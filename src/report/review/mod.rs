@@ -8,11 +8,11 @@ use std::collections::BTreeSet;
 pub use json::{BriefJson, json};
 pub use sections::{closing_sections, sections};
 
-use super::Annotation;
 use super::document::{Block, Document, Text, Tone};
 use super::fold::Fold;
-use super::map::risk;
-use crate::impact::review::{Brief, ChangedFile, Effect};
+use super::{Annotation, risk, wording};
+use crate::code::diff::Effect;
+use crate::impact::review::{Brief, ChangedFile};
 use crate::impact::signals::Area;
 use crate::source::{FileChangeKind, text};
 
@@ -71,19 +71,20 @@ fn notes(file: &ChangedFile) -> String {
 }
 
 fn checklist(brief: &Brief) -> Block {
-    Block::Checklist(brief.checklist.iter().map(Text::from).collect())
+    Block::Checklist(brief.checklist.iter().map(|task| wording::task(task).into()).collect())
 }
 
 pub fn annotations(brief: &Brief) -> Vec<Annotation> {
     let mut annotations = Vec::new();
-    for (change, breach) in brief.breaking() {
+    for change in brief.breaking() {
+        let (reason, migration) = wording::breach(change);
         let annotation = |file: &str, line, title: &str| Annotation {
             tone: Tone::Danger,
             file: file.to_owned(),
             line,
-            rule: breach.rule,
+            rule: change.rule().map_or("", Into::into),
             title: format!("{title} {}", change.symbol),
-            message: format!("{}: {}. {}", change.symbol, breach.reason, breach.migration),
+            message: format!("{}: {reason}. {migration}", change.symbol),
         };
         annotations.push(annotation(&change.file, change.line, "Breaking change to"));
         annotations
@@ -93,9 +94,9 @@ pub fn annotations(brief: &Brief) -> Vec<Annotation> {
         tone: if signal.area == Area::Security { Tone::Warning } else { Tone::Neutral },
         file: signal.file.clone(),
         line: signal.line,
-        rule: signal.rule,
+        rule: signal.concern.rule().into(),
         title: format!("{}: {}", signal.area.label(), signal.subject),
-        message: signal.reason.clone(),
+        message: wording::concern(signal),
     }));
     annotations
 }
@@ -112,7 +113,7 @@ pub fn pull_request(brief: &Brief, all: bool) -> Document {
     let lines: Vec<Text> = risky.map(|file| Text::code(file.path()).plain(format!(": {}", notes(file)))).collect();
     document.section("Risky Files", Fold::new(MOST_FILES, "file", all).blocks(lines, Block::list));
     document.section("Checklist", [checklist(brief)]);
-    let plain_revert = brief.rollback.is_empty().then_some("Revert the change; nothing else has to be undone.");
-    document.section("Rollback", [Block::list(brief.rollback.iter().map(String::as_str).chain(plain_revert))]);
+    let plain_revert = brief.rollback.is_empty().then(|| "Revert the change; nothing else has to be undone.".into());
+    document.section("Rollback", [Block::list(brief.rollback.iter().map(wording::task).chain(plain_revert))]);
     document
 }

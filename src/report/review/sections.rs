@@ -1,18 +1,19 @@
 //! The sections of the brief, most urgent first.
 
 use super::{change_label, checklist, has_row, notes};
-use crate::impact::breaking::{Breach, Change};
+use crate::impact::breaking::{ApiChange, BreachRule};
 use crate::impact::review::{Brief, ChangedFile};
 use crate::impact::risk::{Level, Risk};
-use crate::report::document::{Block, Document, Item, Text, Tone};
+use crate::report::document::{Block, Document, ListItem, Text, Tone};
 use crate::report::fold::Fold;
-use crate::report::map::risk;
+use crate::report::{risk, wording};
 use crate::source::{Evidence, FileChangeKind, text};
 
 const MOST_ROWS: usize = 20;
 const MOST_PER_ROW: usize = 3;
 /// These come last: many callers fit the new type as they are.
-const TYPE_RULES: [&str; 3] = ["parameter_type_changed", "return_type_changed", "member_type_changed"];
+const TYPE_RULES: [BreachRule; 3] =
+    [BreachRule::ParameterTypeChanged, BreachRule::ReturnTypeChanged, BreachRule::MemberTypeChanged];
 
 fn per_row(all: bool) -> usize {
     if all { usize::MAX } else { MOST_PER_ROW }
@@ -21,20 +22,20 @@ fn per_row(all: bool) -> usize {
 /// What breaks, and what to check.
 pub fn sections(brief: &Brief, document: &mut Document, all: bool) {
     let mut breaking: Vec<_> = brief.breaking().collect();
-    breaking.sort_by_key(|(change, _)| (change.is_by(&TYPE_RULES), change.callers.is_empty()));
-    let breaking = breaking.into_iter().map(|(change, breach)| breaking_change(change, breach, per_row(all)));
+    breaking.sort_by_key(|change| (change.is_by(&TYPE_RULES), change.callers.is_empty()));
+    let breaking = breaking.into_iter().map(|change| breaking_change(change, per_row(all)));
     document.section("Breaking Changes", Fold::new(MOST_ROWS, "breaking change", all).blocks(breaking, Block::List));
     document.section("Other Repositories", repositories(brief, all));
     let signals = brief.signals.iter().map(|signal| {
         let place = Text::place(&signal.file, signal.line);
-        Text::strong(signal.area.label()).plain(" ").then(place).plain(format!(" {}.", signal.reason))
+        Text::strong(signal.area.label()).plain(" ").then(place).plain(format!(" {}.", wording::concern(signal)))
     });
     document.section("Things to Check", Fold::new(MOST_ROWS, "thing", all).blocks(signals, Block::list));
 }
 
 /// What the change consists of, and what to do before it is merged.
 pub fn closing_sections(brief: &Brief, document: &mut Document, all: bool) {
-    let visible: Vec<Text> = brief.user_facing().filter(|change| change.breach.is_none()).map(user_facing).collect();
+    let visible: Vec<Text> = brief.user_facing().filter(|change| change.rule().is_none()).map(user_facing).collect();
     document.section("User-Facing Changes", Fold::new(MOST_ROWS / 2, "change", all).blocks(visible, Block::list));
 
     document.section("Changed Files", files(brief, all));
@@ -44,7 +45,7 @@ pub fn closing_sections(brief: &Brief, document: &mut Document, all: bool) {
     }
     if all || brief.risk.level > Level::Low || !brief.domains.is_empty() {
         document.section("Checklist", [checklist(brief)]);
-        document.section("Rollback", [Block::list(&brief.rollback)]);
+        document.section("Rollback", [Block::list(brief.rollback.iter().map(wording::task))]);
     }
 }
 
@@ -59,7 +60,8 @@ fn places(quotes: &[Evidence], most: usize) -> Text {
     some(quotes.iter().map(|quote| Text::place(&quote.file, quote.line)), most)
 }
 
-fn breaking_change(change: &Change, breach: &Breach, most: usize) -> Item {
+fn breaking_change(change: &ApiChange, most: usize) -> ListItem {
+    let (reason, migration) = wording::breach(change);
     let quoted = |label: &str, quote: &String| {
         let adds_something = !quote.is_empty() && (!change.symbol.ends_with(quote) || !change.after.is_empty());
         adds_something.then(|| Text::from(label).then(Text::code(quote)))
@@ -67,23 +69,18 @@ fn breaking_change(change: &Change, breach: &Breach, most: usize) -> Item {
     let callers = (!change.callers.is_empty()).then(|| {
         Text::toned(Tone::Danger, "Not updated:").plain(" ").then(places(&change.callers, most.saturating_mul(2)))
     });
-    let below = [
-        quoted("Before: ", &change.before),
-        quoted("After: ", &change.after),
-        callers,
-        Some((&breach.migration).into()),
-    ];
-    Item {
+    let below = [quoted("Before: ", &change.before), quoted("After: ", &change.after), callers, Some(migration.into())];
+    ListItem {
         text: Text::code(&change.symbol)
-            .plain(format!(": {} (", breach.reason))
+            .plain(format!(": {reason} ("))
             .then(Text::place(&change.file, change.line))
             .plain(")"),
         below: below.into_iter().flatten().collect(),
     }
 }
 
-fn user_facing(change: &Change) -> Text {
-    let what = Text::code(&change.symbol).plain(format!(": {} {} (", change.noun, change.verb.label()));
+fn user_facing(change: &ApiChange) -> Text {
+    let what = Text::code(&change.symbol).plain(format!(": {} {} (", wording::noun(change.noun), change.verb.label()));
     what.then(Text::place(&change.file, change.line)).plain(")")
 }
 
@@ -104,7 +101,7 @@ fn repositories(brief: &Brief, all: bool) -> Vec<Block> {
         .blocks(table, |rows| Block::table(&["Provider", "Consumer", "Contract", "Breaks", "Where"], rows));
     let steps = (1..)
         .zip(&brief.deploy_order)
-        .map(|(step, (name, why))| vec![step.to_string().into(), name.into(), why.into()]);
+        .map(|(step, (name, why))| vec![step.to_string().into(), name.into(), wording::turn(*why).into()]);
     table.into_iter().chain([Block::table(&["Deploy", "Repository", "Why"], steps)]).collect()
 }
 

@@ -11,7 +11,7 @@ use std::{io, process};
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::log::Follower;
-use super::{Entry, ObjectId, Store, log};
+use super::{ObjectId, Store, TreeEntry, log};
 
 /// `git`, set to run in `top` with no prompt, pager or file-system monitor.
 pub(in crate::source) fn git_command(top: &Path) -> process::Command {
@@ -21,13 +21,13 @@ pub(in crate::source) fn git_command(top: &Path) -> process::Command {
     git
 }
 
-pub(super) struct Command {
+pub(super) struct GitProgram {
     top: PathBuf,
     /// One `git cat-file --batch` serves every blob.
     reader: Mutex<Option<(Child, BufReader<ChildStdout>)>>,
 }
 
-impl Command {
+impl GitProgram {
     pub fn open(top: &Path, obstacle: &anyhow::Error) -> Result<Self> {
         let store = Self { top: top.to_owned(), reader: Mutex::new(None) };
         store.output(&["rev-parse", "--git-dir"]).map_err(|error| {
@@ -53,13 +53,13 @@ impl Command {
     }
 
     /// Output of the form `word word word<TAB>path<NUL>`, with the mode and the ID at the given words.
-    fn entries(&self, arguments: &[&str], mode: usize, id: usize) -> Result<Vec<Entry>> {
+    fn entries(&self, arguments: &[&str], mode: usize, id: usize) -> Result<Vec<TreeEntry>> {
         let output = self.output(arguments)?;
         let entries = output.split(|byte| *byte == 0).filter_map(|record| {
             let (head, path) = record.split_at(memchr::memchr(b'\t', record)?);
             let words: Vec<&str> = std::str::from_utf8(head).ok()?.split(' ').collect();
-            let entry = Entry::new(&path[1..], words.get(id)?, u32::from_str_radix(words.get(mode)?, 8).ok()?);
-            Some(Entry { skipped: words[0] == "S", ..entry })
+            let entry = TreeEntry::new(&path[1..], words.get(id)?, u32::from_str_radix(words.get(mode)?, 8).ok()?);
+            Some(TreeEntry { skipped: words[0] == "S", ..entry })
         });
         Ok(entries.collect())
     }
@@ -77,7 +77,7 @@ impl Command {
     }
 }
 
-impl Store for Command {
+impl Store for GitProgram {
     fn resolve(&self, revision: &str) -> Option<ObjectId> {
         self.line(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
             .map(Into::into)
@@ -87,11 +87,11 @@ impl Store for Command {
         self.line(&["merge-base", one, other]).map(Into::into)
     }
 
-    fn tree(&self, commit: &str) -> Result<Vec<Entry>> {
+    fn tree(&self, commit: &str) -> Result<Vec<TreeEntry>> {
         self.entries(&["ls-tree", "-r", "-z", commit], 0, 2)
     }
 
-    fn index(&self) -> Result<Vec<Entry>> {
+    fn index(&self) -> Result<Vec<TreeEntry>> {
         self.entries(&["ls-files", "--stage", "-t", "-z"], 1, 2)
     }
 

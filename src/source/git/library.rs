@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use git2::{IndexEntryExtendedFlag, ObjectType, Oid};
 
 use super::log::Follower;
-use super::{Entry, ObjectId, Store, log};
+use super::{ObjectId, Store, TreeEntry, log};
 
 pub(super) struct Library {
     repository: Mutex<git2::Repository>,
@@ -45,7 +45,7 @@ impl Store for Library {
         Some(self.repository().merge_base(one.parse().ok()?, other.parse().ok()?).ok()?.to_string().into())
     }
 
-    fn tree(&self, commit: &str) -> Result<Vec<Entry>> {
+    fn tree(&self, commit: &str) -> Result<Vec<TreeEntry>> {
         let repository = self.repository();
         let mut entries = Vec::new();
         let mut pending = vec![(Vec::new(), repository.find_commit(commit.parse()?)?.tree_id())];
@@ -56,24 +56,24 @@ impl Store for Library {
                     path.push(b'/');
                     pending.push((path, item.id()));
                 } else {
-                    entries.push(Entry::new(&path, &item.id().to_string(), item.filemode() as u32));
+                    entries.push(TreeEntry::new(&path, &item.id().to_string(), item.filemode() as u32));
                 }
             }
         }
         Ok(entries)
     }
 
-    fn index(&self) -> Result<Vec<Entry>> {
+    fn index(&self) -> Result<Vec<TreeEntry>> {
         let written = self.index_file.metadata().and_then(|file| file.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
         let index = git2::Index::open(&self.index_file)?;
         let entries = index.iter().map(|item| {
             let modified = SystemTime::UNIX_EPOCH
                 + Duration::new(u64::from(item.mtime.seconds() as u32), item.mtime.nanoseconds());
-            Entry {
+            TreeEntry {
                 skipped: IndexEntryExtendedFlag::from_bits_truncate(item.flags_extended).is_skip_worktree(),
                 // A file edited in the instant that the index was written keeps its time.
                 stat: (modified < written).then_some((item.file_size, modified)),
-                ..Entry::new(&item.path, &item.id.to_string(), item.mode)
+                ..TreeEntry::new(&item.path, &item.id.to_string(), item.mode)
             }
         });
         Ok(entries.collect())

@@ -18,7 +18,7 @@ use super::path;
 pub type ObjectId = Arc<str>;
 
 /// A file or submodule in a commit or in the index.
-pub(super) struct Entry {
+pub(super) struct TreeEntry {
     pub path: String,
     pub id: ObjectId,
     pub mode: u32,
@@ -28,7 +28,7 @@ pub(super) struct Entry {
     pub stat: Option<(u32, SystemTime)>,
 }
 
-impl Entry {
+impl TreeEntry {
     const KIND: u32 = 0o170_000;
 
     fn new(path: &[u8], id: &str, mode: u32) -> Self {
@@ -48,8 +48,8 @@ impl Entry {
 trait Store: Send + Sync {
     fn resolve(&self, revision: &str) -> Option<ObjectId>;
     fn merge_base(&self, one: &str, other: &str) -> Option<ObjectId>;
-    fn tree(&self, commit: &str) -> Result<Vec<Entry>>;
-    fn index(&self) -> Result<Vec<Entry>>;
+    fn tree(&self, commit: &str) -> Result<Vec<TreeEntry>>;
+    fn index(&self) -> Result<Vec<TreeEntry>>;
     /// `None` if it has more than `limit` bytes.
     fn blob(&self, id: &str, limit: u64) -> Result<Option<Vec<u8>>>;
     fn config(&self, key: &str) -> Option<String>;
@@ -80,7 +80,7 @@ impl Repository {
         let Some(top) = top_above(root) else { return Ok(None) };
         let store: Arc<dyn Store> = match library::Library::open(top) {
             Ok(library) => Arc::new(library),
-            Err(obstacle) => Arc::new(command::Command::open(top, &obstacle)?),
+            Err(obstacle) => Arc::new(command::GitProgram::open(top, &obstacle)?),
         };
         Ok(Some(Self { store, top: top.to_owned(), prefix: path::from_native(top, root).unwrap_or_default() }))
     }
@@ -117,11 +117,11 @@ impl Repository {
         self.store.merge_base(one, other)
     }
 
-    pub(super) fn tree(&self, commit: &str) -> Result<Vec<Entry>> {
+    pub(super) fn tree(&self, commit: &str) -> Result<Vec<TreeEntry>> {
         Ok(self.in_workspace(self.store.tree(commit)?))
     }
 
-    pub(super) fn index(&self) -> Result<Vec<Entry>> {
+    pub(super) fn index(&self) -> Result<Vec<TreeEntry>> {
         Ok(self.in_workspace(self.store.index()?))
     }
 
@@ -139,7 +139,7 @@ impl Repository {
         self.store.log(tip, limit, follower)
     }
 
-    fn in_workspace(&self, mut entries: Vec<Entry>) -> Vec<Entry> {
+    fn in_workspace(&self, mut entries: Vec<TreeEntry>) -> Vec<TreeEntry> {
         entries.retain_mut(|entry| match path::below(&self.prefix, &entry.path) {
             // Session state is no part of the project, even where somebody committed it.
             Some(inside) if !inside.starts_with(".pharaoh/") => {

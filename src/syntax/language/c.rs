@@ -1,51 +1,55 @@
 //! C and C++.
 
-use memchr::memmem;
 use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
-use super::{Language, NodeKinds, is_upper_case};
-use crate::code::contracts::conventions::{Conventions, Scope, is_header};
-use crate::code::imports::compile_commands::IncludePaths;
-use crate::code::imports::{EdgeKind, Files, Importer, Imports};
-use crate::code::{imports, paths};
+use super::compile_commands::IncludePaths;
+use super::conventions::{Conventions, Visibility, is_header};
+use super::resolver::{FileIndex, ImportingFile, Resolver, Targets, nearest};
+use super::{EdgeKind, FileRole, Import, Language, is_upper_case};
 use crate::source::search::{Pattern, compile, lists};
 use crate::source::{Snapshot, path, text};
 use crate::syntax::lexer;
 use crate::syntax::lexer::{Lexicon, Region};
-use crate::syntax::outline::{Outline, Parameter, ParameterKind, Site, Symbol, SymbolKind, children, named_children};
+use crate::syntax::outline::{
+    Grammar, NodeKinds, Outline, Parameter, ParameterKind, Site, Symbol, SymbolKind, children, named_children,
+};
 
 pub static C: Language = Language {
-    name: "C",
     extensions: &[
         "c", "h", "cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "h++", "inl", "inc", "ipp", "tpp", "tcc", "cu", "cuh",
         "ino",
     ],
     comment_sign: "//",
-    separator: "::",
-    kinds: NodeKinds {
-        comments: &["comment"],
-        strings: &["string_literal", "raw_string_literal", "system_lib_string"],
-        loops: &["for_statement", "for_range_loop", "while_statement", "do_statement"],
-        calls: &["call_expression", "new_expression"],
-        ended_by_layout: &["preproc_params"],
-        unparsed: &["preproc_arg"],
+    ecosystems: &[],
+    import_configuration: Some("compile_commands.json"),
+    grammar: Grammar {
+        separator: "::",
+        kinds: NodeKinds {
+            comments: &["comment"],
+            strings: &["string_literal", "raw_string_literal", "system_lib_string"],
+            loops: &["for_statement", "for_range_loop", "while_statement", "do_statement"],
+            calls: &["call_expression", "new_expression"],
+            ended_by_layout: &["preproc_params"],
+            unparsed: &["preproc_arg"],
+        },
+        lexicon: Lexicon { openers: b"/\"'", region_at },
+        prepare,
+        parser: |extension| if extension == "c" { tree_sitter_c::LANGUAGE } else { tree_sitter_cpp::LANGUAGE }.into(),
+        declare,
+        apply_exports,
+        is_layout: |_| false,
     },
-    lexicon: Lexicon { openers: b"/\"'", region_at },
-    prepare,
-    importer: |files| Box::new(Includes::new(files)),
-    grammar: |extension| if extension == "c" { tree_sitter_c::LANGUAGE } else { tree_sitter_cpp::LANGUAGE }.into(),
-    declare,
-    apply_exports,
-    is_layout: |_| false,
     conventions: Conventions {
-        scope: Scope::Program,
-        has_optional_types: false,
+        scope: Visibility::Program,
         implies_receiver: true,
-        import: Pattern::new(|| compile(r"(?m)^[ \t]*#[ \t]*include.*")),
-        reexport: None,
+        has_qualified_paths: true,
+        has_preprocessor: true,
         is_internal,
+        ..Conventions::USUAL
     },
+    read_imports,
+    resolver: |files| Box::new(IncludeResolver::new(files)),
 };
 
 /// Where there are headers, they are the interface.
@@ -79,11 +83,9 @@ fn region_at(text: &[u8], at: usize) -> Option<Region> {
 fn prepare(text: &str) -> Option<String> {
     const MACROS: &str = r"(?-u)(?:class|struct) +([A-Z0-9_]*(?:API|EXPORT|PUBLIC)_?) +[A-Za-z_]|(ROBOTICKS_CONFIRMS *\([\x00-\x28\x2a-\x7f]*\);?)";
     static PATTERN: Pattern = Pattern::new(|| compile(MACROS));
-    let mut prepared: Option<Vec<u8>> = None;
-    for found in PATTERN.captures_iter(text).filter_map(|groups| groups.get(1).or(groups.get(2))) {
-        lexer::blank(&mut prepared.get_or_insert_with(|| text.into())[found.range()]);
-    }
-    String::from_utf8(prepared?).ok()
+    let found = PATTERN.captures_iter(text).filter_map(|groups| groups.get(1).or(groups.get(2)));
+    let macros: Vec<_> = found.map(|found| found.range()).collect();
+    (!macros.is_empty()).then(|| lexer::blanked(text, macros))
 }
 
 fn declare(site: &Site) -> Vec<Symbol> {
@@ -121,8 +123,8 @@ fn defined(site: &Site, symbol: Symbol) -> Symbol {
     let signature = (site.node.kind() == "preproc_function_def").then(|| site.signature(site.node, None, parameter));
     let value = site.node.child_by_field_name("value").map(|value| {
         let written = site.source(value);
-        let comment =
-            lexer::regions(written, &C.lexicon).find(|region| region.is_comment && region.bytes.end == written.len());
+        let comment = lexer::regions(written, &C.grammar.lexicon)
+            .find(|region| region.is_comment && region.bytes.end == written.len());
         text::collapse(&written[..comment.map_or(written.len(), |comment| comment.bytes.start)])
     });
     Symbol { signature, value, ..symbol }
@@ -280,14 +282,14 @@ const SOURCE_EXTENSIONS: [&str; 6] = ["c", "cc", "cpp", "cxx", "c++", "cu"];
 const SYSTEM_HEADERS: &str = "assert ctype endian errno fcntl features float limits locale malloc math memory poll pthread regex sched \
     semaphore setjmp signal stdarg stdbool stddef stdint stdio stdlib string strings syslog time unistd wchar windows";
 
-struct Includes<'a> {
-    files: &'a Files<'a>,
+struct IncludeResolver<'a> {
+    files: &'a FileIndex<'a>,
     paths: IncludePaths<'a>,
     folder_names: FxHashSet<&'a str>,
 }
 
-impl<'a> Includes<'a> {
-    fn new(files: &'a Files<'a>) -> Self {
+impl<'a> IncludeResolver<'a> {
+    fn new(files: &'a FileIndex<'a>) -> Self {
         let headers = files.own.iter().filter(|file| C.extensions.contains(&path::extension(file)));
         Self {
             files,
@@ -296,7 +298,7 @@ impl<'a> Includes<'a> {
         }
     }
 
-    fn include(&self, file: &'a str, offset: usize, name: &str, is_quoted: bool, imports: &mut Imports<'a>) {
+    fn include(&self, file: &'a str, offset: usize, name: &str, is_quoted: bool, targets: &mut Targets<'a>) {
         let beside = is_quoted.then(|| path::parent(file));
         let mut folders = beside.into_iter().chain(self.paths.of(file).iter().map(String::as_str));
         let searched = folders.find_map(|folder| self.files.at(folder, name).filter(|header| *header != file));
@@ -305,17 +307,17 @@ impl<'a> Includes<'a> {
         candidates.retain(|header| *header != file && (is_quoted || !is_system));
         let is_in_our_folder =
             name.split_once('/').is_none_or(|(first, _)| first.starts_with('.') || self.folder_names.contains(first));
-        match searched.or_else(|| imports::nearest(file, &candidates)) {
+        match searched.or_else(|| nearest(file, &candidates)) {
             Some(header) => {
-                imports.file(offset, header, EdgeKind::Import);
-                if path::stem(header) == path::stem(file) && is_source(file) && !imports.is_test {
-                    imports.implied(header, file, EdgeKind::Implementation);
+                targets.file(offset, header, EdgeKind::Import);
+                if path::stem(header) == path::stem(file) && is_source(file) && !targets.is_test {
+                    targets.implied(header, file, EdgeKind::Implementation);
                 }
             }
             None if !candidates.is_empty() || is_quoted && is_in_our_folder && !is_system => {
-                imports.unresolved(offset, name)
+                targets.unresolved(offset, name)
             }
-            None => imports.external(offset, name),
+            None => targets.external(offset, name),
         }
     }
 }
@@ -324,24 +326,30 @@ fn is_source(file: &str) -> bool {
     SOURCE_EXTENSIONS.contains(&path::extension(file))
 }
 
-impl<'a> Importer<'a> for Includes<'a> {
-    fn read(&self, file: &'a str, text: &str, imports: &mut Imports<'a>) {
-        let code = lexer::mask(text, &C.lexicon);
-        let has = |sign: &str| memmem::find(&code, sign.as_bytes()).is_some();
-        let has_test_macro = ["\nTEST(", "\nTEST_F(", "\nTEST_P(", "\nTEST_CASE("].into_iter().any(has);
-        imports.is_test =
-            is_source(file) && (has_test_macro || paths::holds_tests(file, || has("TEST") || has("main(")));
-        for at in memchr::memchr_iter(b'#', &code) {
-            let directive = code[at + 1..].trim_ascii_start();
-            let Some(rest) =
-                [&b"include_next"[..], b"include", b"import"].iter().find_map(|word| directive.strip_prefix(*word))
-            else {
-                continue;
-            };
-            let start = code.len() - rest.trim_ascii_start().len();
-            let Some(written) = text.get(start..).and_then(|rest| rest.strip_prefix(['"', '<'])) else { continue };
-            let name = written.split(['"', '>', '\n']).next().unwrap_or_default();
-            self.include(file, at, name, code[start] == b'"', imports);
+impl<'a> Resolver<'a> for IncludeResolver<'a> {
+    fn resolve(
+        &self,
+        ImportingFile { file, text, regions, imports }: ImportingFile<'a, '_>,
+        targets: &mut Targets<'a>,
+    ) {
+        let has = |sign: &str| lexer::find_in_code(text, regions, sign).next().is_some();
+        let has_test_macro = || ["\nTEST(", "\nTEST_F(", "\nTEST_P(", "\nTEST_CASE("].into_iter().any(has);
+        targets.is_test =
+            is_source(file) && (has_test_macro() || FileRole::of(file).holds_tests(|| has("TEST") || has("main(")));
+        for import in imports {
+            let is_quoted = text[import.statement.clone()].contains('"');
+            self.include(file, import.offset, &import.module, is_quoted, targets);
         }
     }
+}
+
+fn read_imports(text: &str, regions: &[Region]) -> Vec<Import> {
+    let include = |at: usize| {
+        let directive = text[at + 1..].trim_start();
+        let rest = ["include_next", "include", "import"].iter().find_map(|word| directive.strip_prefix(word))?;
+        let name = rest.trim_start().strip_prefix(['"', '<'])?.split(['"', '>', '\n']).next()?;
+        let end = (lexer::offset_in(text, name) + name.len() + 1).min(text.len());
+        Some(Import::of(at..end, at, name).taking("*", None))
+    };
+    lexer::find_in_code(text, regions, "#").filter_map(include).collect()
 }

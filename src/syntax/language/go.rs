@@ -1,46 +1,42 @@
 //! Go.
 
-use anyhow::Context;
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
-use super::{Language, NodeKinds};
-use crate::code::contracts::conventions::{Conventions, Scope};
-use crate::code::imports::{EdgeKind, Files, Importer, Imports};
-use crate::source::search::{Pattern, compile};
+use super::conventions::{Conventions, Visibility};
+use super::resolver::{FileIndex, ImportingFile, Resolver, Targets};
+use super::{EdgeKind, Import, Language};
+use crate::project::manifests::{Ecosystem, go};
 use crate::source::{Snapshot, path};
 use crate::syntax::lexer;
 use crate::syntax::lexer::{Lexicon, Region};
-use crate::syntax::outline::{Parameter, ParameterKind, Site, Symbol, SymbolKind, named_children};
+use crate::syntax::outline::{Grammar, NodeKinds, Parameter, ParameterKind, Site, Symbol, SymbolKind, named_children};
 
 pub static GO: Language = Language {
-    name: "Go",
     extensions: &["go"],
     comment_sign: "//",
-    separator: ".",
-    kinds: NodeKinds {
-        comments: &["comment"],
-        strings: &["interpreted_string_literal", "raw_string_literal"],
-        loops: &["for_statement"],
-        calls: &["call_expression"],
-        ended_by_layout: &[],
-        unparsed: &[],
+    ecosystems: &[Ecosystem::Go],
+    import_configuration: None,
+    grammar: Grammar {
+        separator: ".",
+        kinds: NodeKinds {
+            comments: &["comment"],
+            strings: &["interpreted_string_literal", "raw_string_literal"],
+            loops: &["for_statement"],
+            calls: &["call_expression"],
+            ended_by_layout: &[],
+            unparsed: &[],
+        },
+        lexicon: Lexicon { openers: b"/\"'`", region_at },
+        prepare: |_| None,
+        parser: |_| tree_sitter_go::LANGUAGE.into(),
+        declare,
+        apply_exports: |_, _| {},
+        is_layout: |_| false,
     },
-    lexicon: Lexicon { openers: b"/\"'`", region_at },
-    prepare: |_| None,
-    importer: |files| Box::new(Packages::new(files)),
-    grammar: |_| tree_sitter_go::LANGUAGE.into(),
-    declare,
-    apply_exports: |_, _| {},
-    is_layout: |_| false,
-    conventions: Conventions {
-        scope: Scope::Folder,
-        has_optional_types: false,
-        implies_receiver: false,
-        import: Pattern::new(|| compile(r"(?m)^import (?:\([^)]*\)|.*)")),
-        reexport: None,
-        is_internal,
-    },
+    conventions: Conventions { scope: Visibility::Folder, is_internal, ..Conventions::USUAL },
+    read_imports,
+    resolver: |files| Box::new(GoPackages::new(files)),
 };
 
 /// Other modules can import neither `internal` nor `main`.
@@ -118,19 +114,15 @@ fn callable(site: &Site, mut symbol: Symbol) -> Symbol {
     Symbol { signature: Some(signature), is_prototype: site.node.child_by_field_name("body").is_none(), ..symbol }
 }
 
-struct Packages<'a> {
+struct GoPackages<'a> {
     /// The path of each module with its folder, the longest path first.
     modules: Vec<(String, &'a str)>,
     sources: FxHashMap<&'a str, Vec<&'a str>>,
 }
 
-impl<'a> Packages<'a> {
-    fn new(files: &Files<'a>) -> Self {
-        let module_path = |text: &str| {
-            let declared =
-                text.lines().find_map(|line| line.trim_start().strip_prefix("module")?.split_whitespace().next());
-            Ok(declared.context("it names no module")?.trim_matches('"').to_owned())
-        };
+impl<'a> GoPackages<'a> {
+    fn new(files: &FileIndex<'a>) -> Self {
+        let module_path = |text: &str| go::module_path(text).ok_or("it names no module".to_owned());
         let modules = files
             .named("go.mod")
             .iter()
@@ -144,33 +136,57 @@ impl<'a> Packages<'a> {
         self.sources.get(folder).into_iter().flatten().copied().filter(|file| !file.ends_with("_test.go")).collect()
     }
 
-    fn import(&self, offset: usize, package: &str, imports: &mut Imports<'a>) {
+    fn import(&self, offset: usize, package: &str, targets: &mut Targets<'a>) {
         let folder = self.modules.iter().find_map(|(module, folder)| {
             Some(path::join(folder, if package == module { "" } else { path::below(module, package)? }))
         });
         match folder.map(|folder| self.sources_in(&folder)) {
-            None => imports.external(offset, package),
-            Some(sources) if sources.is_empty() => imports.unresolved(offset, package),
-            Some(sources) => sources.into_iter().for_each(|source| imports.file(offset, source, EdgeKind::Import)),
+            None => targets.external(offset, package),
+            Some(sources) if sources.is_empty() => targets.unresolved(offset, package),
+            Some(sources) => sources.into_iter().for_each(|source| targets.file(offset, source, EdgeKind::Import)),
         }
     }
 }
 
-impl<'a> Importer<'a> for Packages<'a> {
-    fn read(&self, file: &'a str, text: &str, imports: &mut Imports<'a>) {
-        imports.is_test = file.ends_with("_test.go");
-        // Imports come before every declaration, and nothing else there is a string.
-        for word in
-            lexer::words(text, &GO.lexicon).take_while(|word| !matches!(*word, "func" | "var" | "const" | "type"))
-        {
-            let offset = lexer::offset_in(text, word);
-            if word.starts_with(['"', '`']) {
-                self.import(offset, word.trim_matches(['"', '`']), imports);
-            } else if word == "package" && imports.is_test {
-                self.sources_in(path::parent(file))
-                    .into_iter()
-                    .for_each(|source| imports.file(offset, source, EdgeKind::Module));
+impl<'a> Resolver<'a> for GoPackages<'a> {
+    fn resolve(
+        &self,
+        ImportingFile { file, text, regions, imports }: ImportingFile<'a, '_>,
+        targets: &mut Targets<'a>,
+    ) {
+        targets.is_test = file.ends_with("_test.go");
+        if let Some(offset) = lexer::find_in_code(text, regions, "package").next().filter(|_| targets.is_test) {
+            for source in self.sources_in(path::parent(file)) {
+                targets.file(offset, source, EdgeKind::Module);
             }
         }
+        for import in imports {
+            self.import(import.offset, &import.module, targets);
+        }
     }
+}
+
+fn read_imports(text: &str, _: &[Region]) -> Vec<Import> {
+    let (mut imports, mut previous) = (Vec::<Import>::new(), "");
+    // The start of the statement at hand, and its first import.
+    let (mut start, mut first) = (0, 0);
+    // Imports come before every declaration, and nothing else there is a string.
+    let head =
+        lexer::words(text, &GO.grammar.lexicon).take_while(|word| !matches!(*word, "func" | "var" | "const" | "type"));
+    for word in head {
+        let offset = lexer::offset_in(text, word);
+        if word == "import" {
+            (start, first) = (offset, imports.len());
+        } else if word.starts_with(['"', '`']) {
+            let module = word.trim_matches(['"', '`']);
+            // A package is named after its folder, unless that is a version.
+            let name = module.rsplit('/').find(|part| !part.starts_with('v') || part.len() > 3).unwrap_or(module);
+            let alias = Some(previous).filter(|alias| *alias != "import" && !alias.starts_with(['(', '"', '`', ';']));
+            imports.push(Import::of(start..offset + word.len(), offset, module).taking(name, alias));
+        } else if word == ")" {
+            imports[first..].iter_mut().for_each(|import| import.statement.end = offset + 1);
+        }
+        previous = word;
+    }
+    imports
 }

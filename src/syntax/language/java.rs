@@ -3,44 +3,50 @@
 use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
-use super::{Language, NodeKinds};
-use crate::code::contracts::conventions::{Conventions, Scope};
-use crate::code::imports::{EdgeKind, Files, Importer, Imports};
-use crate::code::{imports, paths};
+use super::conventions::{Conventions, Visibility};
+use super::resolver::{FileIndex, ImportingFile, Resolver, Targets, nearest};
+use super::{EdgeKind, FileRole, Import, Language};
+use crate::project::manifests::Ecosystem;
 use crate::source::search::{Pattern, compile};
 use crate::source::{path, text};
 use crate::syntax::lexer;
 use crate::syntax::lexer::{Lexicon, Region};
-use crate::syntax::outline::{Parameter, ParameterKind, Site, Symbol, SymbolKind, children, named_children};
+use crate::syntax::outline::{
+    Grammar, NodeKinds, Parameter, ParameterKind, Site, Symbol, SymbolKind, children, named_children,
+};
 
 pub static JAVA: Language = Language {
-    name: "Java",
     extensions: &["java"],
     comment_sign: "//",
-    separator: ".",
-    kinds: NodeKinds {
-        comments: &["line_comment", "block_comment"],
-        strings: &["string_literal"],
-        loops: &["for_statement", "enhanced_for_statement", "while_statement", "do_statement"],
-        calls: &["method_invocation", "object_creation_expression"],
-        ended_by_layout: &[],
-        unparsed: &[],
+    ecosystems: &[Ecosystem::Maven, Ecosystem::Gradle],
+    import_configuration: None,
+    grammar: Grammar {
+        separator: ".",
+        kinds: NodeKinds {
+            comments: &["line_comment", "block_comment"],
+            strings: &["string_literal"],
+            loops: &["for_statement", "enhanced_for_statement", "while_statement", "do_statement"],
+            calls: &["method_invocation", "object_creation_expression"],
+            ended_by_layout: &[],
+            unparsed: &[],
+        },
+        lexicon: Lexicon { openers: b"/\"'", region_at },
+        prepare: |_| None,
+        parser: |_| tree_sitter_java::LANGUAGE.into(),
+        declare: |site| declare(site).into_iter().collect(),
+        apply_exports: |_, _| {},
+        is_layout: |_| false,
     },
-    lexicon: Lexicon { openers: b"/\"'", region_at },
-    prepare: |_| None,
-    importer: |files| Box::new(Classes::new(files)),
-    grammar: |_| tree_sitter_java::LANGUAGE.into(),
-    declare: |site| declare(site).into_iter().collect(),
-    apply_exports: |_, _| {},
-    is_layout: |_| false,
     conventions: Conventions {
-        scope: Scope::Folder,
-        has_optional_types: false,
+        scope: Visibility::Folder,
         implies_receiver: true,
-        import: Pattern::new(|| compile(r"(?m)^import .*")),
-        reexport: None,
-        is_internal: |_, _, _| false,
+        has_qualified_paths: true,
+        numbers_members: false,
+        looping_methods: &[".forEach"],
+        ..Conventions::USUAL
     },
+    read_imports,
+    resolver: |files| Box::new(Classes::new(files)),
 };
 
 fn region_at(text: &[u8], at: usize) -> Option<Region> {
@@ -110,13 +116,13 @@ fn parameter(site: &Site, node: Node) -> Option<Parameter> {
 }
 
 struct Classes<'a> {
-    files: &'a Files<'a>,
+    files: &'a FileIndex<'a>,
     /// Every end of the path of a folder with Java files: all that can be a package of ours.
     packages: FxHashSet<&'a str>,
 }
 
 impl<'a> Classes<'a> {
-    fn new(files: &'a Files<'a>) -> Self {
+    fn new(files: &'a FileIndex<'a>) -> Self {
         let ends = |folder: &'a str| std::iter::successors(Some(folder), |rest| Some(rest.split_once('/')?.1));
         Self { files, packages: files.by_folder("java").into_keys().flat_map(ends).collect() }
     }
@@ -125,34 +131,38 @@ impl<'a> Classes<'a> {
     fn class(&self, file: &str, name: &[&str]) -> Option<&'a str> {
         let end = name.iter().position(|part| part.starts_with(char::is_uppercase))?;
         let candidates = self.files.ending_with(&format!("{}.java", name[..=end].join("/")));
-        imports::nearest(file, &candidates).or(candidates.first().copied())
+        nearest(file, &candidates).or(candidates.first().copied())
     }
 }
 
-impl<'a> Importer<'a> for Classes<'a> {
-    fn read(&self, file: &'a str, text: &str, imports: &mut Imports<'a>) {
-        let words: Vec<&str> = lexer::words(text, &JAVA.lexicon).filter(|word| *word != "static").collect();
+impl<'a> Resolver<'a> for Classes<'a> {
+    fn resolve(&self, ImportingFile { file, text, imports, .. }: ImportingFile<'a, '_>, targets: &mut Targets<'a>) {
+        let words: Vec<&str> = lexer::words(text, &JAVA.grammar.lexicon).filter(|word| *word != "static").collect();
         // The file's own package, then those that it imports with `*`.
         let mut open: Vec<(Vec<&str>, EdgeKind)> = Vec::new();
         let (mut seen, mut keyword) = (FxHashSet::default(), "");
+        for import in imports {
+            let name: Vec<&str> =
+                import.module.split('.').chain([if import.is_wildcard { "*" } else { &import.name }]).collect();
+            let package: Vec<&str> =
+                name.iter().copied().take_while(|part| part.starts_with(char::is_lowercase)).collect();
+            seen.insert(import.name.as_str());
+            match self.class(file, &name) {
+                Some(class) => targets.file(import.offset, class, EdgeKind::Import),
+                None if !self.packages.contains(&*package.join("/")) => {
+                    targets.external(import.offset, &name.join("."))
+                }
+                None if import.is_wildcard => open.push((package, EdgeKind::Import)),
+                None => targets.unresolved(import.offset, &name.join(".")),
+            }
+        }
         for dotted in words.chunk_by(|a, b| *a == "." || *b == ".") {
             let name: Vec<&str> = dotted.iter().copied().filter(|word| *word != ".").collect();
             let offset = lexer::offset_in(text, dotted[0]);
-            let package =
-                || name.iter().copied().take_while(|part| part.starts_with(char::is_lowercase)).collect::<Vec<_>>();
+
             match (std::mem::replace(&mut keyword, dotted[0]), &name[..]) {
-                ("package", _) => open.push((name, EdgeKind::Module)),
-                ("import", [.., last]) => {
-                    seen.insert(*last);
-                    match self.class(file, &name) {
-                        Some(class) => imports.file(offset, class, EdgeKind::Import),
-                        None if !self.packages.contains(&*package().join("/")) => {
-                            imports.external(offset, &name.join("."))
-                        }
-                        None if *last == "*" => open.push((package(), EdgeKind::Import)),
-                        None => imports.unresolved(offset, &name.join(".")),
-                    }
-                }
+                ("package", _) => open.insert(0, (name, EdgeKind::Module)),
+                ("import", _) => {}
                 (_, [first, ..]) if first.starts_with(char::is_uppercase) && seen.insert(*first) => {
                     let beside =
                         || Some((self.files.at(path::parent(file), &format!("{first}.java"))?, EdgeKind::Module));
@@ -160,18 +170,30 @@ impl<'a> Importer<'a> for Classes<'a> {
                         Some((self.class(file, &[package, &[*first][..]].concat())?, *kind))
                     };
                     if let Some((class, kind)) = beside().or_else(|| open.iter().find_map(in_open)) {
-                        imports.file(offset, class, kind);
+                        targets.file(offset, class, kind);
                     }
                 }
                 (_, [first, _, _, ..]) if first.starts_with(char::is_lowercase) => {
-                    self.class(file, &name).into_iter().for_each(|class| imports.file(offset, class, EdgeKind::Import));
+                    self.class(file, &name).into_iter().for_each(|class| targets.file(offset, class, EdgeKind::Import));
                 }
                 _ => {}
             }
         }
         let has_annotation = words.windows(2).any(|pair| pair[0] == "@" && pair[1].ends_with("Test"));
-        imports.is_test = has_annotation
-            || paths::is_test(file) && words.contains(&"TestCase")
+        targets.is_test = has_annotation
+            || FileRole::of(file).is_test() && words.contains(&"TestCase")
             || ["Test", "Tests"].iter().any(|end| path::stem(file).ends_with(end));
     }
+}
+
+fn read_imports(text: &str, regions: &[Region]) -> Vec<Import> {
+    static IMPORT: Pattern =
+        Pattern::new(|| compile(r"\bimport\s+(?:static\s+)?(\w+(?:\s*\.\s*\w+)*)\s*\.\s*(\w+|\*)\s*;?"));
+    let import = |found: regex::Captures| {
+        let module = found.get(1).filter(|module| lexer::region_at(regions, module.start()).is_none())?;
+        let whole =
+            Import::of(found.get_match().range(), module.start(), &module.as_str().replace(char::is_whitespace, ""));
+        Some(Import { is_dotted: true, ..whole.taking(&found[2], None) })
+    };
+    IMPORT.captures_iter(text).filter_map(import).collect()
 }

@@ -1,75 +1,74 @@
 //! JavaScript and TypeScript.
 
-use memchr::memmem;
 use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
-use super::{Language, NodeKinds};
-use crate::code::contracts::conventions::{Conventions, Scope, texts_above};
-use crate::code::imports::node::Modules;
-use crate::code::imports::{EdgeKind, Importer, Imports, node};
-use crate::code::paths;
+use super::conventions::{Conventions, texts_above};
+use super::node_modules::NodeModules;
+use super::resolver::{ImportingFile, Resolver, Targets};
+use super::{EdgeKind, FileRole, Import, Language, node_modules};
+use crate::project::manifests::Ecosystem;
 use crate::source::search::{Pattern, compile, has_word};
 use crate::source::{Snapshot, path};
 use crate::syntax::lexer;
 use crate::syntax::lexer::{Lexicon, Region};
 use crate::syntax::outline::{
-    Outline, Parameter, ParameterKind, Signature, Site, Symbol, SymbolKind, children, named_children,
+    Grammar, NodeKinds, Outline, Parameter, ParameterKind, Signature, Site, Symbol, SymbolKind, children,
+    named_children,
 };
 
 pub static JAVASCRIPT: Language = Language {
-    name: "JavaScript",
     extensions: &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"],
     comment_sign: "//",
-    separator: ".",
-    kinds: NodeKinds {
-        comments: &["comment", "html_comment"],
-        strings: &["string", "template_string"],
-        loops: &["for_statement", "for_in_statement", "while_statement", "do_statement"],
-        calls: &["call_expression", "new_expression"],
-        ended_by_layout: &["return_statement"],
-        unparsed: &["jsx_text"],
+    ecosystems: &[Ecosystem::Npm],
+    import_configuration: Some("tsconfig.json"),
+    grammar: Grammar {
+        separator: ".",
+        kinds: NodeKinds {
+            comments: &["comment", "html_comment"],
+            strings: &["string", "template_string"],
+            loops: &["for_statement", "for_in_statement", "while_statement", "do_statement"],
+            calls: &["call_expression", "new_expression"],
+            ended_by_layout: &["return_statement"],
+            unparsed: &["jsx_text"],
+        },
+        lexicon: Lexicon { openers: b"/\"'`", region_at },
+        prepare: |_| None,
+        parser: |extension| match extension {
+            "ts" | "mts" | "cts" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+            "tsx" => tree_sitter_typescript::LANGUAGE_TSX.into(),
+            _ => tree_sitter_javascript::LANGUAGE.into(),
+        },
+        declare: |site| declare(site).into_iter().collect(),
+        apply_exports,
+        is_layout,
     },
-    lexicon: Lexicon { openers: b"/\"'`", region_at },
-    prepare: |_| None,
-    importer: |files| Box::new(Modules::new(files)),
-    grammar: |extension| match extension {
-        "ts" | "mts" | "cts" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
-        "tsx" => tree_sitter_typescript::LANGUAGE_TSX.into(),
-        _ => tree_sitter_javascript::LANGUAGE.into(),
-    },
-    declare: |site| declare(site).into_iter().collect(),
-    apply_exports,
-    is_layout,
     conventions: Conventions {
-        scope: Scope::File,
         has_optional_types: true,
-        implies_receiver: false,
-        import: Pattern::new(|| {
-            compile(
-                r#"(?m)^(?:import\b[^;'"=()]*|export\b[^;'"=()]*\bfrom\s*)['"].*|(?:\b(?:const|let|var)\s[^=;]*=\s*(?:await )?)?\b(?:require|import)\([^)]*\)"#,
-            )
-        }),
-        reexport: Some(Pattern::new(|| compile(r"export \* from.*"))),
+        calls_tests_specs: true,
+        looping_methods: &[".forEach", ".map"],
         is_internal,
+        ..Conventions::USUAL
     },
+    read_imports,
+    resolver: |files| Box::new(NodeModules::new(files)),
 };
 
 /// A name that no `index` of a package passes on.
 fn is_internal(snapshot: &Snapshot, file: &str, name: Option<&str>) -> bool {
     let Some(manifest) = texts_above(snapshot, file, "package.json").next() else { return false };
     let stem = path::stem(file);
-    let indexes: Vec<String> =
+    let indexes: Vec<_> =
         ["index.ts", "index.js", "index.mjs"].iter().flat_map(|index| texts_above(snapshot, file, index)).collect();
     let has_entry = manifest.contains("\"exports\"") || manifest.contains("\"main\"");
     let folder = path::file_name(path::parent(file));
     let is_entry = manifest.contains(&format!("/{stem}."))
         || manifest.contains(&format!("/{folder}/*"))
         || name.is_none() && stem == "index";
-    let passes_on = |index: &String| {
+    let passes_on = |index: &str| {
         name.is_some_and(|name| has_word(index, name) || index.contains("export *") || index.contains("require("))
     };
-    has_entry && !is_entry && !indexes.is_empty() && !indexes.iter().any(passes_on)
+    has_entry && !is_entry && !indexes.is_empty() && !indexes.iter().any(|index| passes_on(index))
 }
 
 /// What stands around a declaration and belongs to it.
@@ -252,7 +251,7 @@ fn test(site: &Site) -> Option<Symbol> {
     let [title, _, ..] = named_children(site.node.child_by_field_name("arguments")?)[..] else { return None };
     let symbol =
         site.symbol(kind, title, site.wrapped_in(WRAPPERS)).named(site.source(title).trim_matches(['"', '\'', '`']));
-    JAVASCRIPT.kinds.strings.contains(&title.kind()).then_some(Symbol { is_test: true, ..symbol })
+    JAVASCRIPT.grammar.kinds.strings.contains(&title.kind()).then_some(Symbol { is_test: true, ..symbol })
 }
 
 /// `export { a }`, `export default a` and `module.exports = { a }`.
@@ -276,28 +275,71 @@ fn apply_exports(outline: &Outline, symbols: &mut [Symbol]) {
     }
 }
 
-impl<'a> Importer<'a> for Modules<'a> {
-    fn read(&self, file: &'a str, text: &str, imports: &mut Imports<'a>) {
-        let code = lexer::mask(text, &JAVASCRIPT.lexicon);
-        for region in lexer::regions(text, &JAVASCRIPT.lexicon) {
-            let (offset, written) = (region.bytes.start, &text[region.bytes.clone()]);
-            let specifier = if region.is_comment {
-                referenced_file(written)
-            } else {
-                imported(&code[..offset], written, &code[region.bytes.end..])
-            };
-            let Some(specifier) = specifier else { continue };
-            let beside = || region.is_comment.then(|| self.resolve(file, &format!("./{specifier}")))?;
-            match beside().or_else(|| self.resolve(file, specifier)) {
-                Some(module) => imports.file(offset, module, EdgeKind::Import),
-                None if self.looks_local(specifier) => imports.unresolved(offset, specifier),
-                None => imports.external(offset, node::package_name(specifier)),
+impl<'a> Resolver<'a> for NodeModules<'a> {
+    fn resolve(
+        &self,
+        ImportingFile { file, text, regions, imports }: ImportingFile<'a, '_>,
+        targets: &mut Targets<'a>,
+    ) {
+        for same_module in imports.chunk_by(|a, b| a.offset == b.offset) {
+            let (offset, specifier) = (same_module[0].offset, &same_module[0].module);
+            // The path in a `/// <reference>` starts beside the file.
+            let beside = || text[offset..].starts_with('/').then(|| self.file_of(file, &format!("./{specifier}")))?;
+            match beside().or_else(|| self.file_of(file, specifier)) {
+                Some(module) => targets.file(offset, module, EdgeKind::Import),
+                None if self.looks_local(specifier) => targets.unresolved(offset, specifier),
+                None => targets.external(offset, node_modules::package_name(specifier)),
             }
         }
-        let calls = |name: &str| memmem::find_iter(&code, name).any(|at| lexer::word_before(&code, at).is_empty());
-        imports.is_test = !file.ends_with(".d.ts")
-            && paths::holds_tests(file, || ["it(", "test(", "describe("].into_iter().any(calls));
+        let calls = |name| {
+            lexer::find_in_code(text, regions, name).any(|at| lexer::word_before(text.as_bytes(), at).is_empty())
+        };
+        targets.is_test = !file.ends_with(".d.ts")
+            && FileRole::of(file).holds_tests(|| ["it(", "test(", "describe("].into_iter().any(calls));
     }
+}
+
+fn read_imports(text: &str, regions: &[Region]) -> Vec<Import> {
+    /// The part of a statement before its specifier.
+    static LEAD: Pattern = Pattern::new(|| {
+        compile(
+            r"(?x) (?: \b(?:import|export)\b (?<listed>[\w$\s,*]*(?:\{[^{}]*\}\s*)?) \bfrom | \bimport
+            | (?: \b(?:const|let|var|import)\s+(?<assigned>\{[^{}]*\}|[\w$]+)\s*=\s* | \bmodule\.exports\s*=\s* )?
+              (?:await\s+)? \b(?:require|import)\s*\( ) \s*$",
+        )
+    });
+    const LONGEST_LEAD: usize = 1 << 14;
+    let code = lexer::mask(text, regions.iter().cloned());
+    let (mut imports, mut done) = (Vec::new(), 0);
+    for Region { bytes, is_comment } in regions {
+        let (before, after) = (&code.as_bytes()[..bytes.start], &code.as_bytes()[bytes.end..]);
+        let written = &text[bytes.clone()];
+        let specifier = if *is_comment { referenced_file(written) } else { imported(before, written, after) };
+        let Some(specifier) = specifier else { continue };
+        let from = code.floor_char_boundary(done.max(bytes.start.saturating_sub(LONGEST_LEAD)));
+        let lead = LEAD.captures_at(&code[..bytes.start], from).filter(|_| !is_comment);
+        let start = lead.as_ref().map_or(bytes.start, |lead| lead.get_match().start());
+        done = bytes.end + after.iter().take(1).filter(|next| **next == b')').count();
+        let is_passed_on = code[start..].starts_with("export") || code[start..].starts_with("module");
+        let whole = Import { is_passed_on, ..Import::of(start..done, bytes.start, specifier) };
+        let list = lead.and_then(|lead| lead.name("listed").or(lead.name("assigned"))).map(|list| list.as_str());
+        let before = imports.len();
+        for item in list.unwrap_or(if is_passed_on { "*" } else { "" }).split([',', '{', '}']) {
+            match item
+                .split([' ', '\t', '\n', ':'])
+                .filter(|word| !matches!(*word, "" | "type" | "as"))
+                .collect::<Vec<_>>()[..]
+            {
+                [name] => imports.push(whole.taking(name, None)),
+                [name, alias, ..] => imports.push(whole.taking(name, Some(alias))),
+                [] => {}
+            }
+        }
+        if imports.len() == before {
+            imports.push(whole);
+        }
+    }
+    imports
 }
 
 /// The content of the literal `written`, if the code around it makes it a specifier.

@@ -1,67 +1,65 @@
-//! The languages that we parse. To add one, write its file and name it in [`LANGUAGES`].
+//! What a path and the rules of a language say about a file.
+//!
+//! A language is one file here, which holds its [`Grammar`], its [`Conventions`], the reader of its imports and
+//! their [`Resolver`], and one entry in [`LANGUAGES`]. Code elsewhere asks these fields, never a language's name.
 
 mod c;
+mod compile_commands;
+pub mod conventions;
 mod go;
+mod import;
 mod java;
 mod javascript;
+mod layer;
+mod node_modules;
 mod python;
+pub mod resolver;
+mod role;
 mod rust;
+pub mod unparsed;
 
-use std::borrow::Cow;
+pub use conventions::Conventions;
+pub use import::Import;
+pub use layer::Layer;
+pub use resolver::EdgeKind;
+use resolver::{FileIndex, Resolver};
+pub use role::FileRole;
 
-use super::lexer::Lexicon;
-use super::outline::{Outline, Site, Symbol};
-use crate::code::contracts::conventions::Conventions;
-use crate::code::imports::{Files, Importer};
+use super::lexer::Region;
+use super::outline::Grammar;
+use crate::project::manifests::Ecosystem;
 use crate::source::path;
 
-pub static LANGUAGES: [&Language; 6] =
-    [&python::PYTHON, &c::C, &rust::RUST, &javascript::JAVASCRIPT, &go::GO, &java::JAVA];
+/// The languages that we parse.
+pub static LANGUAGES: &[&Language] =
+    &[&python::PYTHON, &c::C, &rust::RUST, &javascript::JAVASCRIPT, &go::GO, &java::JAVA];
 
+/// A language that we parse, with its dialects: C with C++, JavaScript with TypeScript.
 pub struct Language {
-    /// `Python`, `C` (with C++), `Rust`, `JavaScript` (with TypeScript), `Go` or `Java`.
-    pub name: &'static str,
     pub extensions: &'static [&'static str],
     pub comment_sign: &'static str,
-    /// Between the parts of a qualified name.
-    pub separator: &'static str,
-    pub kinds: NodeKinds,
-    pub lexicon: Lexicon,
+    /// Where its third-party packages come from.
+    pub ecosystems: &'static [Ecosystem],
+    /// The file in which a user can say where imports lead, if there is one.
+    pub import_configuration: Option<&'static str>,
+    pub grammar: Grammar,
     pub conventions: Conventions,
-    /// The text with what the grammar cannot read turned to spaces, if there is any such.
-    prepare: fn(&str) -> Option<String>,
-    pub importer: for<'a> fn(&'a Files<'a>) -> Box<dyn Importer<'a> + 'a>,
-    /// The grammar for a file extension.
-    pub grammar: fn(&str) -> tree_sitter::Language,
-    /// The symbols that a node declares.
-    pub declare: fn(&Site) -> Vec<Symbol>,
-    /// Corrects `is_public` where a file lists its exports apart from their definitions.
-    pub apply_exports: fn(&Outline, &mut [Symbol]),
-    /// Whether a node can come or go with no change of meaning.
-    pub is_layout: fn(&Site) -> bool,
+    /// The imports of a text with these comments and strings, in order.
+    pub read_imports: fn(&str, &[Region]) -> Vec<Import>,
+    pub resolver: for<'a> fn(&'a FileIndex<'a>) -> Box<dyn Resolver<'a> + 'a>,
 }
 
-/// The names that a grammar gives to its nodes.
-pub struct NodeKinds {
-    pub comments: &'static [&'static str],
-    pub strings: &'static [&'static str],
-    pub loops: &'static [&'static str],
-    pub calls: &'static [&'static str],
-    /// What only layout ends: an indented block, or a `return` before a line break.
-    pub ended_by_layout: &'static [&'static str],
-    /// Leaves that hold several tokens.
-    pub unparsed: &'static [&'static str],
+impl PartialEq for Language {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
 }
 
 impl Language {
-    /// `text` as the grammar is shown it, with every offset kept.
-    pub fn prepared<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        (self.prepare)(text).map_or(Cow::Borrowed(text), Cow::Owned)
-    }
-
+    /// The language of `file`, by its suffix.
     pub fn of(file: &str) -> Option<&'static Self> {
         let extension = path::extension(file);
-        LANGUAGES.into_iter().find(|language| language.extensions.contains(&extension))
+        LANGUAGES.iter().copied().find(|language| language.extensions.contains(&extension))
     }
 }
 

@@ -1,54 +1,58 @@
 //! Python.
 
-use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
-use super::{Language, NodeKinds, is_upper_case};
-use crate::code::contracts::conventions::{Conventions, Scope, texts_above};
-use crate::code::imports::{EdgeKind, Files, Importer, Imports};
-use crate::code::{imports, paths};
-use crate::source::search::{Pattern, compile, has_word, is_word};
+use super::conventions::{Conventions, texts_above};
+use super::resolver::{FileIndex, ImportingFile, Resolver, Targets, nearest};
+use super::{EdgeKind, FileRole, Import, Language, is_upper_case};
+use crate::project::manifests::Ecosystem;
+use crate::source::search::{Pattern, compile, find_word, has_word, is_word};
 use crate::source::{Snapshot, path};
 use crate::syntax::lexer;
 use crate::syntax::lexer::{Lexicon, Region};
-use crate::syntax::outline::{Outline, Parameter, ParameterKind, Signature, Site, Symbol, SymbolKind, named_children};
+use crate::syntax::outline::{
+    Grammar, NodeKinds, Outline, Parameter, ParameterKind, Signature, Site, Symbol, SymbolKind, named_children,
+};
 
 pub static PYTHON: Language = Language {
-    name: "Python",
     extensions: &["py", "pyi", "pyw"],
     comment_sign: "#",
-    separator: ".",
-    kinds: NodeKinds {
-        comments: &["comment"],
-        strings: &["string"],
-        loops: &[
-            "for_statement",
-            "while_statement",
-            "list_comprehension",
-            "set_comprehension",
-            "dictionary_comprehension",
-            "generator_expression",
-        ],
-        calls: &["call"],
-        ended_by_layout: &["block"],
-        unparsed: &[],
+    ecosystems: &[Ecosystem::Python],
+    import_configuration: None,
+    grammar: Grammar {
+        separator: ".",
+        kinds: NodeKinds {
+            comments: &["comment"],
+            strings: &["string"],
+            loops: &[
+                "for_statement",
+                "while_statement",
+                "list_comprehension",
+                "set_comprehension",
+                "dictionary_comprehension",
+                "generator_expression",
+            ],
+            calls: &["call"],
+            ended_by_layout: &["block"],
+            unparsed: &[],
+        },
+        lexicon: Lexicon { openers: b"#\"'", region_at },
+        prepare: |_| None,
+        parser: |_| tree_sitter_python::LANGUAGE.into(),
+        declare: |site| declare(site).into_iter().collect(),
+        apply_exports,
+        is_layout,
     },
-    lexicon: Lexicon { openers: b"#\"'", region_at },
-    prepare: |_| None,
-    importer: |files| Box::new(Modules::new(files)),
-    grammar: |_| tree_sitter_python::LANGUAGE.into(),
-    declare: |site| declare(site).into_iter().collect(),
-    apply_exports,
-    is_layout,
     conventions: Conventions {
-        scope: Scope::File,
         has_optional_types: true,
-        implies_receiver: false,
-        import: Pattern::new(|| compile(r"(?m)^[ \t]*(?:from \S+ import (?:\([^)]*\)|.*)|import .*)")),
-        reexport: Some(Pattern::new(|| compile(r"(?m)^from \S+ import (?:\([^)]*\)|.*)"))),
+        has_keyword_arguments: true,
+        has_decorators: true,
         is_internal,
+        ..Conventions::USUAL
     },
+    read_imports,
+    resolver: |files| Box::new(PythonModules::new(files)),
 };
 
 /// A name in a `_module` that no package above passes on.
@@ -216,15 +220,15 @@ const STANDARD_LIBRARY: &str = "__future__ abc argparse array ast asyncio base64
     statistics string struct subprocess sys tarfile tempfile test textwrap threading time token tokenize tomllib trace traceback types \
     typing unittest urllib uuid warnings weakref xml zipfile";
 
-struct Modules<'a> {
-    files: &'a Files<'a>,
+struct PythonModules<'a> {
+    files: &'a FileIndex<'a>,
     /// For each name that an absolute import can start with, the folders that offer it.
     roots: FxHashMap<&'a str, Vec<&'a str>>,
     standard: FxHashSet<&'static str>,
 }
 
-impl<'a> Modules<'a> {
-    fn new(files: &'a Files<'a>) -> Self {
+impl<'a> PythonModules<'a> {
+    fn new(files: &'a FileIndex<'a>) -> Self {
         let mut modules = Self { files, roots: FxHashMap::default(), standard: STANDARD_LIBRARY.split(' ').collect() };
         let mut seen = FxHashSet::default();
         for file in files.own.iter().filter(|file| PYTHON.extensions.contains(&path::extension(file))) {
@@ -263,7 +267,9 @@ impl<'a> Modules<'a> {
             true => *root == path::parent(file) && !self.is_package(root),
             false => {
                 let inside = format!("{root}/");
-                is_above(root) || !paths::is_sample_data(&inside) && (!paths::is_test(&inside) || paths::is_test(file))
+                is_above(root)
+                    || !FileRole::of(&inside).is_sample_data()
+                        && (!FileRole::of(&inside).is_test() || FileRole::of(file).is_test())
             }
         };
         let roots: Vec<&str> = self.roots.get(top)?.iter().copied().filter(is_on_path).collect();
@@ -274,7 +280,7 @@ impl<'a> Modules<'a> {
         };
         let offering: Vec<&str> = roots.iter().copied().filter(has_module).collect();
         let root = (offering.iter().copied().filter(|root| is_above(root)).max_by_key(|root| root.len()))
-            .or_else(|| imports::nearest(file, &offering))
+            .or_else(|| nearest(file, &offering))
             .or_else(|| offering.iter().copied().find(|root| path::file_name(root) == "src"))
             .or_else(|| {
                 roots.iter().copied().find(|root| offering.is_empty() && self.is_package(&path::join(root, top)))
@@ -283,22 +289,22 @@ impl<'a> Modules<'a> {
         root.map(|root| path::join(root, &relative)).or_else(|| (!offering.is_empty()).then(|| "..".to_owned()))
     }
 
-    fn import(&self, file: &str, offset: usize, name: &str, members: &[&str], imports: &mut Imports<'a>) {
+    fn import(&self, file: &str, offset: usize, name: &str, members: &[&str], targets: &mut Targets<'a>) {
         // The members of a namespace package may lie in several folders.
         if members.len() > 1 && self.locate(file, name, &[]).is_none_or(|location| self.module(&location).is_none()) {
-            return members.iter().for_each(|member| self.import(file, offset, name, &[member], imports));
+            return members.iter().for_each(|member| self.import(file, offset, name, &[member], targets));
         }
         let Some(location) = self.locate(file, name, members) else {
-            return imports.external(offset, name.split('.').next().unwrap_or(name));
+            return targets.external(offset, name.split('.').next().unwrap_or(name));
         };
         let submodules: Vec<&str> =
             members.iter().filter_map(|member| self.module(&path::join(&location, member))).collect();
-        submodules.iter().for_each(|module| imports.file(offset, module, EdgeKind::Import));
+        submodules.iter().for_each(|module| targets.file(offset, module, EdgeKind::Import));
         if members.is_empty() || submodules.len() < members.len() {
             match self.module(&location) {
-                Some(module) => imports.file(offset, module, EdgeKind::Import),
+                Some(module) => targets.file(offset, module, EdgeKind::Import),
                 None if members.is_empty() && self.files.has_folder(&location) => {}
-                None => imports.unresolved(
+                None => targets.unresolved(
                     offset,
                     &if name.ends_with('.') { format!("{name}{}", members.join(", ")) } else { name.to_owned() },
                 ),
@@ -307,43 +313,67 @@ impl<'a> Modules<'a> {
     }
 }
 
-impl<'a> Importer<'a> for Modules<'a> {
-    fn read(&self, file: &'a str, text: &str, imports: &mut Imports<'a>) {
-        let code = lexer::mask(text, &PYTHON.lexicon);
-        // The word is reserved, so in code it is always a statement.
-        for at in memmem::find_iter(&code, "import").filter(|at| lexer::word_before(&code, *at).is_empty()) {
-            let after = at + "import".len();
-            if let Some(name) = text[after..].strip_prefix("_module(").and_then(literal_module) {
-                self.import(file, at, name, &[], imports);
-            } else if !code.get(after).is_some_and(|next| lexer::is_word(*next)) {
-                let (start, end) = statement_around(&code, at);
-                let [before, list] = [start..at, after..end]
-                    .map(|part| String::from_utf8_lossy(&code[part]).replace(['\\', '(', ')'], " "));
-                let names: Vec<&str> = list.split(',').filter_map(|item| item.split_whitespace().next()).collect();
-                match before.trim_start().strip_prefix("from") {
-                    Some(module) => {
-                        self.import(file, start, &module.split_whitespace().collect::<String>(), &names, imports)
-                    }
-                    None => names.iter().for_each(|name| self.import(file, at, name, &[], imports)),
-                }
+impl<'a> Resolver<'a> for PythonModules<'a> {
+    fn resolve(
+        &self,
+        ImportingFile { file, text, regions, imports }: ImportingFile<'a, '_>,
+        targets: &mut Targets<'a>,
+    ) {
+        for statement in imports.chunk_by(|a, b| a.offset == b.offset && !a.is_dotted) {
+            let Import { offset, module, name, is_dotted, .. } = &statement[0];
+            if *is_dotted {
+                self.import(file, *offset, format!("{module}.{name}").trim_start_matches('.'), &[], targets);
+            } else {
+                let names = statement.iter().map(|import| if import.is_wildcard { "*" } else { import.name.as_str() });
+                self.import(file, *offset, module, &names.collect::<Vec<_>>(), targets);
             }
         }
-        for (at, name) in plugins(text, &code) {
-            self.import(file, at, name, &[], imports);
+        let loaded = lexer::find_in_code(text, regions, "import_module(")
+            .filter_map(|at| Some((at, literal_module(&text[at + "import_module(".len()..])?)));
+        for (at, name) in loaded.chain(plugins(text, regions)) {
+            self.import(file, at, name, &[], targets);
         }
-        imports.is_test = paths::holds_tests(file, || memmem::find(&code, b"def test").is_some());
-        if imports.is_test {
-            let fixtures =
-                path::ancestors(path::parent(file)).filter_map(|folder| self.files.at(folder, "conftest.py"));
-            fixtures.for_each(|conftest| imports.implied(file, conftest, EdgeKind::Fixture));
+        targets.is_test =
+            FileRole::of(file).holds_tests(|| lexer::find_in_code(text, regions, "def test").next().is_some());
+        if targets.is_test {
+            for conftest in
+                path::ancestors(path::parent(file)).filter_map(|folder| self.files.at(folder, "conftest.py"))
+            {
+                targets.implied(file, conftest, EdgeKind::Fixture);
+            }
         }
     }
 }
 
+fn read_imports(text: &str, regions: &[Region]) -> Vec<Import> {
+    let (code, mut imports) = (lexer::mask(text, regions.iter().cloned()), Vec::new());
+    // The word is reserved, so in code it is always a statement.
+    for at in find_word(&code, "import") {
+        let (start, end) = statement_around(code.as_bytes(), at);
+        let (start, end) = (code.ceil_char_boundary(start), code.floor_char_boundary(end));
+        let [before, list] =
+            [start..at, at + "import".len()..end].map(|part| code[part].replace(['\\', '(', ')'], " "));
+        let from = before.trim_start().strip_prefix("from").map(|module| module.replace(char::is_whitespace, ""));
+        let statement = start..end + usize::from(code[end..].starts_with(')'));
+        for item in list.split(',') {
+            let mut words = item.split_whitespace();
+            let (Some(name), alias) = (words.next(), words.nth(1)) else { continue };
+            imports.push(if let Some(module) = &from {
+                let is_passed_on = code[start..].starts_with("from");
+                Import { is_passed_on, ..Import::of(statement.clone(), start, module).taking(name, alias) }
+            } else {
+                let (module, name) = name.rsplit_once('.').unwrap_or(("", name));
+                Import { is_dotted: true, ..Import::of(statement.clone(), at, module).taking(name, alias) }
+            });
+        }
+    }
+    imports
+}
+
 /// The modules that `pytest_plugins = [...]` loads.
-fn plugins<'t>(text: &'t str, code: &[u8]) -> Vec<(usize, &'t str)> {
+fn plugins<'t>(text: &'t str, regions: &[Region]) -> Vec<(usize, &'t str)> {
     static LIST: Pattern = Pattern::new(|| compile(r"^pytest_plugins[^=\n]*= *(\[[^\]]*|\([^)]*|.*)"));
-    let Some(at) = memmem::find(code, b"pytest_plugins") else { return Vec::new() };
+    let Some(at) = lexer::find_in_code(text, regions, "pytest_plugins").next() else { return Vec::new() };
     let list = LIST.captures(&text[at..]).map_or("", |found| found.extract::<1>().1[0]);
     let is_name = |name: &&str| name.starts_with(char::is_alphabetic) && name.chars().all(|c| is_word(c) || c == '.');
     list.split(['"', '\''])

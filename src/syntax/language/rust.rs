@@ -3,44 +3,51 @@
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
-use super::{Language, NodeKinds};
-use crate::code::contracts::conventions::{Conventions, Scope};
-use crate::code::imports::cargo::Crate;
-use crate::code::imports::{EdgeKind, Files, Importer, Imports, cargo};
-use crate::source::search::{Pattern, compile, has_word};
-use crate::source::{Snapshot, path};
+use super::conventions::Conventions;
+use super::resolver::{FileIndex, ImportingFile, Resolver, Targets};
+use super::{EdgeKind, Import, Language};
+use crate::project::manifests::cargo::Crate;
+use crate::project::manifests::{Ecosystem, cargo};
+use crate::source::search::{Pattern, compile, has_word, is_word};
+use crate::source::{Snapshot, data, path};
 use crate::syntax::lexer;
 use crate::syntax::lexer::{Lexicon, Region};
-use crate::syntax::outline::{Parameter, ParameterKind, Signature, Site, Symbol, SymbolKind, children};
+use crate::syntax::outline::{
+    Grammar, NodeKinds, Parameter, ParameterKind, Signature, Site, Symbol, SymbolKind, children,
+};
 
 pub static RUST: Language = Language {
-    name: "Rust",
     extensions: &["rs"],
     comment_sign: "//",
-    separator: "::",
-    kinds: NodeKinds {
-        comments: &["line_comment", "block_comment"],
-        strings: &["string_literal", "raw_string_literal"],
-        loops: &["for_expression", "while_expression", "loop_expression"],
-        calls: &["call_expression", "macro_invocation"],
-        ended_by_layout: &[],
-        unparsed: &[],
+    ecosystems: &[Ecosystem::Cargo],
+    import_configuration: None,
+    grammar: Grammar {
+        separator: "::",
+        kinds: NodeKinds {
+            comments: &["line_comment", "block_comment"],
+            strings: &["string_literal", "raw_string_literal"],
+            loops: &["for_expression", "while_expression", "loop_expression"],
+            calls: &["call_expression", "macro_invocation"],
+            ended_by_layout: &[],
+            unparsed: &[],
+        },
+        lexicon: Lexicon { openers: b"/\"'", region_at },
+        prepare: |_| None,
+        parser: |_| tree_sitter_rust::LANGUAGE.into(),
+        declare: |site| declare(site).into_iter().collect(),
+        apply_exports: |_, _| {},
+        is_layout: |_| false,
     },
-    lexicon: Lexicon { openers: b"/\"'", region_at },
-    prepare: |_| None,
-    importer: |files| Box::new(Crates { files, by_folder: cargo::crates(files) }),
-    grammar: |_| tree_sitter_rust::LANGUAGE.into(),
-    declare: |site| declare(site).into_iter().collect(),
-    apply_exports: |_, _| {},
-    is_layout: |_| false,
     conventions: Conventions {
-        scope: Scope::File,
-        has_optional_types: false,
-        implies_receiver: false,
-        import: Pattern::new(|| compile(r"\buse [^;]*;")),
-        reexport: Some(Pattern::new(|| compile(r"\bpub use [^;]*\*"))),
+        has_qualified_paths: true,
+        has_inner_comments: true,
+        numbers_members: false,
+        looping_methods: &[".for_each"],
         is_internal,
+        ..Conventions::USUAL
     },
+    read_imports,
+    resolver: |files| Box::new(Crates::new(files)),
 };
 
 /// A module of a program, or a private one that no `pub use` opens.
@@ -62,7 +69,7 @@ fn is_internal(snapshot: &Snapshot, file: &str, name: Option<&str>) -> bool {
         let text: String = declaring
             .iter()
             .filter(|file| snapshot.contains(file))
-            .filter_map(|file| snapshot.text(file).ok())
+            .filter_map(|file| Some(snapshot.text(file).ok()?.to_string()))
             .collect();
         let is_opened =
             PUBLIC_USE.find_iter(&text).any(|line| has_word(line.as_str(), name) || line.as_str().contains('*'));
@@ -193,11 +200,18 @@ fn signature(site: &Site) -> Signature {
 }
 
 struct Crates<'a> {
-    files: &'a Files<'a>,
+    files: &'a FileIndex<'a>,
     by_folder: FxHashMap<&'a str, Crate<'a>>,
 }
 
 impl<'a> Crates<'a> {
+    fn new(files: &'a FileIndex<'a>) -> Self {
+        let read =
+            |file: &&'a str| Some((path::parent(file), files.configuration(file, |text| data::parse(file, text))?));
+        let manifests = files.named("Cargo.toml").iter().filter_map(read).collect();
+        Self { files, by_folder: cargo::crates(&manifests, |folder, relative| files.at(folder, relative)) }
+    }
+
     fn crate_of(&self, file: &str) -> Option<&Crate<'a>> {
         path::ancestors(path::parent(file)).find_map(|folder| self.by_folder.get(folder))
     }
@@ -242,7 +256,7 @@ impl<'a> Crates<'a> {
         file: &'a str,
         inline: usize,
         segments: &[&str],
-        imports: &mut Imports<'a>,
+        targets: &mut Targets<'a>,
         offset: usize,
     ) -> Option<&'a str> {
         let first = segments.first()?;
@@ -258,7 +272,7 @@ impl<'a> Crates<'a> {
                     self.module_in(self.folder_of(file), first)
                 }
                 Some(None) => {
-                    imports.external(offset, first);
+                    targets.external(offset, first);
                     None
                 }
                 None => self.module_in(self.folder_of(file), first).filter(|module| !self.is_root(module)),
@@ -270,7 +284,7 @@ impl<'a> Crates<'a> {
             module = child;
         }
         let holds = |outer: &'a str, inner: &str| path::below(self.folder_of(outer), inner).is_some();
-        imports.file(
+        targets.file(
             offset,
             module,
             if holds(file, module) || holds(module, file) { EdgeKind::Module } else { EdgeKind::Import },
@@ -279,9 +293,9 @@ impl<'a> Crates<'a> {
     }
 }
 
-impl<'a> Importer<'a> for Crates<'a> {
-    fn read(&self, file: &'a str, text: &str, imports: &mut Imports<'a>) {
-        let words: Vec<&str> = lexer::words(text, &RUST.lexicon).collect();
+impl<'a> Resolver<'a> for Crates<'a> {
+    fn resolve(&self, ImportingFile { file, text, .. }: ImportingFile<'a, '_>, targets: &mut Targets<'a>) {
+        let words: Vec<&str> = lexer::words(text, &RUST.grammar.lexicon).collect();
         // The open `mod x { }`, each with the depth of its brace.
         let (mut inline, mut depth): (Vec<(&str, usize)>, usize) = (Vec::new(), 0);
         let (mut at, mut attributed_path) = (0, None);
@@ -309,21 +323,21 @@ impl<'a> Importer<'a> for Crates<'a> {
                         || self.module_in(&folder, name).or_else(|| self.module_in(path::parent(file), name)),
                         beside,
                     ) {
-                        Some(module) => imports.file(offset, module, EdgeKind::Module),
-                        None => imports.unresolved(offset, &format!("mod {name}")),
+                        Some(module) => targets.file(offset, module, EdgeKind::Module),
+                        None => targets.unresolved(offset, &format!("mod {name}")),
                     }
                 }
                 ["include" | "include_str" | "include_bytes", "!", "(", literal, ..] => {
-                    beside(literal).into_iter().for_each(|included| imports.file(offset, included, EdgeKind::Import));
+                    beside(literal).into_iter().for_each(|included| targets.file(offset, included, EdgeKind::Import));
                 }
                 [runs, ..] if runs == "cargo_bin" || runs.starts_with("\"CARGO_BIN_EXE_") => {
                     self.crate_of(file)
                         .and_then(|owner| owner.main)
                         .into_iter()
-                        .for_each(|main| imports.file(offset, main, EdgeKind::Import));
+                        .for_each(|main| targets.file(offset, main, EdgeKind::Import));
                 }
                 ["test" | "rstest" | "test_case", "]" | "(", ..] if at > 0 && matches!(words[at - 1], "[" | ":") => {
-                    imports.is_test = true
+                    targets.is_test = true
                 }
                 [first, next, ..]
                     if first.starts_with(char::is_alphabetic)
@@ -331,10 +345,10 @@ impl<'a> Importer<'a> for Crates<'a> {
                             || at > 0 && matches!(words[at - 1], "use" | "crate")) =>
                 {
                     length = paths_at(&words[at..], |segments, last| {
-                        let home = self.follow(file, inline.len(), segments, imports, lexer::offset_in(text, last));
+                        let home = self.follow(file, inline.len(), segments, targets, lexer::offset_in(text, last));
                         homes.extend(home.map(|home| (last, home)));
                     });
-                    imports.is_test |= at > 0 && words[at - 1] == "[" && words[at + length - 1] == "test";
+                    targets.is_test |= at > 0 && words[at - 1] == "[" && words[at + length - 1] == "test";
                 }
                 _ => {}
             }
@@ -348,9 +362,39 @@ impl<'a> Importer<'a> for Crates<'a> {
                 && self.crate_of(home).map(std::ptr::from_ref) == self.crate_of(file).map(std::ptr::from_ref)
         };
         for home in extended.iter().filter_map(|name| homes.get(name)).filter(|home| is_sibling(home)) {
-            imports.implied(home, file, EdgeKind::Implementation);
+            targets.implied(home, file, EdgeKind::Implementation);
         }
     }
+}
+
+fn read_imports(text: &str, regions: &[Region]) -> Vec<Import> {
+    let mut imports = Vec::new();
+    let is_keyword =
+        |at: &usize| lexer::word_before(text.as_bytes(), *at).is_empty() && text[at + 3..].starts_with([' ', '\n']);
+    for start in lexer::find_in_code(text, regions, "use").filter(is_keyword) {
+        const LONGEST_STATEMENT: usize = 4096;
+        let words = lexer::words(&text[start..], &RUST.grammar.lexicon).skip(1).take(LONGEST_STATEMENT);
+        let words: Vec<&str> = words.take_while(|word| !matches!(*word, ";" | "use")).collect();
+        let Some(end) = words.last().map(|last| lexer::offset_in(text, last) + last.len()) else { continue };
+        let is_passed_on = text[..start].ends_with("pub ");
+        let statement =
+            start - if is_passed_on { "pub ".len() } else { 0 }..end + usize::from(text[end..].starts_with(';'));
+        let mut at = 0;
+        while let Some(skipped) = words[at..].iter().position(|word| word.starts_with(char::is_alphabetic)) {
+            at += skipped;
+            at += paths_at(&words[at..], |segments, last| {
+                let offset = lexer::offset_in(text, last);
+                let alias = text[offset + last.len()..].trim_start().strip_prefix("as ");
+                let alias = alias.and_then(|rest| rest.trim_start().split(|c| !is_word(c)).next());
+                if let Some((name, module)) = segments.strip_suffix(&["self"]).unwrap_or(segments).split_last() {
+                    let whole = Import::of(statement.clone(), offset, &module.join("::"));
+                    imports.push(Import { is_passed_on, ..whole.taking(name, alias) });
+                }
+            });
+            at = (at + if words.get(at) == Some(&"as") { 2 } else { 0 }).min(words.len());
+        }
+    }
+    imports
 }
 
 /// The name of the type in the `impl` that `words` start with.

@@ -1,5 +1,6 @@
 //! A source file parsed with tree-sitter: its tree, its symbols and its tokens.
 
+mod grammar;
 mod site;
 mod symbol;
 #[cfg(test)]
@@ -7,34 +8,34 @@ mod tests;
 mod tokens;
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
+pub use grammar::{Grammar, NodeKinds};
 pub use site::{Site, children, line_of, named_children};
 pub use symbol::{Lines, Parameter, ParameterKind, Signature, Symbol, SymbolKind};
 pub use tokens::Token;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
-
-use super::language::Language;
 
 /// A larger file is data, and would take seconds to parse.
 const LARGEST_PARSED: usize = 4 << 20;
 /// Symbols nested deeper than this belong to the one that holds them.
 const DEEPEST_SYMBOL: usize = 32;
 
-pub struct Outline<'a> {
-    pub language: &'static Language,
-    pub text: &'a str,
+/// A parsed file. [`SourceFile`](super::SourceFile) makes it, once.
+pub struct Outline {
+    pub grammar: &'static Grammar,
+    pub text: Arc<String>,
     /// It may hold errors, which are normal in C++.
-    pub tree: Tree,
+    tree: Tree,
     /// In the order of the file, so each comes after its parent.
     pub symbols: Vec<Symbol>,
 }
 
-impl<'a> Outline<'a> {
-    /// `None` for a language that we do not parse, and for a file too large or too tangled for it.
-    pub fn of(path: &str, text: &'a str) -> Option<Self> {
-        let language = Language::of(path)?;
-        let mut outline =
-            Self { language, text, tree: parse(language, path, &language.prepared(text))?, symbols: Vec::new() };
+impl Outline {
+    /// `None` for a file that is too large or too tangled to parse.
+    pub(super) fn of(grammar: &'static Grammar, path: &str, text: Arc<String>) -> Option<Self> {
+        let tree = parse(grammar, path, &grammar.prepared(&text))?;
+        let mut outline = Self { grammar, text, tree, symbols: Vec::new() };
         outline.symbols = outline.find_symbols();
         Some(outline)
     }
@@ -53,11 +54,13 @@ impl<'a> Outline<'a> {
         next.or_else(|| self.enclosing(line).filter(|symbol| line <= symbol.line))
     }
 
+    /// The symbol that holds `symbol`.
     pub fn parent(&self, symbol: &Symbol) -> Option<&Symbol> {
         symbol.parent.map(|parent| &self.symbols[parent])
     }
 
-    pub fn source(&self, node: Node) -> &'a str {
+    /// The text of `node`.
+    pub fn source(&self, node: Node) -> &str {
         self.text.get(node.byte_range()).unwrap_or_default()
     }
 
@@ -90,8 +93,8 @@ impl<'a> Outline<'a> {
                 return false;
             }
             let owner = open.last().map(|(_, index)| *index);
-            let site = Site { node, ancestors, text: self.text, owner: owner.map(|owner| &symbols[owner]) };
-            let declared = (self.language.declare)(&site);
+            let site = Site { node, ancestors, text: &self.text, owner: owner.map(|owner| &symbols[owner]) };
+            let declared = (self.grammar.declare)(&site);
             if declared.len() == 1 {
                 open.push((ancestors.len(), symbols.len()));
             }
@@ -100,7 +103,7 @@ impl<'a> Outline<'a> {
             }
             true
         });
-        (self.language.apply_exports)(self, &mut symbols);
+        (self.grammar.apply_exports)(self, &mut symbols);
         for index in 0..symbols.len() {
             symbols[index].is_public &= symbols[index].parent.is_none_or(|parent| symbols[parent].is_public);
         }
@@ -119,18 +122,18 @@ impl<'a> Outline<'a> {
         }
         if let Some(parent) = symbol.parent {
             let prefix = &symbols[parent].qualified_name;
-            symbol.qualified_name = format!("{prefix}{}{}", self.language.separator, symbol.qualified_name);
+            symbol.qualified_name = format!("{prefix}{}{}", self.grammar.separator, symbol.qualified_name);
         }
         symbol
     }
 }
 
-fn parse(language: &Language, path: &str, text: &str) -> Option<Tree> {
+fn parse(grammar: &Grammar, path: &str, text: &str) -> Option<Tree> {
     if text.len() > LARGEST_PARSED {
         return None;
     }
     let mut parser = Parser::new();
-    parser.set_language(&(language.grammar)(crate::source::path::extension(path))).ok()?;
+    parser.set_language(&(grammar.parser)(crate::source::path::extension(path))).ok()?;
     // Counted in steps and not in seconds, so that the same input always gives the same answer.
     let mut budget = 1000 + text.len() / 4;
     let mut spend = |_: &ParseState| {

@@ -1,4 +1,5 @@
 use super::*;
+use crate::syntax::SourceFile;
 
 /// One line for each symbol; `+` is public and `!` is a test.
 fn outline(path: &str, text: &str) -> String {
@@ -32,7 +33,7 @@ fn outline(path: &str, text: &str) -> String {
         }
         line + &typed(&symbol.type_name) + &symbol.value.as_ref().map(|value| format!(" = {value}")).unwrap_or_default()
     };
-    Outline::of(path, text).unwrap().symbols.iter().map(describe).collect::<Vec<_>>().join("\n")
+    SourceFile::new(path, text.to_owned().into()).symbols().iter().map(describe).collect::<Vec<_>>().join("\n")
 }
 
 #[test]
@@ -78,7 +79,9 @@ fn java() {
 
 #[test]
 fn only_edits_with_meaning_change_the_tokens() {
-    let same = |path, old, new| Outline::of(path, old).unwrap().tokens() == Outline::of(path, new).unwrap().tokens();
+    let same = |path, old: &str, new: &str| {
+        SourceFile::new(path, old.to_owned().into()).tokens() == SourceFile::new(path, new.to_owned().into()).tokens()
+    };
     assert!(same(
         "a.py",
         "def f():\n  return g('a', b)\n",
@@ -107,6 +110,7 @@ fn only_edits_with_meaning_change_the_tokens() {
 #[test]
 fn deep_nesting_needs_no_stack() {
     let text = format!("{}{}", "mod a {".repeat(5000), "}".repeat(5000));
-    let outline = Outline::of("a.rs", &text).unwrap();
+    let file = SourceFile::new("a.rs", text.into());
+    let outline = file.outline().unwrap();
     assert_eq!((outline.symbols.len(), outline.tokens().len()), (DEEPEST_SYMBOL, 20_000));
 }

@@ -1,46 +1,46 @@
 //! A file without its comments and layout: two versions with equal tokens differ only in looks.
 
-use std::borrow::Cow;
-
+use compact_str::CompactString;
 use tree_sitter::Node;
 
 use super::{Outline, Site, line_of};
 use crate::syntax::lexer;
 
+/// A word, sign or string of a file.
 #[derive(Clone, Debug)]
-pub struct Token<'a> {
+pub struct Token {
     /// As written, but a plain string always has double quotes.
-    pub text: Cow<'a, str>,
+    pub text: CompactString,
     pub line: u32,
     /// The offset in the file.
     pub start: usize,
 }
 
 /// Tokens are equal wherever they stand.
-impl PartialEq for Token<'_> {
+impl PartialEq for Token {
     fn eq(&self, other: &Self) -> bool {
         self.text == other.text
     }
 }
 
-impl<'a> Outline<'a> {
+impl Outline {
     /// Leaves out comments, docstrings and what formatters add or remove, such as trailing commas.
     /// What only layout ends, ends with an empty token.
-    pub fn tokens(&self) -> Vec<Token<'a>> {
-        let kinds = &self.language.kinds;
+    pub(in crate::syntax) fn tokens(&self) -> Vec<Token> {
+        let kinds = &self.grammar.kinds;
         let mut tokens = Vec::new();
         let mut open_blocks: Vec<usize> = Vec::new();
         self.walk(|node, ancestors| {
             while open_blocks.pop_if(|depth| *depth >= ancestors.len()).is_some() {
-                let end = tokens.last().map(|last: &Token| Token { text: Cow::Borrowed(""), ..*last });
+                let end = tokens.last().map(|last: &Token| Token { text: CompactString::default(), ..*last });
                 tokens.extend(end);
             }
-            let site = Site { node, ancestors, text: self.text, owner: None };
+            let site = Site { node, ancestors, text: &self.text, owner: None };
             let kind = node.kind();
             tokens.pop_if(|last| last.text == "," && closes_list(&site));
             // Go directs its compiler with comments.
             let is_comment = kinds.comments.contains(&kind) && !self.source(node).starts_with("//go:");
-            if is_comment || is_optional_comma(&site) || (self.language.is_layout)(&site) {
+            if is_comment || is_optional_comma(&site) || (self.grammar.is_layout)(&site) {
                 return false;
             }
             let token = |text| Token { text, line: line_of(node), start: node.start_byte() };
@@ -51,22 +51,23 @@ impl<'a> Outline<'a> {
             if kinds.ended_by_layout.contains(&kind) {
                 open_blocks.push(ancestors.len());
             } else if kinds.unparsed.contains(&kind) {
-                tokens.extend(lexer::words(self.source(node), &self.language.lexicon).map(Cow::Borrowed).map(token));
+                tokens
+                    .extend(lexer::words(self.source(node), &self.grammar.lexicon).map(CompactString::from).map(token));
             } else if node.child_count() == 0 && !matches!(self.source(node), "" | "\n") {
-                tokens.push(token(Cow::Borrowed(self.source(node))));
+                tokens.push(token(self.source(node).into()));
             }
             true
         });
         tokens
     }
 
-    fn string_text(&self, node: Node) -> Cow<'a, str> {
+    fn string_text(&self, node: Node) -> CompactString {
         let text = self.source(node);
         match text.split_once('\'').and_then(|(prefix, rest)| Some((prefix, rest.strip_suffix('\'')?))) {
             Some((prefix, content)) if !prefix.contains(['"', '`']) && !content.contains(['"', '\'']) => {
-                Cow::Owned(format!("{prefix}\"{content}\""))
+                format!("{prefix}\"{content}\"").into()
             }
-            _ => Cow::Borrowed(text),
+            _ => text.into(),
         }
     }
 }

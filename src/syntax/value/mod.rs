@@ -23,11 +23,11 @@ pub use unit::{Dimension, is_unit_word};
 pub struct Value {
     /// As it was written.
     pub text: String,
-    pub form: Form,
+    pub form: ValueForm,
 }
 
 #[derive(Clone, Debug)]
-pub enum Form {
+pub enum ValueForm {
     Quantity(Quantity),
     Name(NamePattern),
 }
@@ -46,17 +46,17 @@ impl Value {
     }
 
     pub fn quantity(text: &str, quantity: Quantity) -> Self {
-        Self { text: quantity.display(text), form: Form::Quantity(quantity) }
+        Self { text: quantity.display(text), form: ValueForm::Quantity(quantity) }
     }
 
     pub fn name(text: &str) -> Option<Self> {
-        NamePattern::new(text).map(|pattern| Self { text: text.to_owned(), form: Form::Name(pattern) })
+        NamePattern::new(text).map(|pattern| Self { text: text.to_owned(), form: ValueForm::Name(pattern) })
     }
 
     pub fn as_quantity(&self) -> Option<&Quantity> {
         match &self.form {
-            Form::Quantity(quantity) => Some(quantity),
-            Form::Name(_) => None,
+            ValueForm::Quantity(quantity) => Some(quantity),
+            ValueForm::Name(_) => None,
         }
     }
 
@@ -67,19 +67,19 @@ impl Value {
     /// Whether a text is unlikely to hold it by chance.
     pub fn is_distinctive(&self) -> bool {
         match &self.form {
-            Form::Quantity(quantity) => quantity.is_distinctive(),
-            Form::Name(pattern) => pattern.words().count() > 1,
+            ValueForm::Quantity(quantity) => quantity.is_distinctive(),
+            ValueForm::Name(pattern) => pattern.words().count() > 1,
         }
     }
 
     /// The spellings that an index files elsewhere: `95 degrees` for `95 °C`, `TLSv` for `TLS 1.2`.
     pub fn aliases(&self) -> Vec<Self> {
         match &self.form {
-            Form::Quantity(quantity) => {
+            ValueForm::Quantity(quantity) => {
                 let others = quantity.in_other_dimension().into_iter().chain(quantity.without_unit());
-                others.map(|other| Self { text: self.text.clone(), form: Form::Quantity(other) }).collect()
+                others.map(|other| Self { text: self.text.clone(), form: ValueForm::Quantity(other) }).collect()
             }
-            Form::Name(pattern) => {
+            ValueForm::Name(pattern) => {
                 let first = pattern.words().next().unwrap_or_default();
                 Vec::from_iter(Self::name(&first.strip_suffix('v').map_or_else(|| format!("{first}v"), str::to_owned)))
             }
@@ -93,7 +93,7 @@ impl Value {
             .filter(|quantity| quantity.has_unit())
             .into_iter()
             .flat_map(Quantity::numbers_without_unit);
-        let bare = |number| Form::Quantity(Quantity::new(0..0, number, unit::Unit::NONE));
+        let bare = |number| ValueForm::Quantity(Quantity::new(0..0, number, unit::Unit::NONE));
         numbers
             .filter(|number| *number > 10.0)
             .map(|number| Self { text: self.text.clone(), form: bare(number) })
@@ -102,13 +102,13 @@ impl Value {
 
     /// `100 ms` for `10 Hz`, and the other way round. It keeps the text of this value.
     pub fn reciprocal(&self) -> Option<Self> {
-        Some(Self { text: self.text.clone(), form: Form::Quantity(self.as_quantity()?.reciprocal()?) })
+        Some(Self { text: self.text.clone(), form: ValueForm::Quantity(self.as_quantity()?.reciprocal()?) })
     }
 
     pub fn same_as(&self, other: &Self) -> bool {
         match (&self.form, &other.form) {
-            (Form::Quantity(one), Form::Quantity(other)) => one.equals(other),
-            (Form::Name(one), Form::Name(other)) => one == other,
+            (ValueForm::Quantity(one), ValueForm::Quantity(other)) => one.equals(other),
+            (ValueForm::Name(one), ValueForm::Name(other)) => one == other,
             _ => false,
         }
     }
@@ -116,15 +116,15 @@ impl Value {
     /// Where a line of code holds this name.
     pub fn spans_in_code(&self, line: &str) -> Vec<Range<usize>> {
         match &self.form {
-            Form::Quantity(_) => Vec::new(),
-            Form::Name(pattern) => pattern.find_in_code(line),
+            ValueForm::Quantity(_) => Vec::new(),
+            ValueForm::Name(pattern) => pattern.find_in_code(line),
         }
     }
 
     /// Where `text` states this value, given the quantities that it holds.
     pub fn spans_in(&self, text: &str, quantities: &[Quantity]) -> Vec<Range<usize>> {
         match &self.form {
-            Form::Quantity(wanted) => {
+            ValueForm::Quantity(wanted) => {
                 let bare = wanted.without_unit();
                 let counts_things = |found: &Quantity| {
                     found.number.fract() == 0.0 && text[found.span.end..].trim_start().starts_with(char::is_lowercase)
@@ -134,7 +134,7 @@ impl Value {
                 let stating = quantities.iter().filter(|found| found.states(wanted) || omits_unit(found));
                 stating.map(|found| found.span.clone()).collect()
             }
-            Form::Name(pattern) => pattern.find_in_prose(text),
+            ValueForm::Name(pattern) => pattern.find_in_prose(text),
         }
     }
 }

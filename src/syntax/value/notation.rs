@@ -43,7 +43,7 @@ pub fn at(text: &str, start: usize) -> Option<Quantity> {
 }
 
 /// A number, the symbol of its unit, and the text after it.
-type Reading<'t> = (f64, &'static str, &'t str);
+type WrittenNumber<'t> = (f64, &'static str, &'t str);
 
 fn split_number(text: &str) -> (&str, &str) {
     let length = text.bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b'.').count();
@@ -51,20 +51,20 @@ fn split_number(text: &str) -> (&str, &str) {
 }
 
 /// `3V3`, as schematics have it.
-fn volts(text: &str) -> Option<Reading<'_>> {
+fn volts(text: &str) -> Option<WrittenNumber<'_>> {
     let (whole, rest) = split_number(text);
     let (fraction, rest) = split_number(rest.strip_prefix('V')?);
     (1..=2).contains(&fraction.len()).then(|| Some((format!("{whole}.{fraction}").parse().ok()?, "V", rest)))?
 }
 
 /// `DC12V`, as rating plates have it.
-fn supply(text: &str) -> Option<Reading<'_>> {
+fn supply(text: &str) -> Option<WrittenNumber<'_>> {
     let (number, rest) = split_number(&text[2..]);
     Some((number.parse().ok()?, "V", rest.strip_prefix('V')?))
 }
 
 /// `1m30s`, `2h 30min`, `2h30`. One part alone is a number with a unit, and there `m` is the metre.
-fn compact_duration(text: &str) -> Option<Reading<'_>> {
+fn compact_duration(text: &str) -> Option<WrittenNumber<'_>> {
     let (seconds, count, rest) = parts(text, COMPACT, " ");
     let (minutes, after) = split_number(rest);
     if count == 1 && minutes.len() == 2 && text[..text.len() - rest.len()].ends_with('h') {
@@ -75,7 +75,7 @@ fn compact_duration(text: &str) -> Option<Reading<'_>> {
 }
 
 /// ISO 8601: `P30D`, `PT1H30M`. Months and years have no fixed length, and are left out.
-fn iso_duration(text: &str) -> Option<Reading<'_>> {
+fn iso_duration(text: &str) -> Option<WrittenNumber<'_>> {
     let (days, date_parts, rest) = parts(&text[1..], ISO_DATE, "");
     let (time, time_parts, rest) = rest.strip_prefix('T').map_or((0.0, 0, rest), |rest| parts(rest, ISO_TIME, ""));
     (date_parts + time_parts > 0).then_some((days + time, "s", rest))

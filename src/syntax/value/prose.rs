@@ -18,7 +18,7 @@ const MARKUP: [&str; 10] = ["*", "`", "~", "$", "\\,", "\\text{", "\\mathrm{", "
 /// Every number in `text`, in order, but for those in names, dates and numbered lists.
 pub fn quantities(text: &str) -> Vec<Quantity> {
     let bytes = text.as_bytes();
-    let mut found: Vec<Candidate> = Vec::new();
+    let mut found: Vec<ValueCandidate> = Vec::new();
     let mut at = 0;
     for start in starts(text) {
         if start < at {
@@ -26,7 +26,7 @@ pub fn quantities(text: &str) -> Vec<Quantity> {
         }
         if let Some(quantity) = notation::at(text, start) {
             at = quantity.span.end;
-            found.push(Candidate { quantity, number_end: at });
+            found.push(ValueCandidate { quantity, number_end: at });
             continue;
         }
         let number = if bytes[start].is_ascii_alphabetic() {
@@ -36,7 +36,7 @@ pub fn quantities(text: &str) -> Vec<Quantity> {
         };
         at = match number {
             Ok(number) => {
-                let candidate = Candidate::new(text, start, &number);
+                let candidate = ValueCandidate::new(text, start, &number);
                 let end = candidate.quantity.span.end;
                 found.push(candidate);
                 end
@@ -55,12 +55,12 @@ pub fn quantities(text: &str) -> Vec<Quantity> {
     quantities
 }
 
-struct Candidate {
+struct ValueCandidate {
     quantity: Quantity,
     number_end: usize,
 }
 
-impl Candidate {
+impl ValueCandidate {
     fn new(text: &str, at: usize, number: &Number) -> Self {
         let number_end = at + number.length;
         // Contracts write `ninety (90) days`.

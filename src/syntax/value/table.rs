@@ -49,11 +49,11 @@ fn unit_for<'t>(
     places.into_iter().flatten().find_map(|written| Some((unit::exactly(written)?, written)))
 }
 
-type Table<'t> = Vec<Vec<&'t str>>;
+type TableReader<'t> = Vec<Vec<&'t str>>;
 
 /// How the lines at hand are parted into cells.
 #[derive(Clone, Copy, PartialEq)]
-enum Form {
+enum TableLayout {
     None,
     List,
     Bars,
@@ -61,30 +61,32 @@ enum Form {
     Spaces,
 }
 
-fn tables(text: &str) -> Vec<Table<'_>> {
-    let (mut tables, mut form) = (Vec::<Table>::new(), Form::None);
+fn tables(text: &str) -> Vec<TableReader<'_>> {
+    let (mut tables, mut form) = (Vec::<TableReader>::new(), TableLayout::None);
     for line in text.lines().map(str::trim) {
         let is_rule = !line.is_empty() && line.chars().all(|c| "=-+|: ".contains(c));
         let next = match line {
-            _ if line.starts_with(".. ") => Form::None,
-            _ if line.starts_with("* -") => Form::List,
-            _ if line.starts_with('|') => Form::Bars,
-            _ if line.starts_with(":header:") => Form::Commas,
-            _ if is_rule && line.starts_with('=') && line.contains(' ') => Form::Spaces,
-            "" if matches!(form, Form::Bars | Form::Spaces) => Form::None,
+            _ if line.starts_with(".. ") => TableLayout::None,
+            _ if line.starts_with("* -") => TableLayout::List,
+            _ if line.starts_with('|') => TableLayout::Bars,
+            _ if line.starts_with(":header:") => TableLayout::Commas,
+            _ if is_rule && line.starts_with('=') && line.contains(' ') => TableLayout::Spaces,
+            "" if matches!(form, TableLayout::Bars | TableLayout::Spaces) => TableLayout::None,
             _ => form,
         };
         if std::mem::replace(&mut form, next) != next {
             tables.push(Vec::new());
         }
-        let Some(table) = tables.last_mut().filter(|_| !is_rule || form == Form::List) else { continue };
+        let Some(table) = tables.last_mut().filter(|_| !is_rule || form == TableLayout::List) else { continue };
         let row = |cells: &mut dyn Iterator<Item = _>| cells.map(cell).collect::<Vec<_>>();
         match (form, line.strip_prefix("* -"), line.strip_prefix('-')) {
-            (Form::List, Some(first), _) => table.push(vec![cell(first)]),
-            (Form::List, _, Some(further)) => table.last_mut().into_iter().for_each(|row| row.push(cell(further))),
-            (Form::Bars, ..) => table.push(row(&mut line.trim_matches('|').split('|'))),
-            (Form::Commas, ..) => table.push(row(&mut line.trim_start_matches(":header:").split(','))),
-            (Form::Spaces, ..) => table.push(row(&mut line.split("  ").filter(|cell| !cell.is_empty()))),
+            (TableLayout::List, Some(first), _) => table.push(vec![cell(first)]),
+            (TableLayout::List, _, Some(further)) => {
+                table.last_mut().into_iter().for_each(|row| row.push(cell(further)))
+            }
+            (TableLayout::Bars, ..) => table.push(row(&mut line.trim_matches('|').split('|'))),
+            (TableLayout::Commas, ..) => table.push(row(&mut line.trim_start_matches(":header:").split(','))),
+            (TableLayout::Spaces, ..) => table.push(row(&mut line.split("  ").filter(|cell| !cell.is_empty()))),
             _ => {}
         }
     }

@@ -219,13 +219,13 @@ const PHRASES: [(&str, &str); 16] = [
     ("samples per second", "Hz"),
 ];
 
-struct Table {
+struct UnitTable {
     symbols: FxHashMap<String, Unit>,
     names: FxHashMap<String, Unit>,
 }
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let mut table = Table { symbols: FxHashMap::default(), names: FxHashMap::default() };
+static TABLE: LazyLock<UnitTable> = LazyLock::new(|| {
+    let mut table = UnitTable { symbols: FxHashMap::default(), names: FxHashMap::default() };
     for (takes, symbols, names, unit) in UNITS {
         let prefixes = PREFIXES.iter().filter(|prefix| takes.contains(prefix.0));
         let prefixed = prefixes.map(|(symbol, name, by)| (symbol.to_string(), *name, unit.scaled(*by)));

@@ -3,15 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::binding::{Binding, Relation};
-use super::corpus::{Corpus, File};
-use super::place::Place;
+use super::corpus::{ReferenceSearch, SearchedFile};
+use super::place::MatchContext;
 use super::request::looks_declared;
-use super::scope::Scope;
-use super::subject::{Change, Definition, Subject, is_named};
+use super::scope::FileView;
+use super::subject::{CodeChangeKind, Definition, Subject, is_named};
 use crate::source::search::{find_word, is_word};
-use crate::syntax::language::Language;
-use crate::syntax::lexer;
-use crate::syntax::lexer::LineCounter;
+use crate::syntax::Span;
 
 const PARSE_BUDGET: usize = 400 << 10;
 /// For one definition.
@@ -26,7 +24,7 @@ pub struct Callee {
     pub steps: Vec<(Relation, Definition)>,
 }
 
-impl<'a> Corpus<'a> {
+impl ReferenceSearch<'_> {
     /// The chains of at most `depth` steps from one subject.
     pub fn callees(&self, index: usize, subject: &Subject, depth: usize) -> Vec<Callee> {
         let mut chains = vec![Callee { subject: index, steps: Vec::new() }];
@@ -45,14 +43,8 @@ impl<'a> Corpus<'a> {
     }
 
     fn used_by(&self, user: &Definition) -> Vec<(Relation, Definition)> {
-        let (Some(file), Some(language)) = (self.file(user.file()), Language::of(user.file())) else {
-            return Vec::new();
-        };
-        let text = self.text(file);
-        let code = String::from_utf8_lossy(&lexer::mask(&text, &language.lexicon)).into_owned();
-        let Some(body) = code.get(user.symbol.bytes.clone()).filter(|_| code.len() == text.len()) else {
-            return Vec::new();
-        };
+        let Some(file) = self.file(user.file()) else { return Vec::new() };
+        let Some(body) = file.without_comments_or_strings().get(user.symbol.bytes.clone()) else { return Vec::new() };
         // Calls, types and constants; other words are nearly always local.
         let pieces = body
             .split_inclusive(|c| !is_word(c))
@@ -60,15 +52,16 @@ impl<'a> Corpus<'a> {
         let mut seen = BTreeSet::from([user.symbol.name.as_str(), ""]);
         let names = pieces.map(|piece| piece.trim_end_matches(|c| !is_word(c))).filter(|name| seen.insert(name));
         let sources = self.sources(file);
-        let mut lines = LineCounter::new(&text);
+
         let used = |name: &str| {
             let at = user.symbol.bytes.start + find_word(body, name).next()?;
-            let place = Place::new(&text, Some(language), &[], at..at + name.len(), lines.line_at(at));
+            let span = Span { file: file.source.clone(), bytes: at..at + name.len() };
+            let place = MatchContext::new(&span);
             self.declarations(&sources, name).into_iter().find_map(|definition| {
                 let is_own_part =
                     definition.file() == user.file() && user.symbol.lines.contains(definition.symbol.line);
-                let callee = Subject::symbol(vec![definition.clone()], Change::Behaviour);
-                let (relation, binding) = Scope::new(self, &callee, file)?.bind(&place);
+                let callee = Subject::symbol(vec![definition.clone()], CodeChangeKind::Behaviour);
+                let (relation, binding) = FileView::new(self, &callee, file)?.bind(&place);
                 (binding == Binding::Certain && !is_own_part).then_some((relation, definition))
             })
         };
@@ -76,8 +69,8 @@ impl<'a> Corpus<'a> {
     }
 
     /// `file`, what it imports, and what those import in turn, as a package's index does.
-    fn sources(&self, file: &File) -> Vec<&str> {
-        let mut sources: Vec<&str> = self.file(file.path).map(|file| file.path).into_iter().collect();
+    fn sources(&self, file: &SearchedFile) -> Vec<&str> {
+        let mut sources: Vec<&str> = self.file(file.path()).map(|file| file.path()).into_iter().collect();
         for _ in 0..2 {
             for next in
                 sources.clone().into_iter().flat_map(|source| self.imports.imports_of(source)).map(|edge| &*edge.to)
@@ -91,13 +84,13 @@ impl<'a> Corpus<'a> {
     }
 
     fn declarations(&self, sources: &[&str], name: &str) -> Vec<Definition> {
-        let declares = |file: &&File| {
-            let text = self.text(file);
-            let has_no_keyword = Language::of(file.path).is_some_and(|language| ["C", "Java"].contains(&language.name));
-            file.path == sources[0]
-                || find_word(&text, name).any(|at| has_no_keyword || looks_declared(&text, at, name.len()))
+        let declares = |file: &&SearchedFile| {
+            let text = file.text();
+            let has_no_keyword = file.language().is_some_and(|language| language.conventions.implies_receiver);
+            file.path() == sources[0]
+                || find_word(text, name).any(|at| has_no_keyword || looks_declared(text, at, name.len()))
         };
-        let files: Vec<&File> =
+        let files: Vec<&SearchedFile> =
             sources.iter().filter_map(|source| self.file(source)).filter(declares).take(3).collect();
         self.parse(files.iter().copied(), PARSE_BUDGET);
         files.iter().flat_map(|file| self.defined(file, |symbol| symbol.name == name && is_named(symbol))).collect()

@@ -1,47 +1,45 @@
-//! The files to search, read once. A file is parsed only when a search has shown that it matters.
+//! One search for references: the files that it covers, and those of them that it has had parsed.
+//!
+//! Parsing is the main cost, so a search parses only files that matched, up to a budget. It ignores what other
+//! searches have parsed, so that its result does not depend on what ran before it.
 
-use std::borrow::Cow;
-use std::ops::Range;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use aho_corasick::{AhoCorasick, MatchKind};
-use globset::GlobSet;
 use rayon::prelude::*;
 
-use super::statements;
-use super::statements::Statement;
+use super::{Subject, Trace, TraceDepth};
 use crate::code::imports::ImportGraph;
-use crate::code::paths;
 use crate::source::search::is_word;
-use crate::source::{Gap, ReadError, Snapshot, path};
-use crate::syntax::language::Language;
-use crate::syntax::outline::{Outline, Symbol};
+use crate::source::{Gap, text};
+use crate::syntax::outline::Symbol;
+use crate::syntax::{FileRole, SourceFile, Span};
+use crate::workspace::Workspace;
 
-/// Beyond this many bytes, a file is read again for each search instead of kept.
-const MOST_KEPT: usize = 256 << 20;
 /// Media, translations, bundles and lock files: nobody edits a name in them.
 const UNSEARCHED: &str = ".png .jpg .jpeg .gif .ico .svg .webp .pdf .woff .woff2 .ttf .zip .gz .jar .mo .po .pot \
                           .min.js .min.css .map .lock -lock.json -lock.yaml go.sum";
 
-pub(super) struct File<'a> {
-    pub path: &'a str,
-    text: Option<String>,
-    symbols: OnceLock<Vec<Symbol>>,
-    statements: OnceLock<Vec<Statement<'a>>>,
+/// A file that a search covers.
+pub(super) struct SearchedFile {
+    pub source: Arc<SourceFile>,
+    is_outlined: AtomicBool,
 }
 
-impl File<'_> {
-    /// Empty until [`Corpus::parse`] has taken the file.
-    pub fn symbols(&self) -> &[Symbol] {
-        self.symbols.get().map_or(&[], Vec::as_slice)
+impl std::ops::Deref for SearchedFile {
+    type Target = SourceFile;
+
+    fn deref(&self) -> &SourceFile {
+        &self.source
     }
 }
 
-pub(super) struct Hit {
-    /// A position in the list that was searched for.
-    pub needle: usize,
-    pub bytes: Range<usize>,
+impl SearchedFile {
+    /// Empty until [`ReferenceSearch::parse`] has taken the file.
+    pub fn symbols(&self) -> &[Symbol] {
+        if self.is_outlined.load(Ordering::Relaxed) { self.source.symbols() } else { &[] }
+    }
 }
 
 /// How many files were searched, and how many were not.
@@ -53,97 +51,89 @@ pub struct Survey {
     pub other: usize,
 }
 
-pub struct Corpus<'a> {
-    pub(super) snapshot: &'a Snapshot,
+/// A search for references in one workspace.
+pub struct ReferenceSearch<'a> {
+    pub(super) workspace: &'a Workspace,
     pub(super) imports: &'a ImportGraph,
     /// Sorted by path.
-    files: Vec<File<'a>>,
-    pub survey: Survey,
-    pub gaps: Vec<Gap>,
+    files: Vec<SearchedFile>,
+    pub(super) survey: Survey,
+    pub(super) gaps: Vec<Gap>,
 }
 
-impl<'a> Corpus<'a> {
-    /// With no file, for a change that leaves nothing to search for.
-    pub fn empty(snapshot: &'a Snapshot, imports: &'a ImportGraph) -> Self {
-        Self { snapshot, imports, files: Vec::new(), survey: Survey::default(), gaps: Vec::new() }
-    }
-
-    pub fn read(snapshot: &'a Snapshot, imports: &'a ImportGraph, excluded: &GlobSet) -> Self {
+impl Workspace {
+    /// The files in which people edit names: all but what is vendored, built, excluded or no text by its suffix.
+    pub fn own_files(&self) -> Vec<&str> {
         let unsearched: Vec<&str> = UNSEARCHED.split(' ').collect();
-        let is_searched = |file: &&String| {
-            let is_foreign = paths::is_vendored(file) || paths::is_build_output(file) || excluded.is_match(file);
-            !is_foreign && !unsearched.iter().any(|end| file.ends_with(end))
+        let is_own = |file: &&str| {
+            let role = FileRole::of(file);
+            !role.is_vendored()
+                && !role.is_build_output()
+                && !self.excludes(file)
+                && !unsearched.iter().any(|end| file.ends_with(end))
         };
-        let kept = AtomicUsize::new(0);
-        let read = |path: &'a String| {
-            let text = snapshot.text(path)?;
-            let text = (kept.fetch_add(text.len(), Ordering::Relaxed) < MOST_KEPT).then_some(text);
-            Ok(File { path, text, symbols: OnceLock::new(), statements: OnceLock::new() })
-        };
-        let (errors, files): (Vec<ReadError>, Vec<File>) =
-            snapshot.files().par_iter().filter(is_searched).map(read).partition_map(Into::into);
-        let vendored = snapshot.files().iter().filter(|file| paths::is_vendored(file)).count();
-        let survey = Survey { searched: files.len(), vendored, other: snapshot.files().len() - files.len() - vendored };
+        self.files().par_iter().map(String::as_str).filter(is_own).collect()
+    }
+
+    /// Starts a search for references, which reads every file that it covers.
+    pub fn reference_search(&self) -> ReferenceSearch<'_> {
+        let read = |path| self.file(path).map(|source| SearchedFile { source, is_outlined: AtomicBool::new(false) });
+        let (errors, files): (Vec<_>, Vec<SearchedFile>) =
+            self.own_files().into_par_iter().map(read).partition_map(Into::into);
+        let vendored = self.files().iter().filter(|file| FileRole::of(file).is_vendored()).count();
+        let survey = Survey { searched: files.len(), vendored, other: self.files().len() - files.len() - vendored };
         let unreadable = errors.iter().filter(|error| !error.is_binary()).map(Gap::unreadable);
-        Self { snapshot, imports, files, survey, gaps: snapshot.gaps().iter().cloned().chain(unreadable).collect() }
+        let gaps = self.gaps().iter().cloned().chain(unreadable).collect();
+        ReferenceSearch { workspace: self, imports: self.imports(), files, survey, gaps }
     }
 
-    pub(super) fn file(&self, path: &str) -> Option<&File<'a>> {
-        Some(&self.files[self.files.binary_search_by_key(&path, |file| file.path).ok()?])
+    /// Who refers to `subjects` directly. With no subject, nothing is read.
+    pub fn references(&self, subjects: Vec<Subject>) -> Trace {
+        if subjects.is_empty() {
+            return Trace::default();
+        }
+        self.reference_search().trace(subjects, &TraceDepth { steps: 1, width: 0, follows: &|_| true })
+    }
+}
+
+impl ReferenceSearch<'_> {
+    pub(super) fn file(&self, path: &str) -> Option<&SearchedFile> {
+        Some(&self.files[self.files.binary_search_by_key(&path, |file| file.path()).ok()?])
     }
 
-    pub(super) fn text<'f>(&self, file: &'f File) -> Cow<'f, str> {
-        file.text.as_deref().map_or_else(|| self.snapshot.text(file.path).unwrap_or_default().into(), Cow::Borrowed)
-    }
-
-    /// The files that hold one of `needles`, which must differ. Where two overlap, the longer one is hit.
-    pub(super) fn search(&self, needles: &[&str], only_code: bool) -> Vec<(&File<'a>, Vec<Hit>)> {
-        let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(needles);
-        let Some(searcher) = searcher.ok().filter(|_| !needles.is_empty()) else { return Vec::new() };
-        let hits = |text: &str| -> Vec<Hit> {
-            searcher
-                .find_iter(text)
-                .map(|found| Hit { needle: found.pattern().as_usize(), bytes: found.range() })
-                .collect()
-        };
-        let files = self.files.par_iter().filter(|file| !only_code || Language::of(file.path).is_some());
-        files.map(|file| (file, hits(&self.text(file)))).filter(|(_, hits)| !hits.is_empty()).collect()
+    /// The files that hold one of `words`, each with its matches.
+    pub(super) fn search<'w>(
+        &self,
+        words: impl IntoIterator<Item = &'w str>,
+        only_code: bool,
+    ) -> Vec<(&SearchedFile, Vec<Span>)> {
+        let files = self.files.iter().filter(|file| !only_code || file.language().is_some());
+        let found = self.workspace.search(words, &files.map(|file| file.path()).collect::<Vec<_>>());
+        let by_file = found.chunk_by(|a, b| Arc::ptr_eq(&a.file, &b.file));
+        by_file.filter_map(|spans| Some((self.file(spans[0].path())?, spans.to_vec()))).collect()
     }
 
     /// Parses the first of `files` that fit in `budget` bytes.
-    pub(super) fn parse<'f>(&'f self, files: impl IntoIterator<Item = &'f File<'a>>, mut budget: usize) {
-        let unparsed =
-            files.into_iter().filter(|file| file.symbols.get().is_none() && Language::of(file.path).is_some());
-        let mut chosen: Vec<(&File, Cow<str>)> = unparsed.map(|file| (file, self.text(file))).collect();
-        chosen.retain(|(_, text)| budget.checked_sub(text.len()).map(|rest| budget = rest).is_some());
-        chosen.par_iter().with_max_len(1).for_each(|(file, text)| {
-            file.symbols
-                .get_or_init(|| Outline::of(file.path, text).map(|outline| outline.symbols).unwrap_or_default());
-        });
-    }
-
-    pub(super) fn statements<'f>(&self, file: &'f File<'a>) -> &'f [Statement<'a>] {
-        file.statements.get_or_init(|| statements::read(file.path, &self.text(file), self.imports))
+    pub(super) fn parse<'f>(&'f self, files: impl IntoIterator<Item = &'f SearchedFile>, mut budget: usize) {
+        let mut chosen = Vec::new();
+        for file in files {
+            if file.language().is_some()
+                && file.text().len() <= budget
+                && !file.is_outlined.swap(true, Ordering::Relaxed)
+            {
+                budget -= file.text().len();
+                chosen.push(file);
+            }
+        }
+        chosen.par_iter().with_max_len(1).for_each(|file| _ = file.outline());
     }
 
     /// The words of the source files that `typed` may be a slip for.
     pub(super) fn near_words(&self, typed: &str) -> Vec<String> {
-        let sources = self.files.par_iter().filter(|file| Language::of(file.path).is_some());
+        let sources = self.files.par_iter().filter(|file| file.language().is_some());
         let is_near = |word: &&str| word.len().abs_diff(typed.len()) <= 2 && word.get(..2) == typed.get(..2);
-        let words: std::collections::BTreeSet<String> = sources
-            .flat_map_iter(|file| {
-                let text = self.text(file);
-                text.split(|c: char| !is_word(c)).filter(is_near).map(str::to_owned).collect::<Vec<_>>()
-            })
-            .collect();
-        crate::source::text::nearest(typed, words.iter().map(String::as_str)).into_iter().map(str::to_owned).collect()
-    }
-}
-
-/// What an import calls `file`: its stem, or its folder's name if it stands for the folder.
-pub(super) fn module_name(file: &str) -> &str {
-    match path::stem(file) {
-        "__init__" | "index" | "mod" | "lib" => path::file_name(path::parent(file)),
-        stem => stem,
+        let words: BTreeSet<&str> =
+            sources.flat_map_iter(|file| file.text().split(|c| !is_word(c)).filter(is_near)).collect();
+        text::nearest(typed, words).into_iter().map(str::to_owned).collect()
     }
 }

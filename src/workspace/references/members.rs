@@ -1,12 +1,12 @@
 //! Whether a name in code means a method, field or enum member, with no type checker to ask.
 
 use super::binding::Binding;
-use super::place::Place;
-use super::scope::Scope;
+use super::place::MatchContext;
+use super::scope::FileView;
 use super::subject::{Definition, header, holder, owner_of};
-use crate::code::paths;
 use crate::source::path;
 use crate::source::search::{Pattern, compile, has_word};
+use crate::syntax::FileRole;
 use crate::syntax::outline::SymbolKind;
 use crate::syntax::spelling::{is_distinctive, words};
 
@@ -17,8 +17,8 @@ const DECLARATIONS: &str = "{v}: {t}|{v}: &{t}|{v}: &mut {t}|{v} *{t}|{v} {t}|{t
 /// How far above a use its variable's declaration is looked for.
 const DECLARATION_REACH: usize = 4000;
 
-impl Scope<'_, '_> {
-    pub fn member(&self, place: &Place) -> Binding {
+impl FileView<'_, '_> {
+    pub fn member(&self, place: &MatchContext) -> Binding {
         match place.receivers().split_last() {
             Some((receiver, qualifiers)) if *receiver == self.anchor => match self.qualified(qualifiers) {
                 Binding::Unknown if !self.has_rival(place, |owner| owner == self.anchor) => Binding::Inferred,
@@ -38,12 +38,12 @@ impl Scope<'_, '_> {
     }
 
     /// With no receiver: inside its type, as the label of a field, or where the language brings it into scope.
-    fn bare_member(&self, place: &Place) -> Binding {
+    fn bare_member(&self, place: &MatchContext) -> Binding {
         let (kind, name) = (self.kind(), &self.subject.name);
-        let implies_this = ["Java", "C"].contains(&self.language.name);
+        let implies_this = self.language.conventions.implies_receiver;
         let is_label = kind == SymbolKind::Field && place.is_label(self.language);
         let is_imported =
-            self.statements.iter().any(|import| import.binds(name) && has_word(&import.text, self.anchor));
+            self.file.imports().iter().any(|import| import.binds(name) && has_word(&import.module, self.anchor));
         let is_in_body = holder(self.file.symbols(), place.line).is_some_and(|holder| !holder.kind.is_callable());
         let fills_type = || {
             let opens =
@@ -55,12 +55,12 @@ impl Scope<'_, '_> {
                 .chain([place.before])
                 .any(|line| opens(line) && !line.contains("class "))
         };
-        let is_open = kind == SymbolKind::Member && (implies_this || self.language.name == "Rust");
+        let is_open = kind == SymbolKind::Member && self.language.conventions.has_qualified_paths;
         match self.enclosing_type(place) {
             Some(binding) if implies_this || is_in_body && !is_label => binding,
             _ if is_label && fills_type() && self.sight != Binding::Unrelated => self.sight.max(Binding::Inferred),
             _ if is_imported => self.sight.max(Binding::Inferred),
-            _ if is_open && self.language.name == "C" => self.sight,
+            _ if is_open && self.has_global_names() => self.sight,
             _ if is_open && self.sight == Binding::Certain && self.subject.namesakes.is_empty() => Binding::Inferred,
             _ if is_label && self.subject.is_unique() => Binding::Likely,
             _ if (is_label || is_open) && is_distinctive(name) => Binding::Possible,
@@ -69,7 +69,7 @@ impl Scope<'_, '_> {
     }
 
     /// What the type around `place` says: it is the owner, extends it, or has a member of that name itself.
-    fn enclosing_type(&self, place: &Place) -> Option<Binding> {
+    fn enclosing_type(&self, place: &MatchContext) -> Option<Binding> {
         let around = || self.file.symbols().iter().rev().filter(|symbol| symbol.lines.contains(place.line));
         let written_in = around().find(|symbol| symbol.kind.is_type());
         // Go and C++ define a method outside its type.
@@ -83,7 +83,7 @@ impl Scope<'_, '_> {
     }
 
     /// Does the receiver's declaration, its name or the file point to the owner, or to that of a namesake?
-    fn by_receiver(&self, receiver: &str, place: &Place) -> Binding {
+    fn by_receiver(&self, receiver: &str, place: &MatchContext) -> Binding {
         let last_word = words(receiver.trim_end_matches(char::is_numeric)).pop();
         let resembles = |owner: &str| last_word.is_some() && words(owner).pop() == last_word;
         let start = holder(self.file.symbols(), place.line).map_or(place.bytes.start, |holder| holder.bytes.start);
@@ -98,7 +98,7 @@ impl Scope<'_, '_> {
         // A value of an interface type may well be ours.
         let is_interface = |owner: &str| {
             let mut members = self.subject.namesakes.iter().filter(|other| other.owner.as_deref() == Some(owner));
-            self.language.name != "C" && members.all(|member| member.symbol.is_prototype)
+            !self.has_global_names() && members.all(|member| member.symbol.is_prototype)
         };
         let is_meant =
             |owner: &str| (is_declared_as(owner) || resembles(owner) && !is_ours(&resembles)) && !is_interface(owner);
@@ -128,8 +128,7 @@ impl Scope<'_, '_> {
         });
         static RESULT: Pattern = Pattern::new(|| compile(r"^(?:[(*& ]|(?:\w+::)?Result<|Promise<)*(\w+)"));
         let home = self.subject.definitions[0].file();
-        let sees_home = self.file.path == home
-            || self.corpus.imports.imports_of(self.file.path).iter().any(|edge| *edge.to == *home);
+        let sees_home = self.file.path() == home || self.corpus.imports.has_edge(self.file.path(), home);
         let assigned = || CALL.captures_iter(above).filter(|call| &call[1] == receiver).last();
         let Some((call, home)) = sees_home.then(assigned).flatten().zip(self.corpus.file(home)) else { return false };
         let results = home.symbols().iter().filter(|symbol| symbol.name == call[2]);
@@ -138,12 +137,12 @@ impl Scope<'_, '_> {
     }
 
     /// Whether a namesake that `place` could mean has an owner that passes `test`. A call means no field.
-    fn has_rival(&self, place: &Place, test: impl Fn(&str) -> bool) -> bool {
+    fn has_rival(&self, place: &MatchContext, test: impl Fn(&str) -> bool) -> bool {
         let is_call = place.after.starts_with('(') && self.kind().is_callable();
         let rivals = self.subject.namesakes.iter().filter(|other| !is_call || other.symbol.kind.is_callable());
         // What a test defines for itself is no rival anywhere else.
         let is_in_reach = |other: &&Definition| {
-            !paths::is_test(other.file()) || path::parent(other.file()) == path::parent(self.file.path)
+            !FileRole::of(other.file()).is_test() || path::parent(other.file()) == path::parent(self.file.path())
         };
         rivals.filter(is_in_reach).filter_map(|other| other.owner.as_deref()).any(test)
     }

@@ -1,16 +1,16 @@
 //! A spelling of a subject that no compiler ties to it, and what its surroundings say.
 
-use super::corpus::module_name;
-use super::place::{Medium, Place};
-use super::subject::{Definition, Form, Subject, Term};
+use super::place::{MatchContext, Medium};
+use super::subject::{Definition, SearchTerm, Subject, SubjectForm};
 use crate::source::path;
 use crate::source::search::{has_word, is_word};
+use crate::syntax::language::conventions::module_name;
 use crate::syntax::spelling::is_distinctive;
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fit {
+pub enum WordFit {
     /// Words of a longer name: `can_ship_orders`, `order.shipped`.
     Part,
     /// A word among others.
@@ -34,9 +34,9 @@ pub enum Tie {
 }
 
 #[derive(Clone, Debug)]
-pub struct Mention {
+pub struct TextMention {
     pub medium: Medium,
-    pub fit: Fit,
+    pub fit: WordFit,
     pub tie: Tie,
     pub is_value: bool,
     pub is_exact: bool,
@@ -48,17 +48,25 @@ pub struct Mention {
     pub string: String,
 }
 
-impl Mention {
+impl TextMention {
     /// `None` where the match is an accident of spelling. `in_file` says that the file has the context words.
-    pub(super) fn at(place: &Place, file: &str, subject: &Subject, term: &Term, in_file: bool) -> Option<Self> {
+    pub(super) fn at(
+        place: &MatchContext,
+        file: &str,
+        subject: &Subject,
+        term: &SearchTerm,
+        in_file: bool,
+    ) -> Option<Self> {
         let fit = fit(place, term)?;
         let is_type = |receiver: &&str| receiver.starts_with(char::is_uppercase) && Some(*receiver) != subject.owner();
-        if place.medium == Medium::Code && subject.form == Form::Symbol && place.receivers().last().is_some_and(is_type)
+        if place.medium == Medium::Code
+            && subject.form == SubjectForm::Symbol
+            && place.receivers().last().is_some_and(is_type)
         {
             return None;
         }
         let is_route = term.text.contains('/') && term.text.len() > 3;
-        let (line, headings) = (place.whole_line().to_lowercase(), place.headings().join("\n").to_lowercase());
+        let (line, headings) = (place.span.line_text().to_lowercase(), place.headings().join("\n").to_lowercase());
         let (string, file) = (place.string.to_lowercase(), file.to_lowercase());
         let is_near = |word: &String| [&line, &headings, &string, &file].iter().any(|text| text.contains(word));
         let token = line
@@ -77,7 +85,9 @@ impl Mention {
             tie,
             is_value: term.is_value,
             is_exact: term.is_exact,
-            is_distinctive: is_route || is_distinctive(&term.text) || subject.form == Form::File && term.is_exact,
+            is_distinctive: is_route
+                || is_distinctive(&term.text)
+                || subject.form == SubjectForm::File && term.is_exact,
             before: place.before.to_lowercase(),
             after: place.after.to_lowercase(),
             headings,
@@ -86,19 +96,19 @@ impl Mention {
     }
 }
 
-fn fit(place: &Place, term: &Term) -> Option<Fit> {
+fn fit(place: &MatchContext, term: &SearchTerm) -> Option<WordFit> {
     let (before, after) = (place.before, place.after);
     if let Some(pattern) = &term.pattern {
-        return pattern.is_match(&format!("{}{after}", term.text)).then_some(Fit::Whole);
+        return pattern.is_match(&format!("{}{after}", term.text)).then_some(WordFit::Whole);
     }
-    if !place.is_whole_word() {
+    if !place.span.is_whole_word() {
         let (first, last) = (before.chars().next_back(), after.chars().next());
         let is_camel = term.text.contains(char::is_lowercase) && !term.text.contains(['_', '-']);
         let starts_hump =
             is_camel && term.text.starts_with(char::is_uppercase) && first.is_some_and(char::is_lowercase);
         let ends_hump = is_camel && last.is_some_and(char::is_uppercase);
         let is_edge = |c: Option<char>| !c.is_some_and(char::is_alphanumeric);
-        return ((is_edge(first) || starts_hump) && (is_edge(last) || ends_hump)).then_some(Fit::Part);
+        return ((is_edge(first) || starts_hump) && (is_edge(last) || ends_hump)).then_some(WordFit::Part);
     }
     let joins = |mut rest: std::str::Chars, signs: &str| {
         rest.next().is_some_and(|sign| signs.contains(sign)) && rest.next().is_some_and(char::is_alphanumeric)
@@ -109,19 +119,19 @@ fn fit(place: &Place, term: &Term) -> Option<Fit> {
     let is_delimited = (before.trim_end().ends_with([':', '=', '-', '[', ',', '{', '>']) || before.trim().is_empty())
         && (after.trim_start().starts_with([':', '=', ',', ']', '}', '#', '<', ';']) || after.trim().is_empty());
     Some(match place.medium {
-        Medium::Code => Fit::Word,
-        _ if joins(backward.chars(), "-") || joins(after.chars(), signs) => Fit::Part,
-        _ if is_quoted => Fit::Whole,
-        Medium::Text if after.starts_with('(') && !before.ends_with('.') => Fit::Whole,
-        Medium::Text if is_delimited && !joins(after.chars(), ":") && !joins(backward.chars(), ":") => Fit::Whole,
-        _ => Fit::Word,
+        Medium::Code => WordFit::Word,
+        _ if joins(backward.chars(), "-") || joins(after.chars(), signs) => WordFit::Part,
+        _ if is_quoted => WordFit::Whole,
+        Medium::Text if after.starts_with('(') && !before.ends_with('.') => WordFit::Whole,
+        Medium::Text if is_delimited && !joins(after.chars(), ":") && !joins(backward.chars(), ":") => WordFit::Whole,
+        _ => WordFit::Word,
     })
 }
 
 /// What the `forms` of `forms.CharField` says about which `CharField` is meant.
-fn qualification(place: &Place, subject: &Subject) -> Option<Tie> {
+fn qualification(place: &MatchContext, subject: &Subject) -> Option<Tie> {
     let receivers = place.receivers();
-    let qualifier = *receivers.last().filter(|name| !name.is_empty() && place.matched() == subject.name)?;
+    let qualifier = *receivers.last().filter(|name| !name.is_empty() && place.span.text() == subject.name)?;
     // A type and its base name their members alike, and a package re-exports what lies deep inside it.
     let distance = |definition: &Definition| match &definition.owner {
         Some(owner) => (owner == qualifier).then_some(0),

@@ -1,6 +1,6 @@
 //! Where a symbol, a file or a piece of text is used: in code, in strings and in every other file.
 //!
-//! It states what stands where. What that means for a change is for `impact::map` to say.
+//! It states what stands where. What that means for a change is for `impact` to say.
 
 mod binding;
 mod callees;
@@ -11,7 +11,6 @@ mod place;
 mod request;
 mod scope;
 
-mod statements;
 mod subject;
 #[cfg(test)]
 mod tests;
@@ -20,16 +19,17 @@ mod trace;
 
 pub use binding::{Binding, Relation, is_comparison};
 pub use callees::Callee;
-pub use corpus::{Corpus, Survey};
-pub use mention::{Fit, Mention, Tie};
+pub use corpus::{ReferenceSearch, Survey};
+pub use mention::{TextMention, Tie, WordFit};
 pub use place::Medium;
-pub use subject::{Change, Form, Subject};
+pub use subject::{CodeChangeKind, Definition, Subject, SubjectForm};
 pub use touched::Touched;
 
 use crate::source::{Evidence, Gap};
+use crate::syntax::Span;
 
 /// How far users of users are followed.
-pub struct Reach<'a> {
+pub struct TraceDepth<'a> {
     /// 1 finds the direct references only.
     pub steps: usize,
     /// The users that are followed in one step.
@@ -38,8 +38,9 @@ pub struct Reach<'a> {
     pub follows: &'a (dyn Fn(&str) -> bool + Sync),
 }
 
+/// What joins a place to a subject.
 #[derive(Clone, Debug)]
-pub enum Link {
+pub enum ReferenceLink {
     /// The name, in code of the subject's language.
     Code {
         relation: Relation,
@@ -47,22 +48,46 @@ pub enum Link {
     },
     /// Another name that an import gave it.
     Alias,
-    Text(Box<Mention>),
+    Text(Box<TextMention>),
 }
 
+/// How sure it is that a place means the subject.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Certainty {
+    /// Imports and declarations lead from the place to the definition.
+    Resolved,
+    /// The place has the name, and nothing shows that it means something else.
+    SameName,
+}
+
+/// One place that has the name or a value of a subject.
 #[derive(Clone, Debug)]
 pub struct Reference {
+    pub span: Span,
     /// A position in [`Trace::subjects`].
     pub subject: usize,
     pub quote: Evidence,
-    pub matched: String,
+
     /// The qualified name of the symbol that it stands in.
     pub holder: Option<String>,
     pub is_test: bool,
     pub is_generated: bool,
-    pub link: Link,
+    pub link: ReferenceLink,
 }
 
+impl Reference {
+    /// `None` for a place that means something else of the same name.
+    pub fn certainty(&self) -> Option<Certainty> {
+        match &self.link {
+            ReferenceLink::Alias | ReferenceLink::Code { binding: Binding::Certain, .. } => Some(Certainty::Resolved),
+            ReferenceLink::Code { binding: Binding::Unrelated, .. } => None,
+            ReferenceLink::Text(mention) if mention.tie == Tie::Foreign => None,
+            ReferenceLink::Code { .. } | ReferenceLink::Text(_) => Some(Certainty::SameName),
+        }
+    }
+}
+
+/// All that one search found.
 #[derive(Debug, Default)]
 pub struct Trace {
     /// Those that were asked for, then their users.
@@ -70,13 +95,14 @@ pub struct Trace {
     /// How many were asked for.
     pub requested: usize,
     pub references: Vec<Reference>,
-    /// The users that lay beyond the [`Reach`].
+    /// The users that lay beyond the [`TraceDepth`].
     pub unfollowed: usize,
     pub survey: Survey,
     pub gaps: Vec<Gap>,
 }
 
 impl Trace {
+    /// The subjects that were asked for.
     pub fn requested(&self) -> &[Subject] {
         &self.subjects[..self.requested]
     }

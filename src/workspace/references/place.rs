@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use crate::source::search::is_word;
 use crate::syntax::language::Language;
-use crate::syntax::lexer;
 use crate::syntax::lexer::Region;
+use crate::syntax::{Span, lexer};
 
-/// How far to either side a line is read, so that a minified file costs no more than another.
-const REACH: usize = 200;
+/// How far to either side a string is read.
+const STRING_REACH: usize = 600;
 /// How far upward the lines that a match is indented under are looked for.
 const HEADING_REACH: usize = 3000;
 
@@ -21,7 +20,9 @@ pub enum Medium {
     Text,
 }
 
-pub(super) struct Place<'t> {
+/// A match, with the parts of its surroundings that the rules look at.
+pub(super) struct MatchContext<'t> {
+    pub span: &'t Span,
     pub text: &'t str,
     pub bytes: Range<usize>,
     pub line: u32,
@@ -33,60 +34,42 @@ pub(super) struct Place<'t> {
     pub string: &'t str,
 }
 
-impl<'t> Place<'t> {
-    /// `regions` are the comments and strings of `text`.
-    pub fn new(text: &'t str, language: Option<&Language>, regions: &[Region], bytes: Range<usize>, line: u32) -> Self {
-        let from = |reach| text.floor_char_boundary(bytes.start.saturating_sub(reach));
-        let to = |reach| text.floor_char_boundary(bytes.end + reach);
-        let before = text[from(REACH)..bytes.start].rsplit('\n').next().unwrap_or_default();
-        let after = text[bytes.end..to(REACH)].split('\n').next().unwrap_or_default();
-        let region = regions.get(regions.partition_point(|region| region.bytes.end <= bytes.start));
-        let (medium, string) = match region.filter(|region| region.bytes.start <= bytes.start) {
-            _ if language.is_none() => (Medium::Text, None),
-            Some(region) if region.is_comment => (Medium::Comment, None),
-            Some(region) if !is_interpolated(text, region, before) => {
-                (Medium::String, text.get(region.bytes.start.max(from(3 * REACH))..region.bytes.end.min(to(3 * REACH))))
+impl<'t> MatchContext<'t> {
+    pub fn new(span: &'t Span) -> Self {
+        let (text, bytes, before) = (span.file.text(), span.bytes.clone(), span.before());
+        let near = text.floor_char_boundary(bytes.start.saturating_sub(STRING_REACH))
+            ..text.floor_char_boundary(bytes.end + STRING_REACH);
+        let (medium, string) = match span.file.language().map(|_| span.region()) {
+            None => (Medium::Text, None),
+            Some(Some(region)) if region.is_comment => (Medium::Comment, None),
+            Some(Some(region)) if !is_interpolated(text, region, before) => {
+                (Medium::String, text.get(region.bytes.start.max(near.start)..region.bytes.end.min(near.end)))
             }
-            _ => (Medium::Code, None),
+            Some(_) => (Medium::Code, None),
         };
-        Self { text, bytes, line, medium, before, after, string: string.unwrap_or_default() }
-    }
-
-    pub fn matched(&self) -> &'t str {
-        &self.text[self.bytes.clone()]
-    }
-
-    pub fn whole_line(&self) -> &'t str {
-        &self.text[self.bytes.start - self.before.len()..self.bytes.end + self.after.len()]
-    }
-
-    pub fn is_whole_word(&self) -> bool {
-        let runs_on = |edge: Option<char>, next: Option<char>| edge.is_some_and(is_word) && next.is_some_and(is_word);
-        !runs_on(self.matched().chars().next(), self.before.chars().next_back().filter(|c| *c != '$'))
-            && !runs_on(self.matched().chars().next_back(), self.after.chars().next())
+        Self {
+            span,
+            text,
+            bytes,
+            line: span.line(),
+            medium,
+            before,
+            after: span.after(),
+            string: string.unwrap_or_default(),
+        }
     }
 
     /// Whether it names a keyword argument, or a field in a literal.
     pub fn is_label(&self, language: &Language) -> bool {
         let starts_item = self.before.trim().is_empty() || self.before.trim_end().ends_with(['{', ',', '(']);
-        let is_keyword = language.name == "Python" && self.after.starts_with('=') && !self.after.starts_with("==");
+        let is_keyword =
+            language.conventions.has_keyword_arguments && self.after.starts_with('=') && !self.after.starts_with("==");
         starts_item && (is_keyword || self.after.starts_with(": ") || self.after.starts_with(":\t"))
     }
 
     /// The `a`, `b` of `a.b.match`, `a::b::match` or `a->b->match`. A call or an index gives an empty name.
     pub fn receivers(&self) -> Vec<&'t str> {
-        let mut receivers = Vec::new();
-        let mut rest = &self.text[..self.bytes.start];
-        while let Some(left) = ["?.", "::", "->", "."].iter().find_map(|separator| rest.strip_suffix(separator)) {
-            if left.ends_with('.') || receivers.len() == 8 {
-                break;
-            }
-            let name =
-                &left[left.ceil_char_boundary(left.len() - lexer::word_before(left.as_bytes(), left.len()).len())..];
-            receivers.insert(0, name);
-            rest = &left[..left.len() - name.len()];
-        }
-        receivers
+        receivers(&self.text[..self.bytes.start])
     }
 
     /// The two lines above it and those that it is indented under, nearest first.
@@ -95,7 +78,7 @@ impl<'t> Place<'t> {
         let above = self.text[self.text.floor_char_boundary(start.saturating_sub(HEADING_REACH))..start].lines().rev();
         // A list item lies under a key that is indented as far as its dash.
         let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t', '-']).len();
-        let mut depth = indent(self.whole_line());
+        let mut depth = indent(self.span.line_text());
         let mut in_section = self.medium == Medium::Text;
         let mut is_heading = |(distance, line): &(usize, &str)| {
             let opens_block = !line.trim().is_empty() && indent(line) < depth;
@@ -117,4 +100,19 @@ fn is_interpolated(text: &str, region: &Region, before: &str) -> bool {
         _ => return false,
     };
     before.rsplit_once(opener).is_some_and(|(_, inside)| !inside.contains(['}', '"', '\'']))
+}
+
+/// The same for the name that follows `rest`.
+pub(super) fn receivers(mut rest: &str) -> Vec<&str> {
+    let mut receivers = Vec::new();
+
+    while let Some(left) = ["?.", "::", "->", "."].iter().find_map(|separator| rest.strip_suffix(separator)) {
+        if left.ends_with('.') || receivers.len() == 8 {
+            break;
+        }
+        let name = &left[left.ceil_char_boundary(left.len() - lexer::word_before(left.as_bytes(), left.len()).len())..];
+        receivers.insert(0, name);
+        rest = &left[..left.len() - name.len()];
+    }
+    receivers
 }

@@ -4,15 +4,13 @@ use std::cmp::Reverse;
 
 use anyhow::{Result, bail};
 
-use super::corpus::{Corpus, File};
-use super::subject::{Change, Definition, Subject, is_named, is_same_thing, segments, values_of};
-use crate::code::paths;
+use super::corpus::{ReferenceSearch, SearchedFile};
+use super::subject::{CodeChangeKind, Definition, Subject, is_named, is_same_thing, segments, values_of};
 use crate::source::search::{find_word, has_word};
-use crate::source::{Evidence, Gap, path, text};
+use crate::source::{Evidence, Gap, TraceLimit, path, text};
 use crate::syntax::language::Language;
-use crate::syntax::lexer;
-use crate::syntax::lexer::LineCounter;
 use crate::syntax::outline::{Lines, Symbol, SymbolKind};
+use crate::syntax::{FileRole, lexer};
 
 /// The bytes that are parsed in each of the two attempts to find a definition.
 const PARSE_BUDGET: usize = 3 << 20;
@@ -21,14 +19,14 @@ const MOST_FILES: usize = 200;
 const MOST_SYMBOLS: usize = 60;
 const KEYWORDS: &str = "def class fn func function const let var enum struct trait interface type define record static";
 
-impl<'a> Corpus<'a> {
+impl ReferenceSearch<'_> {
     /// `typed` is `PATH`, `PATH:LINE`, `PATH:SYMBOL`, a symbol with any of its qualifiers, or other text.
-    pub fn subjects(&self, typed: &str, change: Change, gaps: &mut Vec<Gap>) -> Result<Vec<Subject>> {
+    pub fn subjects(&self, typed: &str, change: CodeChangeKind, gaps: &mut Vec<Gap>) -> Result<Vec<Subject>> {
         let place = path::join("", typed);
-        if self.snapshot.contains(&place) {
+        if self.workspace.contains(&place) {
             return Ok(self.of_files(&[place], change, gaps));
         }
-        let folder = Some(self.snapshot.files_under(&place)).filter(|files| !files.is_empty() && !typed.is_empty());
+        let folder = Some(self.workspace.files_under(&place)).filter(|files| !files.is_empty() && !typed.is_empty());
         if let Some(files) = folder.filter(|_| typed.contains(['/', '.']) || self.definitions(typed).is_empty()) {
             return Ok(self.of_files(files, change, gaps));
         }
@@ -44,7 +42,7 @@ impl<'a> Corpus<'a> {
         Ok(vec![self.of_symbol(self.most_used(definitions), change)])
     }
 
-    fn of_symbol(&self, definitions: Vec<Definition>, change: Change) -> Subject {
+    fn of_symbol(&self, definitions: Vec<Definition>, change: CodeChangeKind) -> Subject {
         let main = &definitions[0];
         let mut values = values_of(&main.symbol);
         if let Some(file) = self.file(main.file()) {
@@ -59,33 +57,38 @@ impl<'a> Corpus<'a> {
     }
 
     /// Each file, for those that import or name it, and what it offers.
-    fn of_files(&self, paths: &[String], change: Change, gaps: &mut Vec<Gap>) -> Vec<Subject> {
-        let files: Vec<&File> = paths.iter().take(MOST_FILES).filter_map(|path| self.file(path)).collect();
+    fn of_files(&self, paths: &[String], change: CodeChangeKind, gaps: &mut Vec<Gap>) -> Vec<Subject> {
+        let files: Vec<&SearchedFile> = paths.iter().take(MOST_FILES).filter_map(|path| self.file(path)).collect();
         self.parse(files.iter().copied(), PARSE_BUDGET);
         let is_offered = |symbol: &&Symbol| is_named(symbol) && symbol.is_public && !symbol.name.starts_with("__");
         let mut offered: Vec<Definition> = files.iter().flat_map(|file| self.defined(file, is_offered)).collect();
         offered.retain(|definition| definition.owner.is_none());
         offered.dedup_by(|a, b| a.file() == b.file() && a.symbol.name == b.symbol.name);
         if paths.len() > MOST_FILES || offered.len() > MOST_SYMBOLS {
-            let limits = format!("only the first {MOST_FILES} files and {MOST_SYMBOLS} symbols were traced");
-            gaps.push(Gap::new("trace_limit", format!("{}: {limits}; name fewer at a time", paths[0])));
+            gaps.push(Gap::TraceLimit(TraceLimit::Files {
+                first: paths[0].clone(),
+                most_files: MOST_FILES,
+                most_symbols: MOST_SYMBOLS,
+            }));
         }
         // Moving a file breaks those who import it; what they do with its symbols stays as it is.
-        let inner = if change == Change::Rename || change == Change::Move { Change::Value } else { change };
+        let inner = if change == CodeChangeKind::Rename || change == CodeChangeKind::Move {
+            CodeChangeKind::Value
+        } else {
+            change
+        };
         let symbols = offered.into_iter().take(MOST_SYMBOLS).map(|definition| self.of_symbol(vec![definition], inner));
         paths.iter().take(MOST_FILES).map(|file| Subject::whole_file(file, change)).chain(symbols).collect()
     }
 
-    fn of_text(&self, typed: &str, change: Change) -> Result<Subject> {
-        let occurs = |subject: &Subject| {
-            let needles: std::collections::BTreeSet<&str> = subject.terms.iter().map(|term| &term.text[..]).collect();
-            !self.search(&Vec::from_iter(needles), false).is_empty()
-        };
+    fn of_text(&self, typed: &str, change: CodeChangeKind) -> Result<Subject> {
+        let occurs =
+            |subject: &Subject| !self.search(subject.terms.iter().map(|term| &term.text[..]), false).is_empty();
         let whole = Subject::literal(typed, "", None, change);
         // `orders.shipped_at` is a column or a nested key, which most places write without its holder.
         let is_file_name = Language::of(typed).is_some() || typed.contains('/');
         let split =
-            typed.rsplit_once('.').filter(|(holder, _)| !is_file_name && !self.search(&[holder], false).is_empty());
+            typed.rsplit_once('.').filter(|(holder, _)| !is_file_name && !self.search([*holder], false).is_empty());
         let part =
             split.map(|(holder, last)| Subject { label: typed.into(), ..Subject::literal(last, holder, None, change) });
         match (occurs(&whole), part.filter(occurs)) {
@@ -93,7 +96,7 @@ impl<'a> Corpus<'a> {
             (true, _) => Ok(whole),
             (false, Some(part)) => Ok(part),
             (false, None) => {
-                let files = self.snapshot.files().iter().map(String::as_str).filter(|_| is_file_name);
+                let files = self.workspace.files().iter().map(String::as_str).filter(|_| is_file_name);
                 let mut near: Vec<String> = text::nearest(typed, files).into_iter().map(str::to_owned).collect();
                 near.extend(self.near_words(segments(typed).next_back().filter(|_| !is_file_name).unwrap_or_default()));
                 let remedy = near
@@ -105,23 +108,22 @@ impl<'a> Corpus<'a> {
         }
     }
 
-    pub(super) fn defined(&self, file: &File, wanted: impl Fn(&&Symbol) -> bool) -> Vec<Definition> {
-        let (text, symbols) = (self.text(file), file.symbols());
-        symbols.iter().filter(wanted).map(|symbol| Definition::new(file.path, &text, symbols, symbol)).collect()
+    pub(super) fn defined(&self, file: &SearchedFile, wanted: impl Fn(&&Symbol) -> bool) -> Vec<Definition> {
+        file.symbols().iter().filter(wanted).map(|symbol| Definition::new(file, symbol)).collect()
     }
 
-    fn definitions_within(&self, file: &File<'a>, wanted: &str) -> Result<Vec<Definition>> {
+    fn definitions_within(&self, file: &SearchedFile, wanted: &str) -> Result<Vec<Definition>> {
         self.parse([file], usize::MAX);
         let found = match wanted.parse::<u32>() {
             Ok(line) => {
                 Vec::from_iter(self.defined(file, |symbol| is_named(symbol) && symbol.lines.contains(line)).pop())
             }
-            Err(_) => self.defined(file, |symbol| answers_to(file.path, symbol, wanted)),
+            Err(_) => self.defined(file, |symbol| answers_to(file.path(), symbol, wanted)),
         };
         if found.is_empty() {
             let names: Vec<&str> = file.symbols().iter().map(|symbol| symbol.qualified_name.as_str()).collect();
             let near = text::nearest(wanted, names).first().map(|meant| format!("did you mean `{meant}`?"));
-            bail!("{}: no symbol at `{wanted}`; {}", file.path, near.as_deref().unwrap_or("pass the path alone"));
+            bail!("{}: no symbol at `{wanted}`; {}", file.path(), near.as_deref().unwrap_or("pass the path alone"));
         }
         Ok(found)
     }
@@ -131,19 +133,20 @@ impl<'a> Corpus<'a> {
         let typed = typed.trim_end_matches("()");
         let Some(name) = segments(typed).next_back().filter(|_| !typed.contains([' ', '/'])) else { return Vec::new() };
         let qualifier = segments(typed).nth_back(1);
-        let mut candidates: Vec<(bool, bool, &File)> = Vec::new();
-        for (file, _) in self.search(&[name], true) {
-            let text = self.text(file);
-            if has_word(&text, name) && qualifier.is_none_or(|word| has_word(&text, word) || file.path.contains(word)) {
-                let is_plain = find_word(&text, name).any(|at| looks_declared(&text, at, name.len()));
-                candidates.push((!is_plain, paths::is_test(file.path), file));
+        let mut candidates: Vec<(bool, bool, &SearchedFile)> = Vec::new();
+        for (file, _) in self.search([name], true) {
+            let text = file.text();
+            if has_word(text, name) && qualifier.is_none_or(|word| has_word(text, word) || file.path().contains(word)) {
+                let is_plain = find_word(text, name).any(|at| looks_declared(text, at, name.len()));
+                candidates.push((!is_plain, FileRole::of(file.path()).is_test(), file));
             }
         }
         candidates.sort_by_key(|(is_unlikely, is_test, _)| (*is_test, *is_unlikely));
         for group in candidates.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
             self.parse(group.iter().map(|(.., file)| *file), PARSE_BUDGET);
-            let matching =
-                |(.., file): &(_, _, &File)| self.defined(file, |symbol| answers_to(file.path, symbol, typed));
+            let matching = |(.., file): &(_, _, &SearchedFile)| {
+                self.defined(file, |symbol| answers_to(file.path(), symbol, typed))
+            };
             let found: Vec<Definition> = group.iter().flat_map(matching).collect();
             if !found.is_empty() {
                 return found;
@@ -154,12 +157,12 @@ impl<'a> Corpus<'a> {
     }
 
     /// A key of a constant object or dictionary, which stands in for an enum.
-    fn entry(&self, file: &File, holder: &str, name: &str) -> Option<Definition> {
-        let text = self.text(file);
+    fn entry(&self, file: &SearchedFile, holder: &str, name: &str) -> Option<Definition> {
+        let text = file.text();
         let holder = file.symbols().iter().find(|symbol| symbol.name == holder && symbol.value.is_some())?;
         let at = holder.bytes.start + find_word(text.get(holder.bytes.clone())?, name).next()?;
         let rest = &text[at..lexer::line_end(text.as_bytes(), at)];
-        let line = LineCounter::new(&text).line_at(at);
+        let line = file.line_at(at);
         let symbol = Symbol {
             name: name.to_owned(),
             qualified_name: format!("{}.{name}", holder.name),
@@ -172,16 +175,16 @@ impl<'a> Corpus<'a> {
             ..Symbol::default()
         };
         let owner = Some(holder.name.clone());
-        Some(Definition { quote: Evidence::new(file.path, line, rest), symbol, owner, owner_header: String::new() })
+        Some(Definition { quote: Evidence::new(file.path(), line, rest), symbol, owner, owner_header: String::new() })
     }
 
     /// Of several things with one name, the one that most likely is meant, with its other declarations.
     fn most_used(&self, mut definitions: Vec<Definition>) -> Vec<Definition> {
         definitions.sort_by_cached_key(|definition| {
             let (symbol, file) = (&definition.symbol, definition.file());
-            let is_minor = (paths::is_generated(file), !symbol.is_public, definition.owner.is_some());
+            let is_minor = (FileRole::of(file).is_generated(), !symbol.is_public, definition.owner.is_some());
             let users = self.imports.importers_of(file).filter_map(|edge| self.file(&edge.from));
-            (is_minor, Reverse(users.filter(|user| has_word(&self.text(user), &symbol.name)).count()))
+            (is_minor, Reverse(users.filter(|user| has_word(user.text(), &symbol.name)).count()))
         });
         let main = definitions[0].clone();
         definitions.retain(|other| is_same_thing(&main, other));

@@ -3,39 +3,48 @@
 use rustc_hash::FxHashSet;
 
 use super::binding::{Binding, Relation, is_comparison};
-use super::corpus::{Corpus, File, module_name};
-use super::place::Place;
-use super::statements::Statement;
+use super::corpus::{ReferenceSearch, SearchedFile};
+use super::place::{MatchContext, receivers};
 use super::subject::{Definition, Subject, holder, is_named, is_same_thing, owner_of};
-use crate::code::contracts::conventions::shares_folder;
-use crate::code::paths;
 use crate::source::path;
 use crate::source::search::{find_word, has_word};
-use crate::syntax::language::Language;
+use crate::syntax::language::conventions::{module_name, shares_folder};
+use crate::syntax::language::{Language, conventions};
 use crate::syntax::outline::{Symbol, SymbolKind};
 use crate::syntax::spelling::is_distinctive;
+use crate::syntax::{FileRole, Import};
 
 /// One subject as one source file of its language sees it.
-pub(super) struct Scope<'s, 'a> {
-    pub corpus: &'s Corpus<'a>,
+pub(super) struct FileView<'s, 'a> {
+    pub corpus: &'s ReferenceSearch<'a>,
     pub subject: &'s Subject,
-    pub file: &'s File<'a>,
+    pub file: &'s SearchedFile,
     pub language: &'static Language,
-    pub statements: &'s [Statement<'a>],
+
     /// What an import names: the subject, or the type that it is a member of.
     pub anchor: &'s str,
     /// What the anchor means here without a qualifier.
     pub sight: Binding,
 }
 
-impl<'s, 'a> Scope<'s, 'a> {
+impl<'s, 'a> FileView<'s, 'a> {
     /// `None` for a file in another language than the subject's.
-    pub fn new(corpus: &'s Corpus<'a>, subject: &'s Subject, file: &'s File<'a>) -> Option<Self> {
+    pub fn new(corpus: &'s ReferenceSearch<'a>, subject: &'s Subject, file: &'s SearchedFile) -> Option<Self> {
         let home = Language::of(subject.definitions.first()?.file())?;
-        let language = Language::of(file.path).filter(|language| language.name == home.name)?;
-        let (anchor, statements) = (subject.owner().unwrap_or(&subject.name), corpus.statements(file));
-        let scope = Self { corpus, subject, file, language, statements, anchor, sight: Binding::Unknown };
+        let language = file.language().filter(|language| *language == home)?;
+        let anchor = subject.owner().unwrap_or(&subject.name);
+        let scope = Self { corpus, subject, file, language, anchor, sight: Binding::Unknown };
         Some(Self { sight: scope.sight(), ..scope })
+    }
+
+    /// Whether a name that is not private is one thing in the whole program, as in C.
+    pub fn has_global_names(&self) -> bool {
+        self.language.conventions.scope == conventions::Visibility::Program
+    }
+
+    /// Whether `import` leads to no file of the workspace.
+    fn leads_outside(&self, import: &Import) -> bool {
+        self.corpus.imports.targets_of(self.file.path(), import).next().is_none()
     }
 
     fn sight(&self) -> Binding {
@@ -43,7 +52,7 @@ impl<'s, 'a> Scope<'s, 'a> {
             |symbol: &Symbol| symbol.name == self.anchor && is_named(symbol) && owner_of(symbol).is_none();
 
         let named = self.importing(&[self.anchor]);
-        if self.subject.is_defined_in(self.file.path) {
+        if self.subject.is_defined_in(self.file.path()) {
             Binding::Certain
         } else if self.file.symbols().iter().any(|symbol| is_declared(symbol) && !symbol.is_prototype) {
             Binding::Unrelated
@@ -51,51 +60,78 @@ impl<'s, 'a> Scope<'s, 'a> {
             self.leads_home(&named)
         } else if self.shares_package() {
             Binding::Certain
-        } else if self.language.name == "C" && self.file.symbols().iter().any(is_declared) {
+        } else if self.has_global_names() && self.file.symbols().iter().any(is_declared) {
             // It has a prototype of its own.
             Binding::Inferred
         } else {
-            let wildcards: Vec<_> = self.statements.iter().filter(|statement| statement.is_wildcard).collect();
+            let wildcards: Vec<_> = self.file.imports().iter().filter(|statement| statement.is_wildcard).collect();
             self.leads_home(&wildcards).max(Binding::Unknown)
         }
     }
 
     /// The statements that bring in one of `names`.
-    fn importing(&self, names: &[&str]) -> Vec<&'s Statement<'a>> {
-        self.statements.iter().filter(|statement| names.iter().any(|name| statement.binds(name))).collect()
+    fn importing(&self, names: &[&str]) -> Vec<&'s Import> {
+        self.file.imports().iter().filter(|statement| names.iter().any(|name| statement.binds(name))).collect()
     }
 
     /// In Go and Java, the files of a folder see each other; Java's tests mirror the folders.
     fn shares_package(&self) -> bool {
         let package = |file| path::parent(file).replacen("src/test/", "src/main/", 1);
-        shares_folder(self.file.path)
-            && self.subject.definitions.iter().any(|definition| package(definition.file()) == package(self.file.path))
+        shares_folder(self.file.path())
+            && self.subject.definitions.iter().any(|definition| package(definition.file()) == package(self.file.path()))
     }
 
     /// Whether `statements` lead to the file of one of `definitions`, through any number of re-exports.
-    fn leads_to(&self, statements: &[&Statement<'a>], definitions: &[Definition]) -> bool {
-        let mut pending: Vec<&str> = statements.iter().flat_map(|statement| &statement.targets).copied().collect();
+    fn leads_to(&self, statements: &[&Import], definitions: &[Definition]) -> bool {
+        let mut pending: Vec<&str> =
+            statements.iter().flat_map(|import| self.corpus.imports.targets_of(self.file.path(), import)).collect();
         let mut seen: FxHashSet<&str> = pending.iter().copied().collect();
         while let Some(target) = pending.pop() {
             if definitions.iter().any(|definition| definition.file() == target) {
                 return true;
             }
-            let passed_on = self.corpus.file(target).map_or(&[][..], |file| self.corpus.statements(file)).iter();
+            let passed_on = self.corpus.file(target).map_or(&[][..], |file| file.imports()).iter();
             let passed_on = passed_on.filter(|statement| statement.is_wildcard || statement.binds(self.anchor));
-            pending.extend(passed_on.flat_map(|statement| &statement.targets).filter(|next| seen.insert(next)));
+            pending.extend(
+                passed_on
+                    .flat_map(|import| self.corpus.imports.targets_of(target, import))
+                    .filter(|next| seen.insert(next)),
+            );
         }
         false
     }
 
-    fn leads_home(&self, statements: &[&Statement<'a>]) -> Binding {
+    fn leads_home(&self, statements: &[&Import]) -> Binding {
         // An import that did not resolve, as that of a deleted file, is judged by its words.
-        let names_home = |statement: &&Statement| {
+        let names_home = |import: &&Import| {
+            let written =
+                if import.is_dotted { format!("{}.{}", import.module, import.name) } else { import.module.to_string() };
             let mut homes = self.subject.definitions.iter().map(Definition::file);
-            statement.targets.is_empty() && homes.any(|home| names_module(&statement.text, home, self.anchor))
+            let names_it = homes.any(|home| names_module(&written, &import.name, home, self.anchor))
+                || self.subject.packages.iter().any(|package| has_word(&written, package) || import.name == package);
+            names_it && self.leads_outside(import)
+        };
+        // The index of the subject's package no longer has the name, so this import of it is broken.
+        let is_dead_end = |import: &&Import| {
+            let is_index_above = |target: &str| {
+                conventions::INDEXES.contains(&path::stem(target))
+                    && self
+                        .subject
+                        .definitions
+                        .iter()
+                        .any(|ours| path::below(path::parent(target), ours.file()).is_some())
+            };
+            let lacks_name = |file: &SearchedFile| {
+                !has_word(file.text(), self.anchor) && file.imports().iter().all(|passed| !passed.is_wildcard)
+            };
+            let mut targets = self.corpus.imports.targets_of(self.file.path(), import);
+            import.name == self.anchor
+                && targets.all(|target| is_index_above(target) && self.corpus.file(target).is_some_and(lacks_name))
+                && !self.leads_outside(import)
         };
         if self.leads_to(statements, &self.subject.definitions) {
             Binding::Certain
-        } else if statements.iter().any(names_home) {
+        } else if statements.iter().any(|import| names_home(import) || is_dead_end(import)) {
             Binding::Inferred
         } else {
             Binding::Unrelated
@@ -105,38 +141,51 @@ impl<'s, 'a> Scope<'s, 'a> {
     /// The names under which this file imports the anchor.
     pub fn aliases(&self) -> impl Iterator<Item = &'s str> {
         let is_visible = self.sight >= Binding::Inferred;
-        self.statements.iter().filter(move |_| is_visible).filter_map(|statement| statement.alias(self.anchor))
+        self.file.imports().iter().filter(move |_| is_visible).filter_map(|statement| statement.alias(self.anchor))
     }
 
-    pub fn bind(&self, place: &Place) -> (Relation, Binding) {
-        let (name, is_member) = (place.matched(), self.subject.owner().is_some());
-        if let Some(statement) = self.statements.iter().find(|statement| statement.bytes.contains(&place.bytes.start)) {
-            let is_item = statement.binds(name) || statement.text.contains(&format!("{name}::"));
-            let binding = if !is_item || !has_word(&statement.text, self.anchor) {
+    pub fn bind(&self, place: &MatchContext) -> (Relation, Binding) {
+        let (name, is_member) = (place.span.text(), self.subject.owner().is_some());
+        let imports = self.file.imports();
+        let later = &imports[imports.partition_point(|import| import.statement.end <= place.bytes.start)..];
+        let statement = &later[..later.partition_point(|import| import.statement.start <= place.bytes.start)];
+        if !statement.is_empty() {
+            let names = |import: &Import, word| {
+                import.binds(word) || import.module.split("::").skip(1).any(|part| part == word)
+            };
+            let naming: Vec<&Import> =
+                statement.iter().filter(|import| names(import, name) && names(import, self.anchor)).collect();
+            let binding = if naming.is_empty() {
                 Binding::Unrelated
-            } else if self.subject.is_defined_in(self.file.path) {
+            } else if self.subject.is_defined_in(self.file.path()) {
                 self.sight
             } else {
-                self.leads_home(&[statement])
+                self.leads_home(&naming)
             };
             return (Relation::Imports, binding);
         }
-        let is_here = |symbol: &&Symbol| symbol.line == place.line && symbol.name == name && is_named(symbol);
+        // The body on the line of a declaration may use the name again.
+        let is_here = |symbol: &&Symbol| {
+            symbol.line == place.line
+                && symbol.name == name
+                && is_named(symbol)
+                && !(has_word(place.before, name) && place.before.ends_with('.'))
+        };
         // A key of an object is in no outline.
         let is_its_line = |ours: &Definition| {
-            (ours.file(), ours.symbol.bytes.start) == (self.file.path, place.bytes.start)
+            (ours.file(), ours.symbol.bytes.start) == (self.file.path(), place.bytes.start)
                 && ours.symbol.line == place.line
         };
         match self.file.symbols().iter().find(is_here) {
-            Some(symbol) => self.declaration(symbol, place),
+            Some(symbol) => self.declaration(symbol),
             None if self.subject.definitions.iter().any(is_its_line) => (Relation::Defines, Binding::Certain),
             None if is_member => (self.relation(place), self.member(place)),
             None => (self.relation(place), self.item(place)),
         }
     }
 
-    fn declaration(&self, symbol: &Symbol, place: &Place) -> (Relation, Binding) {
-        let found = Definition::new(self.file.path, place.text, self.file.symbols(), symbol);
+    fn declaration(&self, symbol: &Symbol) -> (Relation, Binding) {
+        let found = Definition::new(self.file, symbol);
         if self.subject.definitions.iter().any(|ours| is_same_thing(ours, &found)) {
             (Relation::Defines, Binding::Certain)
         } else if found.owner.as_deref() == Some(self.anchor) && symbol.name == self.anchor {
@@ -149,10 +198,10 @@ impl<'s, 'a> Scope<'s, 'a> {
         }
     }
 
-    /// If the header of a type names the anchor or an heir of it: what that name means there.
+    /// Resolves a base class in `header` that is the subject's type or a subclass of it.
     pub fn inherits(&self, header: &str) -> Option<Binding> {
         match find_word(header, self.anchor).last() {
-            Some(at) => Some(self.qualified(&Place::new(header, None, &[], at..at + self.anchor.len(), 0).receivers())),
+            Some(at) => Some(self.qualified(&receivers(&header[..at]))),
             None => self.subject.heirs.iter().any(|heir| has_word(header, heir)).then_some(Binding::Inferred),
         }
     }
@@ -161,10 +210,14 @@ impl<'s, 'a> Scope<'s, 'a> {
     pub fn qualified(&self, qualifiers: &[&str]) -> Binding {
         let Some(last) = qualifiers.last() else { return self.sight };
         let named = self.importing(qualifiers);
-        let is_path = self.language.separator == "::" || self.language.name == "Java";
+        let is_path = self.language.conventions.has_qualified_paths;
         let is_relative = *last == "exports" || is_path && ["crate", "super", "self", ""].contains(last);
-        let is_home = |ours: &Definition| has_word(ours.file(), last) || has_word(&ours.symbol.qualified_name, last);
-        let imported = self.corpus.imports.imports_of(self.file.path);
+        let is_home = |ours: &Definition| {
+            has_word(ours.file(), last)
+                || has_word(&ours.symbol.qualified_name, last)
+                || self.subject.packages.iter().any(|package| package == qualifiers[0])
+        };
+        let imported = self.corpus.imports.imports_of(self.file.path());
         let sees_home =
             self.sight == Binding::Certain || imported.iter().any(|edge| self.subject.is_defined_in(&edge.to));
         match is_path && self.subject.definitions.iter().any(is_home) {
@@ -177,13 +230,14 @@ impl<'s, 'a> Scope<'s, 'a> {
     }
 
     /// For a subject that is no member of a type.
-    fn item(&self, place: &Place) -> Binding {
+    fn item(&self, place: &MatchContext) -> Binding {
         let (receivers, subject) = (place.receivers(), self.subject);
-        let is_method_call = self.language.separator == "::" && !receivers.is_empty() && !place.before.ends_with("::");
+        let is_method_call =
+            self.language.grammar.separator == "::" && !receivers.is_empty() && !place.before.ends_with("::");
         let named = self.importing(&receivers);
         let is_elsewhere = || {
             !named.is_empty()
-                && (named.iter().all(|import| import.targets.is_empty()) || self.leads_to(&named, &subject.namesakes))
+                && (named.iter().all(|import| self.leads_outside(import)) || self.leads_to(&named, &subject.namesakes))
         };
         // Settings reach their users through an object that nothing in the code ties to their definition.
         let by_name = match (subject.is_unique(), is_distinctive(&subject.name)) {
@@ -195,7 +249,7 @@ impl<'s, 'a> Scope<'s, 'a> {
             _ if is_method_call || receivers.is_empty() && self.is_shadowed(place) => Binding::Unrelated,
             _ if receivers.is_empty() && place.is_label(self.language) => by_name,
             // C finds a declaration through include paths that we may not know.
-            Binding::Unknown if subject.is_unique() && self.language.name == "C" => Binding::Inferred,
+            Binding::Unknown if subject.is_unique() && self.has_global_names() => Binding::Inferred,
             Binding::Unknown if subject.is_unique() => Binding::Possible,
             Binding::Unknown => Binding::Unrelated,
             Binding::Unrelated if !receivers.is_empty() && !is_elsewhere() => by_name,
@@ -204,12 +258,12 @@ impl<'s, 'a> Scope<'s, 'a> {
     }
 
     /// Whether the function around the name has a parameter or a variable of that name.
-    fn is_shadowed(&self, place: &Place) -> bool {
+    fn is_shadowed(&self, place: &MatchContext) -> bool {
         const REACH: usize = 4000;
-        let (name, is_python) = (place.matched(), self.language.name == "Python");
+        let (name, is_python) = (place.span.text(), self.language.conventions.has_keyword_arguments);
         // A variable is often named after its type, or after what its own line takes it from.
         let is_type = |ours: &Definition| ours.symbol.kind.is_type() || ours.symbol.kind == SymbolKind::Type;
-        if self.subject.definitions.iter().any(is_type) || find_word(place.whole_line(), name).nth(1).is_some() {
+        if self.subject.definitions.iter().any(is_type) || find_word(place.span.line_text(), name).nth(1).is_some() {
             return false;
         }
         let around =
@@ -219,7 +273,7 @@ impl<'s, 'a> Scope<'s, 'a> {
             return false;
         };
         // pytest passes a fixture to each parameter of its name.
-        let may_be_fixture = is_python && paths::is_test(self.file.path);
+        let may_be_fixture = is_python && FileRole::of(self.file.path()).is_test();
         if signature.parameters.iter().any(|parameter| parameter.name == name) {
             return !may_be_fixture && !place.before.trim_end().ends_with('=');
         }
@@ -236,7 +290,7 @@ impl<'s, 'a> Scope<'s, 'a> {
         !place.after.starts_with('(') && !has_word(text, "global") && find_word(text, name).any(declares)
     }
 
-    fn relation(&self, place: &Place) -> Relation {
+    fn relation(&self, place: &MatchContext) -> Relation {
         let holder = holder(self.file.symbols(), place.line);
         if holder.is_some_and(|holder| holder.kind.is_type() && holder.line == place.line) && !self.subject.is_data() {
             Relation::Extends
@@ -250,9 +304,12 @@ impl<'s, 'a> Scope<'s, 'a> {
     }
 }
 
-/// Whether an import statement names the module of `home`. In Java that is the type itself, within its package.
-fn names_module(statement: &str, home: &str, anchor: &str) -> bool {
+/// Whether an import of `name` from `written` names the module of `home`. In Java that is the type, within its package.
+fn names_module(written: &str, name: &str, home: &str, anchor: &str) -> bool {
     let (module, folder) = (module_name(home), path::file_name(path::parent(home)));
-    let names_it = find_word(statement, module).count() > usize::from(module == anchor);
-    names_it || (module == anchor || path::extension(home) == "go") && has_word(statement, folder)
+    if shares_folder(home) {
+        has_word(written, folder)
+    } else {
+        has_word(written, module) || name == module && name != anchor
+    }
 }

@@ -4,17 +4,17 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::corpus::module_name;
 use crate::code::contracts;
 use crate::source::search::compile;
 use crate::source::{Evidence, path};
 use crate::syntax::language::Language;
-use crate::syntax::lexer;
+use crate::syntax::language::conventions::{Visibility, module_name};
 use crate::syntax::outline::{Symbol, SymbolKind};
 use crate::syntax::spelling::{is_distinctive, is_key, variants, words};
+use crate::syntax::{SourceFile, lexer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Change {
+pub enum CodeChangeKind {
     Rename,
     Removal,
     /// To another file, under the same name.
@@ -36,16 +36,18 @@ pub struct Definition {
 }
 
 impl Definition {
-    pub(super) fn new(file: &str, text: &str, symbols: &[Symbol], symbol: &Symbol) -> Self {
-        let parent = symbol.parent.map(|parent| &symbols[parent]);
+    /// `symbol` is one of those of `file`.
+    pub fn new(file: &SourceFile, symbol: &Symbol) -> Self {
+        let (text, parent) = (file.text(), symbol.parent.and_then(|parent| file.symbols().get(parent)));
         Self {
-            quote: Evidence::new(file, symbol.line, name_line(text, symbol)),
+            quote: file.quote(symbol.line),
             symbol: symbol.clone(),
             owner: owner_of(symbol).map(str::to_owned),
             owner_header: parent.map(|parent| header(text, parent).to_owned()).unwrap_or_default(),
         }
     }
 
+    /// The path of its file.
     pub fn file(&self) -> &str {
         &self.quote.file
     }
@@ -60,7 +62,8 @@ impl Definition {
 pub(super) fn is_same_thing(one: &Definition, other: &Definition) -> bool {
     let stem = |file| path::stem(file).trim_end_matches(".d");
     let is_declaration = |definition: &Definition| {
-        definition.symbol.is_prototype && Language::of(definition.file()).is_some_and(|language| language.name == "C")
+        definition.symbol.is_prototype
+            && Language::of(definition.file()).is_some_and(|language| language.conventions.scope == Visibility::Program)
     };
     let is_twin = stem(one.file()) == stem(other.file()) && path::parent(one.file()) == path::parent(other.file());
     let is_declared = is_declaration(one) != is_declaration(other) && one.symbol.is_public && other.symbol.is_public;
@@ -97,10 +100,6 @@ fn from_name_line<'t>(text: &'t str, symbol: &Symbol) -> &'t str {
     &rest[..rest.floor_char_boundary(400)]
 }
 
-fn name_line<'t>(text: &'t str, symbol: &Symbol) -> &'t str {
-    from_name_line(text, symbol).lines().next().unwrap_or_default()
-}
-
 /// What stands before the body of a type.
 pub(super) fn header<'t>(text: &'t str, symbol: &Symbol) -> &'t str {
     let rest = from_name_line(text, symbol);
@@ -109,7 +108,7 @@ pub(super) fn header<'t>(text: &'t str, symbol: &Symbol) -> &'t str {
 
 /// One spelling to search for.
 #[derive(Clone, Debug)]
-pub struct Term {
+pub struct SearchTerm {
     pub text: String,
     /// A value of the subject, and not its name.
     pub is_value: bool,
@@ -120,7 +119,7 @@ pub struct Term {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum SubjectForm {
     Symbol,
     File,
     /// Text with no definition in code: a column, a route, a key.
@@ -129,11 +128,11 @@ pub enum Form {
 
 #[derive(Clone, Debug)]
 pub struct Subject {
-    pub form: Form,
+    pub form: SubjectForm,
     /// The qualified name, the path or the text.
     pub label: String,
     pub name: String,
-    pub change: Change,
+    pub change: CodeChangeKind,
     /// Where it is defined, if that is known.
     pub file: Option<String>,
     /// Several where a header declares it, or it has overloads.
@@ -142,8 +141,10 @@ pub struct Subject {
     pub namesakes: Vec<Definition>,
     /// The types that derive from its owner and override it.
     pub(super) heirs: Vec<String>,
+    /// If it is defined in another repository: the names under which others import that.
+    pub packages: Vec<String>,
     pub values: Vec<String>,
-    pub terms: Vec<Term>,
+    pub terms: Vec<SearchTerm>,
     /// For a user of another subject, which is traced in turn: the reference that led to it.
     pub via: Option<usize>,
     /// Lower-case words that show a common name to mean this subject: `order` and `status` for `OrderStatus.NEW`.
@@ -151,7 +152,7 @@ pub struct Subject {
 }
 
 impl Subject {
-    fn new(form: Form, label: &str, name: &str, change: Change, file: Option<&str>) -> Self {
+    fn new(form: SubjectForm, label: &str, name: &str, change: CodeChangeKind, file: Option<&str>) -> Self {
         Self {
             form,
             label: label.to_owned(),
@@ -161,6 +162,7 @@ impl Subject {
             definitions: Vec::new(),
             namesakes: Vec::new(),
             heirs: Vec::new(),
+            packages: Vec::new(),
             values: Vec::new(),
             terms: Vec::new(),
             via: None,
@@ -169,9 +171,10 @@ impl Subject {
     }
 
     /// With its exact name as the only term. `definitions` is not empty.
-    pub(super) fn symbol(definitions: Vec<Definition>, change: Change) -> Self {
+    pub fn symbol(definitions: Vec<Definition>, change: CodeChangeKind) -> Self {
         let (main, symbol) = (&definitions[0], &definitions[0].symbol);
-        let mut subject = Self::new(Form::Symbol, &symbol.qualified_name, &symbol.name, change, Some(main.file()));
+        let mut subject =
+            Self::new(SubjectForm::Symbol, &symbol.qualified_name, &symbol.name, change, Some(main.file()));
         let folders = path::parent(main.file()).rsplit('/');
         let holders = main.owner.as_deref().into_iter().chain([module_name(main.file())]).chain(folders);
         let own = words(&symbol.name);
@@ -182,14 +185,14 @@ impl Subject {
     }
 
     /// `holder` is what the text belongs to, such as the table of a column.
-    pub(super) fn literal(text: &str, holder: &str, file: Option<&str>, change: Change) -> Self {
-        let subject = Self::new(Form::Literal, text, text, change, file).with_values(vec![text.to_owned()]);
+    pub(super) fn literal(text: &str, holder: &str, file: Option<&str>, change: CodeChangeKind) -> Self {
+        let subject = Self::new(SubjectForm::Literal, text, text, change, file).with_values(vec![text.to_owned()]);
         let singular = |word: String| word.strip_suffix('s').unwrap_or(&word).to_owned();
         Self { context: words(holder).into_iter().map(singular).collect(), ..subject }
     }
 
-    pub(super) fn whole_file(file: &str, change: Change) -> Self {
-        let mut subject = Self::new(Form::File, file, path::file_name(file), change, Some(file));
+    pub(super) fn whole_file(file: &str, change: CodeChangeKind) -> Self {
+        let mut subject = Self::new(SubjectForm::File, file, path::file_name(file), change, Some(file));
         subject.context = words(path::file_name(path::parent(file)));
         let tail = file.rmatch_indices('/').nth(1).map_or(file, |(at, _)| &file[at + 1..]);
         subject.add_term(tail, false, true);
@@ -224,7 +227,9 @@ impl Subject {
         let text = parameter.map_or(text, |at| &text[..=at]);
         match self.terms.iter_mut().find(|term| term.text == text && pattern.is_none()) {
             Some(same) => same.is_value |= is_value && is_exact,
-            None if text.len() > 1 => self.terms.push(Term { text: text.to_owned(), is_value, is_exact, pattern }),
+            None if text.len() > 1 => {
+                self.terms.push(SearchTerm { text: text.to_owned(), is_value, is_exact, pattern })
+            }
             None => {}
         }
     }
@@ -253,7 +258,7 @@ impl Subject {
     }
 
     pub fn is_data(&self) -> bool {
-        self.form == Form::Literal || self.definitions.first().is_some_and(Definition::is_data)
+        self.form == SubjectForm::Literal || self.definitions.first().is_some_and(Definition::is_data)
     }
 }
 

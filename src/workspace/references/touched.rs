@@ -1,38 +1,25 @@
 //! The symbols and literals that a change removed or altered, as subjects.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::statements;
-use super::statements::Statement;
-use super::subject::{Change, Definition, Subject, is_named, values_of};
-use crate::code::imports::ImportGraph;
-use crate::code::{contracts, paths};
-use crate::source::search::is_word;
-use crate::source::{Comparison, FileChange, FileChangeKind, Gap, path};
+use self::contracts::sql::Destructive;
+use super::subject::{CodeChangeKind, Definition, Subject, is_named, values_of};
+use crate::code::contracts;
+use crate::code::diff::{DiffSide, Effect, FileDiff};
+use crate::project::manifests;
+use crate::source::search::{is_word, lists};
+use crate::source::{FileChange, FileChangeKind, Gap, TraceLimit, path};
 use crate::syntax::language::Language;
-use crate::syntax::outline::{Outline, Symbol, SymbolKind, Token};
+use crate::syntax::outline::{Symbol, SymbolKind, Token};
 use crate::syntax::spelling::{is_distinctive, is_key};
+use crate::syntax::{FileRole, Import};
 
 const MOST_SUBJECTS: usize = 200;
 /// Formats whose names other files repeat.
-const DATA: [&str; 14] = [
-    "toml",
-    "yaml",
-    "yml",
-    "json",
-    "ini",
-    "cfg",
-    "conf",
-    "properties",
-    "sql",
-    "proto",
-    "graphql",
-    "prisma",
-    "tf",
-    "env",
-];
+const DATA: &str = "toml yaml yml json ini cfg conf properties sql proto graphql prisma tf env";
 
 /// What a change did to code and configuration.
 #[derive(Default)]
@@ -40,164 +27,135 @@ pub struct Touched {
     pub subjects: Vec<Subject>,
     /// The files that changed in more than comments and layout.
     pub files: Vec<String>,
-    /// For each changed file, its lines that the old side does not have.
-    new_lines: BTreeMap<String, BTreeSet<u32>>,
-    /// `file:line` and what a new migration does there that loses data.
-    pub losses: Vec<String>,
+    /// The steps of new migrations that lose data, each with its file.
+    pub losses: Vec<(String, Destructive)>,
     pub gaps: Vec<Gap>,
 }
 
 #[derive(Default)]
-struct Edit {
+struct TouchedFile {
     subjects: Vec<Subject>,
     /// The qualified names that only the new side has.
     added: Vec<String>,
-    losses: Vec<String>,
+    losses: Vec<(String, Destructive)>,
 }
 
 impl Touched {
-    pub fn by(comparison: &Comparison) -> Self {
-        let matters = |file: &&FileChange| is_traced(&file.path) || is_traced(&file.old_path);
-        let edits = comparison.files.par_iter().filter(matters).filter_map(|file| {
-            let (old, new) = sides(comparison, file);
-            Some((file.path.clone(), edit(file, &old, &new)?))
-        });
-        let (files, edits): (Vec<String>, Vec<Edit>) = edits.unzip();
+    /// Compares the two sides of each of `diffs`.
+    pub fn by(diffs: &[Arc<FileDiff>]) -> Self {
+        let matters = |diff: &&Arc<FileDiff>| {
+            (is_traced(diff.path()) || is_traced(&diff.change.old_path))
+                && diff.effect_on_importers() != Effect::Cosmetic
+        };
+        let edits = diffs.par_iter().filter(matters).map(|diff| (diff.path().to_owned(), edit(diff)));
+        let (files, edits): (Vec<String>, Vec<TouchedFile>) = edits.unzip();
         let added: BTreeSet<String> = edits.iter().flat_map(|edit| edit.added.clone()).collect();
         let mut touched = Self { files, ..Self::default() };
         for edit in edits {
             touched.losses.extend(edit.losses);
             touched.subjects.extend(edit.subjects.into_iter().map(|subject| match subject.change {
-                Change::Removal if added.contains(&subject.label) => Subject { change: Change::Move, ..subject },
+                CodeChangeKind::Removal if added.contains(&subject.label) => {
+                    Subject { change: CodeChangeKind::Move, ..subject }
+                }
                 _ => subject,
             }));
         }
         touched.keep_most_breaking();
-        if !touched.subjects.is_empty() {
-            let lines = comparison.files.par_iter().map(|file| (file.path.clone(), new_lines(sides(comparison, file))));
-            touched.new_lines = lines.collect();
-        }
+
         touched
     }
 
     fn keep_most_breaking(&mut self) {
         let mut seen = BTreeSet::new();
         self.subjects.retain(|subject| !subject.definitions.is_empty() || seen.insert(subject.label.clone()));
-        self.subjects.sort_by_key(|subject| matches!(subject.change, Change::Behaviour | Change::Signature));
+        self.subjects
+            .sort_by_key(|subject| matches!(subject.change, CodeChangeKind::Behaviour | CodeChangeKind::Signature));
         if self.subjects.len() > MOST_SUBJECTS {
             let rest = self.subjects.split_off(MOST_SUBJECTS);
-            let message = format!(
-                "{} more changed symbols were not traced, such as `{}`; pass them to `knockon map`",
-                rest.len(),
-                rest[0].label
-            );
-            self.gaps.push(Gap::new("trace_limit", message));
+            self.gaps.push(Gap::TraceLimit(TraceLimit::Symbols { first: rest[0].label.clone(), left_out: rest.len() }));
         }
-    }
-
-    /// Whether the change itself wrote that line. Line 0 stands for any.
-    pub fn has_edited(&self, file: &str, line: u32) -> bool {
-        self.new_lines.get(file).is_some_and(|lines| line == 0 || lines.contains(&line))
     }
 }
 
 fn is_traced(file: &str) -> bool {
-    let is_data = DATA.contains(&path::extension(file)) || path::file_name(file).starts_with(".env");
-    let is_ours = !paths::is_vendored(file) && !paths::is_generated(file) && !paths::is_documentation(file);
-    let is_tooling = file.starts_with('.') && !file.starts_with(".env") || crate::code::packages::is_manifest(file);
-    is_ours && (Language::of(file).is_some() || is_data && !paths::is_test(file) && !is_tooling)
+    let is_data = lists(DATA, path::extension(file)) || path::file_name(file).starts_with(".env");
+    let is_ours = !FileRole::of(file).is_vendored()
+        && !FileRole::of(file).is_generated()
+        && !FileRole::of(file).is_documentation();
+    let is_tooling = FileRole::of(file).is_tooling() || manifests::is_manifest(file);
+    is_ours && (Language::of(file).is_some() || is_data && !FileRole::of(file).is_test() && !is_tooling)
 }
 
-fn sides(comparison: &Comparison, file: &FileChange) -> (String, String) {
-    let old = (file.kind != FileChangeKind::Added).then(|| comparison.old.text(&file.old_path).ok());
-    let new = (file.kind != FileChangeKind::Deleted).then(|| comparison.new.text(&file.path).ok());
-    (old.flatten().unwrap_or_default(), new.flatten().unwrap_or_default())
-}
-
-fn new_lines((old, new): (String, String)) -> BTreeSet<u32> {
-    let known: rustc_hash::FxHashSet<&str> = old.lines().map(str::trim).collect();
-    new.lines().zip(1..).filter(|(line, _)| !known.contains(line.trim())).map(|(_, number)| number).collect()
-}
-
-/// `None` if only comments or layout changed.
-fn edit(file: &FileChange, old: &str, new: &str) -> Option<Edit> {
-    let mut edit = Edit::default();
-    if file.kind == FileChangeKind::Added && !paths::is_test(&file.path) {
-        for step in contracts::sql::destructive(new).into_iter().filter(|_| is_migration(&file.path)) {
+fn edit(diff: &FileDiff) -> TouchedFile {
+    let FileDiff { change: file, old, new, .. } = diff;
+    let mut edit = TouchedFile::default();
+    if file.kind == FileChangeKind::Added && !FileRole::of(&file.path).is_test() {
+        for step in contracts::sql::destructive(new.text())
+            .into_iter()
+            .filter(|_| new.is_migration() || path::extension(&file.path) == "sql")
+        {
             let (table, name) = step.target.rsplit_once('.').unwrap_or(("", &step.target));
-            edit.subjects.push(Subject::literal(name, table, Some(&file.path), Change::Removal));
-            edit.losses.push(format!("{}:{} {} {}", file.path, step.line, step.effect, step.target));
+            edit.subjects.push(Subject::literal(name, table, Some(&file.path), CodeChangeKind::Removal));
+            edit.losses.push((file.path.clone(), step));
         }
     }
-    let (Some(before), Some(after)) = (Outline::of(&file.old_path, old), Outline::of(&file.path, new)) else {
-        let lost = lost_names(old, new)
+    if old.outline().is_none() || new.outline().is_none() {
+        let lost = lost_names(old.without_comments(), new.without_comments())
             .filter(|_| file.kind == FileChangeKind::Modified && Language::of(&file.path).is_none());
-        edit.subjects.extend(lost.map(|name| Subject::literal(name, "", Some(&file.path), Change::Removal)));
-        return Some(edit);
-    };
-    let (old_tokens, new_tokens) = (before.tokens(), after.tokens());
-    if old_tokens == new_tokens && file.path == file.old_path {
-        return None;
+        edit.subjects.extend(lost.map(|name| Subject::literal(name, "", Some(&file.path), CodeChangeKind::Removal)));
+        return edit;
     }
-    let sides = [Side::new(&before, &old_tokens), Side::new(&after, &new_tokens)];
+    let sides = diff.sides().map(NamedSymbols::new);
     let is_new = |name: &&&str| file.path != file.old_path || !sides[0].symbols.contains_key(**name);
     edit.added = sides[1].symbols.keys().filter(is_new).map(|name| name.to_string()).collect();
     edit.subjects.extend(changed_symbols(file, &sides));
-    if !paths::is_test(&file.path) {
+    if !FileRole::of(&file.path).is_test() {
         let known: BTreeSet<&str> =
             edit.subjects.iter().flat_map(|subject| &subject.values).map(String::as_str).collect();
         let replaced: Vec<&str> =
-            replaced_strings(&old_tokens, &new_tokens).into_iter().filter(|text| !known.contains(text)).collect();
-        edit.subjects
-            .extend(replaced.into_iter().map(|text| Subject::literal(text, "", Some(&file.path), Change::Value)));
+            replaced_strings(old.tokens(), new.tokens()).into_iter().filter(|text| !known.contains(text)).collect();
+        edit.subjects.extend(
+            replaced.into_iter().map(|text| Subject::literal(text, "", Some(&file.path), CodeChangeKind::Value)),
+        );
     }
-    Some(edit)
+    edit
 }
 
-fn is_migration(file: &str) -> bool {
-    path::extension(file) == "sql" || file.contains("migrat") || file.contains("alembic")
-}
-
-struct Side<'a> {
-    outline: &'a Outline<'a>,
-    tokens: &'a [Token<'a>],
+/// One side of a file, with the symbols that others can name.
+struct NamedSymbols<'a> {
+    file: &'a DiffSide,
     symbols: BTreeMap<&'a str, Vec<&'a Symbol>>,
 }
 
-impl<'a> Side<'a> {
-    fn new(outline: &'a Outline<'a>, tokens: &'a [Token<'a>]) -> Self {
+impl<'a> NamedSymbols<'a> {
+    fn new(file: &'a DiffSide) -> Self {
         let mut symbols: BTreeMap<&str, Vec<&Symbol>> = BTreeMap::new();
         let is_traced = |symbol: &&Symbol| is_named(symbol) && !symbol.name.starts_with("__");
-        for symbol in outline.symbols.iter().filter(is_traced) {
+        for symbol in file.symbols().iter().filter(is_traced) {
             symbols.entry(&symbol.qualified_name).or_default().push(symbol);
         }
-        Self { outline, tokens, symbols }
-    }
-
-    fn tokens_of(&self, symbols: &[&Symbol]) -> Vec<&'a [Token<'a>]> {
-        let from = |offset: usize| self.tokens.partition_point(|token| token.start < offset);
-        symbols.iter().map(|symbol| &self.tokens[from(symbol.bytes.start)..from(symbol.bytes.end)]).collect()
+        Self { file, symbols }
     }
 }
 
-fn changed_symbols(file: &FileChange, [old, new]: &[Side; 2]) -> Vec<Subject> {
-    let no_graph = ImportGraph::default();
-    let imports = statements::read(&file.path, new.outline.text, &no_graph);
-    let strings: BTreeSet<&str> = new.tokens.iter().filter_map(string_content).collect();
+fn changed_symbols(file: &FileChange, [old, new]: &[NamedSymbols; 2]) -> Vec<Subject> {
+    let strings: BTreeSet<&str> = new.file.tokens().iter().filter_map(string_content).collect();
     let passes_on = |name: &str| {
-        let is_open = |import: &Statement| {
-            import.is_wildcard && !import.text.contains('#') && !old.outline.text.contains(&import.text)
+        let is_open = |import: &Import| {
+            import.is_wildcard
+                && !new.file.statement(import).starts_with('#')
+                && !old.file.text().contains(new.file.statement(import))
         };
-        file.path == file.old_path && imports.iter().any(|import| import.binds(name) || is_open(import))
+        file.path == file.old_path && new.file.imports().iter().any(|import| import.binds(name) || is_open(import))
     };
     let subject = |(name, before): (&&str, &Vec<&Symbol>)| {
         let after = new.symbols.get(name).filter(|_| file.path == file.old_path);
-        let parent = before[0].parent.map(|parent| &old.outline.symbols[parent]).filter(|parent| parent.kind.is_type());
+        let parent = before[0].parent.map(|parent| &old.file.symbols()[parent]).filter(|parent| parent.kind.is_type());
         let is_parent_gone = parent
             .is_some_and(|parent| file.path != file.old_path || !new.symbols.contains_key(&parent.qualified_name[..]));
         let kept: Vec<String> = after.into_iter().flatten().flat_map(|symbol| values_of(symbol)).collect();
         // A test's values are its own, and a field of a type that is gone only held a copy of its value.
-        let is_copy = paths::is_test(&file.path) || is_parent_gone && before[0].kind == SymbolKind::Field;
+        let is_copy = FileRole::of(&file.path).is_test() || is_parent_gone && before[0].kind == SymbolKind::Field;
         let mut lost = if is_copy { Vec::new() } else { values_of(before[0]) };
         lost.retain(|value| !kept.contains(value) && !strings.contains(value.as_str()));
         let change = match after {
@@ -206,17 +164,22 @@ fn changed_symbols(file: &FileChange, [old, new]: &[Side; 2]) -> Vec<Subject> {
             None if passes_on(parent.map_or(name, |parent| &parent.name)) && (parent.is_none() || is_parent_gone) => {
                 return None;
             }
-            None => Change::Removal,
-            Some(_) if paths::is_test(&file.path) => return None,
-            Some(_) if !lost.is_empty() => Change::Value,
-            Some(after) if before[0].kind.is_type() || old.tokens_of(before) == new.tokens_of(after) => return None,
-            Some(after) if before[0].signature != after[0].signature => Change::Signature,
-            Some(_) => Change::Behaviour,
+            None => CodeChangeKind::Removal,
+            Some(_) if FileRole::of(&file.path).is_test() => return None,
+            Some(_) if !lost.is_empty() => CodeChangeKind::Value,
+            Some(after)
+                if before[0].kind.is_type()
+                    || before.len() == after.len() && before.iter().all(|symbol| new.file.keeps(old.file, symbol)) =>
+            {
+                return None;
+            }
+            Some(after) if before[0].signature != after[0].signature => CodeChangeKind::Signature,
+            Some(_) => CodeChangeKind::Behaviour,
         };
-        let (side, path, symbols) = after.map_or((old, &file.old_path, before), |after| (new, &file.path, after));
-        let definition = |symbol: &&Symbol| Definition::new(path, side.outline.text, &side.outline.symbols, symbol);
+        let (side, symbols) = after.map_or((old, before), |after| (new, after));
+        let definition = |symbol: &&Symbol| Definition::new(side.file, symbol);
         let subject = Subject::symbol(symbols.iter().map(definition).collect(), change).with_values(lost);
-        let is_stored_by_name = change == Change::Removal
+        let is_stored_by_name = change == CodeChangeKind::Removal
             && subject.is_data()
             && values_of(before[0]).is_empty()
             && subject.owner().is_some();
@@ -225,7 +188,7 @@ fn changed_symbols(file: &FileChange, [old, new]: &[Side; 2]) -> Vec<Subject> {
     old.symbols.iter().filter_map(subject).collect()
 }
 
-fn string_content<'t>(token: &'t Token) -> Option<&'t str> {
+fn string_content(token: &Token) -> Option<&str> {
     token.text.strip_prefix(['"', '`'])?.strip_suffix(['"', '`'])
 }
 
@@ -248,11 +211,7 @@ fn replaced_strings<'t>(old: &'t [Token], new: &'t [Token]) -> Vec<&'t str> {
 
 /// The distinctive keys and values that a configuration or schema no longer has.
 fn lost_names<'t>(old: &'t str, new: &'t str) -> impl Iterator<Item = &'t str> {
-    let names = |text: &'t str| -> BTreeSet<&'t str> {
-        let lines =
-            text.lines().filter(|line| !["#", "--", "//", ";"].iter().any(|sign| line.trim_start().starts_with(sign)));
-        lines.flat_map(|line| line.split(|c| !is_word(c) && !"-./".contains(c))).collect()
-    };
+    let names = |code: &'t str| -> BTreeSet<&'t str> { code.split(|c| !is_word(c) && !"-./".contains(c)).collect() };
     let kept = names(new);
     names(old).into_iter().filter(move |name| is_key(name) && is_distinctive(name) && !kept.contains(name))
 }

@@ -5,29 +5,29 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use super::binding::{Binding, Relation};
-use super::corpus::{Corpus, File, Hit};
-use super::mention::Mention;
-use super::place::{Medium, Place};
+use super::corpus::{ReferenceSearch, SearchedFile};
+use super::mention::TextMention;
+use super::place::{MatchContext, Medium};
 use super::request::looks_declared;
-use super::scope::Scope;
-use super::subject::{Change, Definition, Form, Subject, Term, holder, is_named, is_same_thing};
-use super::{Link, Reach, Reference, Trace};
-use crate::code::paths;
-use crate::source::search::{find_word, has_word, is_word};
-use crate::source::{Evidence, Gap};
+use super::scope::FileView;
+use super::subject::{CodeChangeKind, Definition, SearchTerm, Subject, SubjectForm, holder, is_named, is_same_thing};
+use super::{Reference, ReferenceLink, Trace, TraceDepth};
+use crate::source::search::{find_word, has_word};
+use crate::source::{Gap, TraceLimit};
 use crate::syntax::language::Language;
-use crate::syntax::lexer;
-use crate::syntax::lexer::LineCounter;
+use crate::syntax::language::conventions::module_name;
 use crate::syntax::outline::{Symbol, SymbolKind};
 use crate::syntax::spelling::is_distinctive;
+use crate::syntax::{FileRole, Span};
 
 /// The bytes that are parsed in one step. A reference in a file beyond them lacks only its enclosing symbol.
 const PARSE_BUDGET: usize = 1 << 20;
 /// In one file; only data has more.
 const MOST_HITS: usize = 5000;
 
-impl<'a> Corpus<'a> {
-    pub fn trace(&self, subjects: Vec<Subject>, reach: &Reach) -> Trace {
+impl ReferenceSearch<'_> {
+    /// The references to `subjects`, and to their users as far as `reach` goes.
+    pub fn trace(&self, subjects: Vec<Subject>, reach: &TraceDepth) -> Trace {
         let mut trace = Trace { requested: subjects.len(), subjects, survey: self.survey, ..Trace::default() };
         trace.gaps.clone_from(&self.gaps);
         let mut first = 0;
@@ -56,20 +56,18 @@ impl<'a> Corpus<'a> {
                 users.entry(term.text.clone()).or_default().push((index, position));
             }
         }
-        let (needles, users): (Vec<&str>, Vec<_>) = users.iter().map(|(needle, users)| (&needle[..], users)).unzip();
-        let found = self.search(&needles, first > 0);
+        let found = self.search(users.keys().map(String::as_str), first > 0);
         self.parse_most_telling(&found, if first == 0 { PARSE_BUDGET } else { PARSE_BUDGET / 4 });
         subjects[first..].par_iter_mut().for_each(|subject| self.find_namesakes(subject, &found));
         for (file, _) in found.iter().filter(|(_, hits)| hits.len() > MOST_HITS && first == 0) {
-            let message = format!("{}: only its first {MOST_HITS} matches were read; check it by hand", file.path);
-            gaps.push(Gap::new("trace_limit", message));
+            gaps.push(Gap::TraceLimit(TraceLimit::Matches { file: file.path().to_owned(), most: MOST_HITS }));
         }
         let subjects = &*subjects;
         let mut references: Vec<Reference> = (found.par_iter())
             .flat_map_iter(|(file, hits)| {
-                let mut by_subject: BTreeMap<usize, Vec<(&Term, &Hit)>> = BTreeMap::new();
+                let mut by_subject: BTreeMap<usize, Vec<(&SearchTerm, &Span)>> = BTreeMap::new();
                 for hit in hits.iter().take(MOST_HITS) {
-                    for (index, term) in users[hit.needle] {
+                    for (index, term) in users.get(hit.text()).into_iter().flatten() {
                         by_subject.entry(*index).or_default().push((&subjects[*index].terms[*term], hit));
                     }
                 }
@@ -81,16 +79,15 @@ impl<'a> Corpus<'a> {
     }
 
     /// Files that declare a name come first, since a namesake changes what every other match means.
-    fn parse_most_telling(&self, found: &[(&File<'a>, Vec<Hit>)], budget: usize) {
-        let rank = |(file, hits): &(&File, Vec<Hit>)| {
-            let text = self.text(file);
-            let is_whole =
-                |hit: &&Hit| !text[..hit.bytes.start].ends_with(is_word) && !text[hit.bytes.end..].starts_with(is_word);
+    fn parse_most_telling(&self, found: &[(&SearchedFile, Vec<Span>)], budget: usize) {
+        let rank = |(file, hits): &(&SearchedFile, Vec<Span>)| {
+            let text = file.text();
+            let is_whole = |hit: &&Span| hit.is_whole_word();
             let declares =
-                hits.iter().filter(is_whole).any(|hit| looks_declared(&text, hit.bytes.start, hit.bytes.len()));
-            (!hits.iter().any(|hit| is_whole(&hit)), paths::is_test(file.path), !declares)
+                hits.iter().filter(is_whole).any(|hit| looks_declared(text, hit.bytes.start, hit.bytes.len()));
+            (!hits.iter().any(|hit| is_whole(&hit)), FileRole::of(file.path()).is_test(), !declares)
         };
-        let sources = found.iter().filter(|(file, _)| Language::of(file.path).is_some());
+        let sources = found.iter().filter(|(file, _)| Language::of(file.path()).is_some());
         let mut ranked: Vec<_> = sources.map(|found| (rank(found), found.0)).collect();
         ranked.sort_by_key(|(rank, _)| *rank);
         let (whole, partial) = ranked.split_at(ranked.partition_point(|((is_partial, ..), _)| !is_partial));
@@ -98,10 +95,10 @@ impl<'a> Corpus<'a> {
         self.parse(partial.iter().map(|(_, file)| *file), budget / 16);
     }
 
-    fn find_namesakes(&self, subject: &mut Subject, found: &[(&File, Vec<Hit>)]) {
+    fn find_namesakes(&self, subject: &mut Subject, found: &[(&SearchedFile, Vec<Span>)]) {
         let Some(main) = subject.definitions.first().cloned() else { return };
-        let language = |file| Language::of(file).map(|language| language.name);
-        let files = found.iter().filter(|(file, _)| language(file.path) == language(main.file()));
+
+        let files = found.iter().filter(|(file, _)| file.language() == Language::of(main.file()));
         let named =
             files.flat_map(|(file, _)| self.defined(file, |symbol| symbol.name == subject.name && is_named(symbol)));
         let (mut same, mut others): (Vec<_>, Vec<_>) = named.partition(|other| is_same_thing(&main, other));
@@ -121,55 +118,53 @@ impl<'a> Corpus<'a> {
 
     fn read_hits(
         &self,
-        file: &File<'a>,
+        file: &SearchedFile,
         subjects: &[Subject],
-        hits: BTreeMap<usize, Vec<(&Term, &Hit)>>,
+        hits: BTreeMap<usize, Vec<(&SearchTerm, &Span)>>,
     ) -> Vec<Reference> {
-        let (text, language) = (self.text(file), Language::of(file.path));
-        let regions: Vec<_> = language.iter().flat_map(|language| lexer::regions(&text, &language.lexicon)).collect();
-        let is_generated = paths::is_generated(file.path) || paths::says_generated(&text);
-        let lower = std::cell::LazyCell::new(|| format!("{}\n{text}", file.path).to_lowercase());
-        let mut lines = LineCounter::new(&text);
-        let mut place = |bytes: std::ops::Range<usize>| {
-            Place::new(&text, language, &regions, bytes.clone(), lines.line_at(bytes.start))
-        };
+        let (text, is_generated) = (file.text(), file.is_generated());
+        let lower = std::cell::LazyCell::new(|| format!("{}\n{text}", file.path()).to_lowercase());
         let mut references = Vec::new();
         for (index, hits) in hits {
             let subject = &subjects[index];
-            let scope = std::cell::LazyCell::new(|| Scope::new(self, subject, file));
+            let scope = std::cell::LazyCell::new(|| FileView::new(self, subject, file));
             let in_file = std::cell::LazyCell::new(|| subject.context.iter().all(|word| lower.contains(word)));
-            let mut add = |place: &Place, link| {
+            let mut add = |place: &MatchContext, link| {
                 let holder = holder(file.symbols(), place.line);
                 references.push(Reference {
                     subject: index,
-                    quote: Evidence::new(file.path, place.line, place.whole_line()),
-                    matched: place.matched().to_owned(),
+                    span: place.span.clone(),
+                    quote: place.span.quote(),
                     holder: holder.map(|holder| holder.qualified_name.clone()),
-                    is_test: paths::is_test(file.path) || holder.is_some_and(|holder| holder.is_test),
+                    is_test: FileRole::of(file.path()).is_test() || holder.is_some_and(|holder| holder.is_test),
                     is_generated,
                     link,
                 });
             };
             for (term, hit) in hits {
-                let place = place(hit.bytes.clone());
-                let is_name = place.medium == Medium::Code && term.text == subject.name && place.is_whole_word();
+                let place = MatchContext::new(hit);
+                let is_name = place.medium == Medium::Code && term.text == subject.name && place.span.is_whole_word();
                 if let Some(scope) = is_name.then(|| scope.as_ref()).flatten() {
                     let (relation, binding) = scope.bind(&place);
-                    add(&place, Link::Code { relation, binding });
-                } else if subject.via.is_none() && !(term.is_value && subject.spells_value_at(file.path, place.line)) {
-                    let mention = Mention::at(&place, file.path, subject, term, *in_file);
-                    mention.into_iter().for_each(|mention| add(&place, Link::Text(Box::new(mention))));
+                    add(&place, ReferenceLink::Code { relation, binding });
+                } else if subject.via.is_none() && !(term.is_value && subject.spells_value_at(file.path(), place.line))
+                {
+                    let mention = TextMention::at(&place, file.path(), subject, term, *in_file);
+                    mention.into_iter().for_each(|mention| add(&place, ReferenceLink::Text(Box::new(mention))));
                 }
             }
             for alias in std::cell::LazyCell::get(&scope)
                 .into_iter()
                 .flatten()
                 .filter(|_| subject.owner().is_none())
-                .flat_map(Scope::aliases)
+                .flat_map(FileView::aliases)
             {
-                let uses = find_word(&text, alias).take(MOST_HITS).map(|at| place(at..at + alias.len()));
-                for place in uses.filter(|place| place.medium == Medium::Code && place.receivers().is_empty()) {
-                    add(&place, Link::Alias);
+                for at in find_word(text, alias).take(MOST_HITS) {
+                    let span = Span { file: file.source.clone(), bytes: at..at + alias.len() };
+                    let place = MatchContext::new(&span);
+                    if place.medium == Medium::Code && place.receivers().is_empty() {
+                        add(&place, ReferenceLink::Alias);
+                    }
                 }
             }
         }
@@ -178,33 +173,36 @@ impl<'a> Corpus<'a> {
 
     /// For a whole file, the lines that import it.
     fn importers(&self, index: usize, subject: &Subject) -> Vec<Reference> {
-        let importers = (subject.form == Form::File).then(|| self.imports.importers_of(&subject.label));
-        let reference = |edge: &crate::code::imports::Edge| {
+        let importers = (subject.form == SubjectForm::File).then(|| self.imports.importers_of(&subject.label));
+        let reference = |edge: &crate::code::imports::ImportEdge| {
             let (importer, line) = (&*edge.from, edge.line?);
-            let text = self.text(self.file(importer)?);
+            let file = &self.file(importer)?.source;
+            let (bytes, name) = (file.line_bytes(line), module_name(&subject.label));
+            let named =
+                find_word(file.line(line), name).next().map(|at| bytes.start + at..bytes.start + at + name.len());
             Some(Reference {
                 subject: index,
-                quote: Evidence::new(importer, line, text.lines().nth((line as usize).checked_sub(1)?)?),
-                matched: super::corpus::module_name(&subject.label).to_owned(),
+                span: Span { file: file.clone(), bytes: named.unwrap_or(bytes.start..bytes.start) },
+                quote: file.quote(line),
                 holder: None,
-                is_test: paths::is_test(importer),
-                is_generated: paths::is_generated(importer) || paths::says_generated(&text),
-                link: Link::Code { relation: Relation::Imports, binding: Binding::Certain },
+                is_test: FileRole::of(importer).is_test(),
+                is_generated: file.is_generated(),
+                link: ReferenceLink::Code { relation: Relation::Imports, binding: Binding::Certain },
             })
         };
         importers.into_iter().flatten().filter_map(reference).collect()
     }
 
     /// Makes subjects of the functions and constants that hold the references from `start` on.
-    fn add_users(&self, trace: &mut Trace, start: usize, reach: &Reach) {
+    fn add_users(&self, trace: &mut Trace, start: usize, reach: &TraceDepth) {
         let key = |subject: &Subject| (subject.file.clone().unwrap_or_default(), subject.label.clone());
         let mut known: BTreeSet<(String, String)> = trace.subjects.iter().map(key).collect();
         let mut added = 0;
         for (index, reference) in trace.references.iter().enumerate().skip(start) {
             let is_use = matches!(
                 reference.link,
-                Link::Alias
-                    | Link::Code {
+                ReferenceLink::Alias
+                    | ReferenceLink::Code {
                         relation: Relation::Calls | Relation::Compares | Relation::Uses,
                         binding: Binding::Certain | Binding::Inferred | Binding::Likely
                     }
@@ -215,15 +213,17 @@ impl<'a> Corpus<'a> {
             let Some(user) = holder(file.symbols(), reference.quote.line).filter(|user| is_traceable(user)) else {
                 continue;
             };
-            if !known.insert((file.path.to_owned(), user.qualified_name.clone())) {
+            if !known.insert((file.path().to_owned(), user.qualified_name.clone())) {
                 continue;
-            } else if added == reach.width || !(reach.follows)(file.path) {
+            } else if added == reach.width || !(reach.follows)(file.path()) {
                 trace.unfollowed += 1;
                 continue;
             }
             added += 1;
             let definitions = self.defined(file, |symbol| symbol.qualified_name == user.qualified_name);
-            trace.subjects.push(Subject { via: Some(index), ..Subject::symbol(definitions, Change::Behaviour) });
+            trace
+                .subjects
+                .push(Subject { via: Some(index), ..Subject::symbol(definitions, CodeChangeKind::Behaviour) });
         }
     }
 }

@@ -120,7 +120,8 @@ fn risk() {
 
 #[test]
 fn the_manual_explains_exactly_the_rules_that_have_cases() {
-    let manual = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/review-brief.md")).unwrap();
+    let manual =
+        fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/reference/review-rules.md")).unwrap();
     let tables =
         manual.split("| Rule |").skip(1).flat_map(|table| table.lines().skip(2).take_while(|row| row.starts_with('|')));
     let explained: BTreeSet<&str> = tables.filter_map(|row| row.split('`').nth(1)).collect();

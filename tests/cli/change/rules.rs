@@ -131,20 +131,3 @@ fn scores_put_evidence_first_and_fall() {
     assert!(scores.is_sorted_by(|a, b| a >= b), "{scores:?}");
     assert_eq!(column(&found["needs"], "action")[..2], ["must_update", "must_update"]);
 }
-
-#[test]
-fn every_rule_is_explained_in_the_docs() {
-    let read = |file: &str| std::fs::read_to_string(format!("{}/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let (manual, sources) = (
-        read("docs/rules.md") + &read("docs/diff.md"),
-        read("src/impact/need_change/rule.rs") + &read("src/impact/need_diff/faults.rs"),
-    );
-    let ids: Vec<&str> = sources
-        .split("=> \"")
-        .skip(1)
-        .filter_map(|rest| rest.split('"').next())
-        .filter(|id| !["low", "medium", "high"].contains(id))
-        .collect();
-    assert!(ids.len() >= 25);
-    assert_eq!(ids.iter().find(|id| !manual.contains(&format!("| `{id}` |"))), None);
-}

@@ -100,3 +100,25 @@ fn a_value_that_was_only_borrowed_is_not_followed() {
     workspace.edit("login.py", "HTTP_AUTHORIZATION", "authorization");
     assert_eq!(workspace.json("diff")["findings"], json!([]));
 }
+
+#[test]
+fn code_that_is_added_after_a_function_does_not_change_it() {
+    let workspace = Workspace::new(&[
+        ("paths.py", "def split(name):\n    return name.split('.')\n"),
+        ("app.py", "from paths import split\nsplit('a.b')\n"),
+    ]);
+    workspace.commit("Start");
+    workspace.write("paths.py", workspace.read("paths.py") + "\n\nclass Errors:\n    pass\n");
+    assert_eq!(workspace.json("diff")["findings"], json!([]));
+}
+
+#[test]
+fn tools_add_nothing_to_the_breadth_of_a_change() {
+    let workspace = Workspace::new(&[
+        ("tools/review/helpers.py", "def post(text): pass\n"),
+        ("tools/review/check.py", "from helpers import post\npost('a')\n"),
+    ]);
+    workspace.commit("Start");
+    workspace.edit("tools/review/helpers.py", "pass", "print(text)");
+    assert_eq!(factor(&workspace.json("diff"), "breadth").0, Some(0));
+}

@@ -1,11 +1,11 @@
 //! Turns the verdicts into scored items, each with its path.
 
-use super::Classifier;
-use crate::impact::need_change::context::Relation;
+use super::NeedClassifier;
+use crate::impact::need_change::context::Closeness;
 use crate::impact::need_change::rank::Ranker;
 use crate::impact::need_change::walk::Grade;
-use crate::impact::need_change::{Item, Rule, Step, Verdict};
-use crate::needs::{Edge, NeedIndex};
+use crate::impact::need_change::{NeedItem, PathStep, Reason, Rule, Verdict};
+use crate::needs::{LinkEdge, NeedIndex};
 
 /// Which of the needs beyond one link that need no change are listed. The others are only counted.
 #[derive(Clone, Copy)]
@@ -22,13 +22,13 @@ fn by_score(a: &Scored, b: &Scored) -> std::cmp::Ordering {
     b.0.total_cmp(&a.0).then(a.1.cmp(&b.1))
 }
 
-impl<'a> Classifier<'_, 'a> {
+impl<'a> NeedClassifier<'_, 'a> {
     /// The needs that links reach, and the flagged ones that none does; each by score.
-    pub(super) fn items(&mut self, listing: Listing) -> (Vec<Item<'a>>, Vec<Item<'a>>) {
+    pub(super) fn items(&mut self, listing: Listing) -> (Vec<NeedItem<'a>>, Vec<NeedItem<'a>>) {
         let listed = self.listed(listing);
         let mut verdicts = std::mem::take(&mut self.verdicts);
         let edges = self.target_edges(Grade::Followed);
-        let step = |edge: &Edge| Step {
+        let step = |edge: &LinkEdge| PathStep {
             id: &self.index.needs[edge.other].id,
             link: &self.index.graph.link_types[edge.link_type],
             direction: edge.direction,
@@ -37,12 +37,12 @@ impl<'a> Classifier<'_, 'a> {
             let distance = self.reach.all.distance(need).unwrap_or(0);
             let direct =
                 edges[edges.partition_point(|edge| edge.other < need)..].iter().take_while(|edge| edge.other == need);
-            Item {
+            NeedItem {
                 need: self.index.needs[need],
                 distance,
                 path: if distance == 0 { Vec::new() } else { self.reach.path(need).iter().map(step).collect() },
                 direct_links: direct.map(step).collect(),
-                depends_on_target: self.reach.relation(need).is_some_and(|relation| relation <= Relation::Depends),
+                depends_on_target: self.reach.relation(need).is_some_and(|relation| relation <= Closeness::Depends),
                 score,
                 verdict: verdicts.remove(&need).unwrap_or_else(|| self.unaffected(need)),
             }
@@ -82,14 +82,13 @@ impl<'a> Classifier<'_, 'a> {
 
     fn unaffected(&self, need: NeedIndex) -> Verdict {
         let (rule, reason) = match self.reach.relation(need) {
-            Some(Relation::Organisational) => {
-                (Rule::Organisational, "Only an organisational link, such as a person, team or release, connects it.")
-            }
-            Some(Relation::Refines | Relation::Depends) => (
+            Some(Closeness::Organisational) => (Rule::Organisational, Reason::Organisational),
+            relation => (
                 Rule::Unaffected,
-                "It depends on the target, but neither it nor a need that it links to states what changes.",
+                Reason::Unaffected {
+                    depends_on_target: relation.is_some_and(|relation| relation <= Closeness::Depends),
+                },
             ),
-            _ => (Rule::Unaffected, "It does not depend on the target, and does not speak of what changes."),
         };
         Verdict::new(rule, reason, Vec::new())
     }

@@ -1,11 +1,11 @@
 //! The rules for the needs that break down a limit, or probe it, with other values than its own.
 
-use super::Classifier;
-use crate::impact::need_change::context::{Context, Relation};
+use super::NeedClassifier;
+use crate::impact::need_change::context::{Closeness, Context};
 use crate::impact::need_change::passage::passages;
 use crate::impact::need_change::property::Property;
 use crate::impact::need_change::walk::Grade;
-use crate::impact::need_change::{Quote, Rule, ValueChange, Verdict};
+use crate::impact::need_change::{Quote, Reason, Rule, ValueChange, Verdict};
 use crate::needs::{Need, NeedIndex};
 use crate::syntax::value::{Quantity, Value};
 
@@ -18,7 +18,7 @@ const CLOSE: f64 = 0.1;
 /// Beyond the nearest dependents, a value close to the limit is chance.
 const MOST_DEPENDENTS: usize = 50;
 
-impl Classifier<'_, '_> {
+impl NeedClassifier<'_, '_> {
     pub(super) fn shares_of_limit(&mut self, change: &ValueChange, property: &Property) {
         let (Some(old), Some(new)) = (change.old.as_quantity(), &change.new) else { return };
         let Some(limit) = new.as_quantity() else { return };
@@ -38,16 +38,10 @@ impl Classifier<'_, '_> {
             let Some(share) = shares.into_iter().min_by_key(|share| !share.is_above) else {
                 continue;
             };
-            let found = format!("Its {} is probably a share of the {} limit", share.text, change.old.text);
-            let (rule, outcome) = if share.is_above {
-                (Rule::AboveLimit, format!("and is more than the new {}", new.text))
-            } else {
-                (Rule::ShareOfLimit, "which is being tightened".to_owned())
-            };
-            self.decide(
-                need,
-                Verdict::new(rule, format!("{found}, {outcome} (medium confidence)."), vec![share.quote]),
-            );
+            let rule = if share.is_above { Rule::AboveLimit } else { Rule::ShareOfLimit };
+            let exceeded = share.is_above.then(|| new.text.clone());
+            let reason = Reason::ShareOfLimit { share: share.text, old: change.old.text.clone(), exceeded };
+            self.decide(need, Verdict::new(rule, reason, vec![share.quote]));
         }
     }
 
@@ -71,8 +65,7 @@ impl Classifier<'_, '_> {
                 && let Some(quote) = passages(self.index.needs[need])
                     .find_map(|passage| Some(passage.quote(passage.quantities().into_iter().find(is_near)?.span)))
             {
-                let reason =
-                    format!("Its {} may have been chosen to fit the old value {}.", quote.highlight, change.old.text);
+                let reason = Reason::NearLimit { found: quote.highlight.clone(), old: change.old.text.clone() };
                 self.decide(need, Verdict::new(Rule::SameProperty, reason, vec![quote]));
             }
         }
@@ -115,7 +108,7 @@ fn shares_in(need: &Need, old: &Quantity, limit: &Quantity, property: &Property)
             // A sensor's resolution is no part of the limit that it measures.
             let adds_up = property.is_precision() || !context.is_precision;
             // It may also set the whole property a stricter limit of its own.
-            let fit = property.fit(&context, Relation::Far);
+            let fit = property.fit(&context, Closeness::Far);
             if adds_up && (is_above || !(fit.is_familiar && fit.clash.is_none() && fit.shared >= RESTATES)) {
                 shares.push(Share {
                     text: found.display(&passage.text),

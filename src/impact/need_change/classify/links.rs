@@ -1,21 +1,20 @@
 //! The rules that follow from links alone.
 
-use super::Classifier;
-use crate::impact::need_change::context::Relation;
+use super::NeedClassifier;
+use crate::impact::need_change::context::Closeness;
 use crate::impact::need_change::passage::opening;
 use crate::impact::need_change::walk::Grade;
-use crate::impact::need_change::{Action, Kind, Quote, Rule, Verdict};
+use crate::impact::need_change::{Action, NeedChangeKind, Quote, Reason, Rule, Verdict};
 use crate::needs::{Direction, NeedIndex};
 use crate::source::Evidence;
 
-impl Classifier<'_, '_> {
+impl NeedClassifier<'_, '_> {
     pub(super) fn links_to_removed(&mut self) {
-        if self.subject.change.kind != Some(Kind::Removal) {
+        if self.subject.change.kind != Some(NeedChangeKind::Removal) {
             return;
         }
         let id = &self.subject.before.id;
-        let fate =
-            self.subject.change.renamed_to.as_ref().map_or("removed".to_owned(), |new| format!("renamed to {new}"));
+
         for edge in self
             .target_edges(Grade::Followed)
             .into_iter()
@@ -27,20 +26,23 @@ impl Classifier<'_, '_> {
                 |address: &str| address == id || address.split_once('.').is_some_and(|(whole, _)| whole == id);
             if let Some(link) = need.links.iter().find(|link| names_target(link.address())) {
                 let evidence = Evidence::new(&need.place.file, need.place.line, &need.title);
-                let reason = format!("It links to {id} ({}), which is {fate}.", link.kind);
+                let reason = Reason::LinksToRemoved {
+                    id: id.clone(),
+                    link: link.kind.clone(),
+                    renamed_to: self.subject.change.renamed_to.clone(),
+                };
                 self.decide(edge.other, Verdict::new(Rule::LinksToRemoved, reason, vec![Quote::line(evidence, id)]));
             }
         }
     }
 
     pub(super) fn direct_links(&mut self) {
-        let is_removed = self.subject.change.kind == Some(Kind::Removal);
+        let is_removed = self.subject.change.kind == Some(NeedChangeKind::Removal);
         for edge in self.target_edges(Grade::Technical) {
-            let (id, link) = (&self.subject.need.id, &self.index.graph.link_types[edge.link_type]);
+            let (id, link) = (self.subject.need.id.clone(), self.index.graph.link_types[edge.link_type].clone());
             let reason = match edge.direction {
-                Direction::In => format!("It links to {id} ({link})."),
-                Direction::Out if is_removed => format!("{id} links to it ({link}), and is removed."),
-                Direction::Out => format!("{id} links to it ({link})."),
+                Direction::In => Reason::LinksToTarget { id, link },
+                Direction::Out => Reason::LinkedFromTarget { id, link, is_removed },
             };
             self.flag(edge.other, Rule::DirectLink, reason);
         }
@@ -58,12 +60,8 @@ impl Classifier<'_, '_> {
         for source in sources {
             for edge in index.graph.edges(source).filter(|edge| index.grading.of(*edge) == Grade::CarriesImpact) {
                 if self.reach.all.distance(edge.other).is_some_and(|distance| distance > 0) {
-                    let (id, link) = (&index.needs[source].id, &index.graph.link_types[edge.link_type]);
-                    self.flag(
-                        edge.other,
-                        Rule::DependsOnMustUpdate,
-                        format!("It depends on {id} ({link}), which must be updated."),
-                    );
+                    let (id, link) = (index.needs[source].id.clone(), index.graph.link_types[edge.link_type].clone());
+                    self.flag(edge.other, Rule::DependsOnMustUpdate, Reason::DependsOnMustUpdate { id, link });
                 }
             }
         }
@@ -73,15 +71,15 @@ impl Classifier<'_, '_> {
         if self.subject.change.is_specific() {
             return;
         }
-        let reason = format!("It depends on {}, and no old value narrows the change down.", self.subject.need.id);
+        let reason = Reason::DependsOnTarget { id: self.subject.need.id.clone() };
         for need in self.reach.all.reached().collect::<Vec<_>>() {
-            if self.reach.relation(need) == Some(Relation::Depends) {
+            if self.reach.relation(need) == Some(Closeness::Depends) {
                 self.flag(need, Rule::DependsOnTarget, reason.clone());
             }
         }
     }
 
-    fn flag(&mut self, need: NeedIndex, rule: Rule, reason: String) {
+    fn flag(&mut self, need: NeedIndex, rule: Rule, reason: Reason) {
         if self.is_undecided(need, rule) {
             self.decide(need, Verdict::new(rule, reason, opening(self.index.needs[need])));
         }

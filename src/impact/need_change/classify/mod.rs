@@ -11,27 +11,27 @@ use rustc_hash::FxHashMap;
 
 use super::index::{Index, wording_of};
 use super::property::Property;
-use super::reach::Reach;
-use super::request::Change;
+use super::reach::NeedReach;
+use super::request::NeedChange;
 use super::walk::Grade;
 use super::{Assessment, Rule, Verdict, cycles};
-use crate::needs::{Edge, Need, NeedIndex};
+use crate::needs::{LinkEdge, Need, NeedIndex};
 use crate::syntax::wording::{Query, TermCache};
 
 /// A target and its change.
-pub struct Subject<'a> {
+pub struct Target<'a> {
     pub position: NeedIndex,
     pub need: &'a Need,
     /// The need as it was before the change: its words are what others have copied.
     pub before: &'a Need,
-    pub change: Change,
+    pub change: NeedChange,
 }
 
 /// The verdicts so far; a need with none is unaffected.
-struct Classifier<'s, 'a> {
+struct NeedClassifier<'s, 'a> {
     index: &'a Index<'a>,
-    subject: &'s Subject<'a>,
-    reach: Reach<'a>,
+    subject: &'s Target<'a>,
+    reach: NeedReach<'a>,
     query: Query<'a>,
     verdicts: FxHashMap<NeedIndex, Verdict>,
     phrase_rarity: FxHashMap<NeedIndex, f32>,
@@ -39,8 +39,8 @@ struct Classifier<'s, 'a> {
 
 impl Index<'_> {
     // @implements REQ_IMPACT
-    pub fn assess<'a>(&'a self, subject: Subject<'a>, listing: Listing) -> Assessment<'a> {
-        let Change { values, property, edited_words, .. } = &subject.change;
+    pub fn assess<'a>(&'a self, subject: Target<'a>, listing: Listing) -> Assessment<'a> {
+        let NeedChange { values, property, edited_words, .. } = &subject.change;
         let property_of = |change| Property::of(subject.before, change, property, &self.corpus);
         let properties: Vec<Property> = if values.is_empty() {
             vec![property_of(None)]
@@ -50,10 +50,10 @@ impl Index<'_> {
         let (mut cache, mut query) = (TermCache::default(), Vec::new());
         wording_of(subject.before, |text| query.extend(cache.terms(text)));
         query.extend(cache.terms(edited_words));
-        let mut classifier = Classifier {
+        let mut classifier = NeedClassifier {
             index: self,
             subject: &subject,
-            reach: Reach::new(self, subject.position),
+            reach: NeedReach::new(self, subject.position),
             query: self.corpus.query(query),
             verdicts: FxHashMap::default(),
             phrase_rarity: FxHashMap::default(),
@@ -84,7 +84,7 @@ impl Index<'_> {
     }
 }
 
-impl Classifier<'_, '_> {
+impl NeedClassifier<'_, '_> {
     fn apply_rules(&mut self, properties: &[Property]) {
         self.links_to_removed();
         self.cites_target();
@@ -117,10 +117,10 @@ impl Classifier<'_, '_> {
     }
 
     /// The links between the target and the needs in the walk, of at least this `grade`.
-    fn target_edges(&self, grade: Grade) -> Vec<Edge> {
+    fn target_edges(&self, grade: Grade) -> Vec<LinkEdge> {
         let is_walked =
-            |edge: &Edge| self.index.grading.of(*edge) >= grade && self.reach.all.distance(edge.other) == Some(1);
-        let mut edges: Vec<Edge> = self.index.graph.edges(self.subject.position).filter(is_walked).collect();
+            |edge: &LinkEdge| self.index.grading.of(*edge) >= grade && self.reach.all.distance(edge.other) == Some(1);
+        let mut edges: Vec<LinkEdge> = self.index.graph.edges(self.subject.position).filter(is_walked).collect();
         edges.sort_unstable();
         edges.dedup();
         edges

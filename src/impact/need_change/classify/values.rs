@@ -1,27 +1,27 @@
 //! The rules that follow from the values that a need states.
 
-use super::Classifier;
-use crate::impact::need_change::context::Relation;
-use crate::impact::need_change::property::{Fit, Mention, Property, mentions};
-use crate::impact::need_change::{Quote, Rule, ValueChange, Verdict};
+use super::NeedClassifier;
+use crate::impact::need_change::context::Closeness;
+use crate::impact::need_change::property::{Property, PropertyFit, ValueMention, mentions};
+use crate::impact::need_change::{Quote, Reason, Rule, ValueChange, Verdict};
 use crate::needs::{Need, NeedIndex};
 use crate::syntax::value::Value;
 
 /// Where more needs than this state a value, a distant one is read only if it has a word of the target.
 const COMMON_VALUE: usize = 200;
 
-impl Classifier<'_, '_> {
+impl NeedClassifier<'_, '_> {
     pub(super) fn stated_values(&mut self, change: &ValueChange, property: &Property) {
         let mut candidates = self.index.may_state(&change.old);
         candidates.extend(change.old.aliases().iter().flat_map(|alias| self.index.may_state(alias)));
         let states_new = change.new.iter().flat_map(|new| self.index.may_state(new));
         candidates.extend(
-            states_new.filter(|need| self.reach.relation(*need).is_some_and(|relation| relation <= Relation::Near)),
+            states_new.filter(|need| self.reach.relation(*need).is_some_and(|relation| relation <= Closeness::Near)),
         );
         candidates.sort_unstable();
         candidates.dedup();
         if candidates.len() > COMMON_VALUE {
-            let is_far = |need: NeedIndex| self.reach.relation(need) == Some(Relation::Far);
+            let is_far = |need: NeedIndex| self.reach.relation(need) == Some(Closeness::Far);
             candidates.retain(|need| !is_far(*need) || property.shares_a_word_with(*need, &self.index.corpus));
         }
         for need in candidates.into_iter().filter(|need| *need < self.index.set.needs.len()) {
@@ -39,14 +39,14 @@ impl Classifier<'_, '_> {
     fn stated_without_unit(&mut self, old: &Value) {
         for number in old.bare_numbers() {
             for need in self.index.may_state(&number).into_iter().filter(|need| *need < self.index.set.needs.len()) {
-                let depends = self.reach.relation(need).is_some_and(|relation| relation <= Relation::Depends);
+                let depends = self.reach.relation(need).is_some_and(|relation| relation <= Closeness::Depends);
                 if depends
                     && self.is_undecided(need, Rule::SameProperty)
                     && let Some(mention) = mentions(self.index.needs[need], &number, None)
                         .into_iter()
                         .find(|mention| !mention.context.counts_several)
                 {
-                    let reason = format!("Its {} may be the old value {}.", mention.quote.highlight, old.text);
+                    let reason = Reason::BareNumber { found: mention.quote.highlight.clone(), old: old.text.clone() };
                     self.decide(need, Verdict::new(Rule::SameProperty, reason, vec![mention.quote]));
                 }
             }
@@ -57,7 +57,7 @@ impl Classifier<'_, '_> {
     fn stated_reciprocals(&mut self, old: &Value, property: &Property) {
         let Some(reciprocal) = old.reciprocal() else { return };
         for need in self.index.may_state(&reciprocal).into_iter().filter(|need| *need < self.index.set.needs.len()) {
-            let Some(relation) = self.reach.relation(need).filter(|relation| *relation <= Relation::Near) else {
+            let Some(relation) = self.reach.relation(need).filter(|relation| *relation <= Closeness::Near) else {
                 continue;
             };
             let stated = mentions(self.index.needs[need], &reciprocal, None).into_iter().find(|mention| {
@@ -65,65 +65,55 @@ impl Classifier<'_, '_> {
                     && property.fit(&mention.context, relation).is_same
             });
             if let Some(mention) = stated {
-                let reason = format!("It states the same rate as {}.", old.text);
+                let reason = Reason::Reciprocal { old: old.text.clone() };
                 self.decide(need, Verdict::new(Rule::SameProperty, reason, vec![mention.quote]));
             }
         }
     }
 }
 
-fn judge(need: &Need, relation: Relation, change: &ValueChange, property: &Property) -> Option<Verdict> {
-    let fitted = |found: Vec<Mention>| {
+fn judge(need: &Need, relation: Closeness, change: &ValueChange, property: &Property) -> Option<Verdict> {
+    let fitted = |found: Vec<ValueMention>| {
         found.into_iter().map(|mention| (property.fit(&mention.context, relation), mention.quote)).collect::<Vec<_>>()
     };
     let olds = fitted(mentions(need, &change.old, change.new.as_ref()));
     let news = change.new.as_ref().map(|new| fitted(mentions(need, new, Some(&change.old)))).unwrap_or_default();
-    let same: Vec<&(Fit, Quote)> = olds.iter().filter(|(fit, _)| fit.is_same).collect();
+    let same: Vec<&(PropertyFit, Quote)> = olds.iter().filter(|(fit, _)| fit.is_same).collect();
     let best = same.iter().map(|(fit, _)| fit.shared).fold(0.0, f32::max);
-    let old = &change.old.text;
+    let old = change.old.text.clone();
     // Beside the old value, the new one counts only if it is as clearly about the property, or corrects that very line.
-    let corrects =
-        |fit: &Fit, quote: &Quote| fit.is_familiar && same.iter().all(|(_, old)| old.evidence == quote.evidence);
+    let corrects = |fit: &PropertyFit, quote: &Quote| {
+        fit.is_familiar && same.iter().all(|(_, old)| old.evidence == quote.evidence)
+    };
     let is_half_done = same.len() > news.iter().filter(|(fit, _)| fit.is_same).count();
     let stated_new = news.iter().find(|(fit, quote)| {
         fit.clash.is_none()
             && (fit.is_same && fit.shared >= best && !is_half_done || !same.is_empty() && corrects(fit, quote))
     });
     if let (Some((_, quote)), Some(new)) = (stated_new, &change.new) {
-        let also = if same.is_empty() { String::new() } else { format!(", and still mentions {old}") };
+        let reason = Reason::NewValue { new: new.text.clone(), old: same.first().map(|_| old) };
         let quotes = distinct([quote].into_iter().chain(same.iter().map(|(_, quote)| quote)));
-        return (relation <= Relation::Near || !same.is_empty()).then(|| {
-            Verdict::new(Rule::NewValue, format!("It already states the new value {}{also}.", new.text), quotes)
-        });
+        return (relation <= Closeness::Near || !same.is_empty()).then(|| Verdict::new(Rule::NewValue, reason, quotes));
     }
     if !same.is_empty() {
         let (rule, reason) = match relation {
-            Relation::Unlinked => (
-                Rule::OldValueNoPath,
-                format!("It states the old value {old} about the same property, but no link reaches it."),
-            ),
-            Relation::Organisational => (
-                Rule::OldValueNoPath,
-                format!(
-                    "It states the old value {old} about the same property, but only an organisational link reaches it."
-                ),
-            ),
-            _ if change.is_dropped => {
-                (Rule::DroppedValue, format!("It states {old}, which the target no longer does."))
+            Closeness::Unlinked | Closeness::Organisational => {
+                (Rule::OldValueNoPath, Reason::OldValueNoPath { old, is_linked: relation != Closeness::Unlinked })
             }
-            _ => (Rule::OldValue, format!("It states the old value {old}.")),
+            _ if change.is_dropped => (Rule::DroppedValue, Reason::DroppedValue { old }),
+            _ => (Rule::OldValue, Reason::OldValue { old }),
         };
         return Some(Verdict::new(rule, reason, distinct(same.iter().map(|(_, quote)| quote))));
     }
     let (fit, quote) = olds.into_iter().rev().max_by(|a, b| a.0.shared.total_cmp(&b.0.shared))?;
-    let is_telling = relation <= Relation::Depends && change.old.as_quantity().is_some_and(|old| old.number >= 100.0);
+    let is_telling = relation <= Closeness::Depends && change.old.as_quantity().is_some_and(|old| old.number >= 100.0);
     let rule = match relation {
-        Relation::Organisational | Relation::Unlinked => return None,
+        Closeness::Organisational | Closeness::Unlinked => return None,
         _ if change.old.is_bare_number() && !fit.is_doubtful() && !is_telling => return None,
-        Relation::Far if !fit.is_doubtful() => Rule::UnrelatedValue,
+        Closeness::Far if !fit.is_doubtful() => Rule::UnrelatedValue,
         _ => Rule::SameValueElsewhere,
     };
-    Some(Verdict::new(rule, format!("It states {old}, {}.", fit.difference()), vec![quote]))
+    Some(Verdict::new(rule, Reason::OtherProperty { old, doubt: fit.doubt() }, vec![quote]))
 }
 
 /// A few quotes, no line twice.

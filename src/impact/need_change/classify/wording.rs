@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use super::Classifier;
-use crate::impact::need_change::context::Relation;
+use super::NeedClassifier;
+use crate::impact::need_change::context::Closeness;
 use crate::impact::need_change::passage::{Passage, opening, passages};
 use crate::impact::need_change::property::Property;
-use crate::impact::need_change::{Quote, Rule, Verdict};
+use crate::impact::need_change::{Quote, Reason, Rule, Verdict};
 use crate::needs::{Need, NeedIndex};
-use crate::source::text;
 use crate::syntax::wording::{Term, TermCache, words};
 
 /// A phrase that more needs hold is the project's jargon, not a copy of the target.
@@ -21,13 +20,13 @@ const DISTINCTIVE_UNLINKED: f32 = ALIKE_UNLINKED / 2.0;
 const FEWEST_SHARED_WORDS: usize = 2;
 const MOST_ALIKE: usize = 5;
 
-impl Classifier<'_, '_> {
+impl NeedClassifier<'_, '_> {
     pub(super) fn same_property(&mut self, property: &Property) {
         for (need, relation) in property.may_be_spoken_of(self.index, |need| self.reach.relation(need)) {
             if self.is_undecided(need, Rule::SameProperty)
                 && let Some((quote, shared)) = property.spoken_of(self.index.needs[need], relation)
             {
-                let reason = format!("It speaks of the changed property ({}).", text::some_of(&shared, 4));
+                let reason = Reason::SpeaksOfProperty { words: shared };
                 self.decide(need, Verdict::new(Rule::SameProperty, reason, vec![quote]));
             }
         }
@@ -50,7 +49,7 @@ impl Classifier<'_, '_> {
                         need,
                         Verdict::new(
                             Rule::RemovedPhrase,
-                            format!("It still says \"{phrase}\", which the change removes."),
+                            Reason::RemovedPhrase { phrase: phrase.clone() },
                             vec![quote],
                         ),
                     );
@@ -65,7 +64,7 @@ impl Classifier<'_, '_> {
             let cited =
                 passages(self.index.needs[need]).find_map(|passage| Some(passage.quote(citation(&passage.text, id)?)));
             if let Some(quote) = cited {
-                self.decide(need, Verdict::new(Rule::CitesTarget, format!("Its text cites {id}."), vec![quote]));
+                self.decide(need, Verdict::new(Rule::CitesTarget, Reason::CitesTarget { id: id.into() }, vec![quote]));
             }
         }
     }
@@ -76,8 +75,8 @@ impl Classifier<'_, '_> {
                 && *need < self.index.set.needs.len()
                 && self.is_undecided(*need, Rule::SharedWording)
                 && match self.reach.relation(*need) {
-                    None | Some(Relation::Organisational) => false,
-                    Some(Relation::Unlinked) => self.query.likeness(*need) >= ALIKE_UNLINKED,
+                    None | Some(Closeness::Organisational) => false,
+                    Some(Closeness::Unlinked) => self.query.likeness(*need) >= ALIKE_UNLINKED,
                     Some(_) => *distinctive >= DISTINCTIVE_LINKED,
                 }
         };
@@ -90,9 +89,8 @@ impl Classifier<'_, '_> {
         for need in unlinked.into_iter().take(MOST_ALIKE).chain(linked.into_iter().take(MOST_ALIKE)) {
             let shared = self.distinctive_words_in(need, &mut cache);
             if shared.len() >= FEWEST_SHARED_WORDS {
-                let rarest: Vec<&str> = shared.iter().take(4).map(|(_, word)| word.as_str()).collect();
-                let reason =
-                    format!("It shares distinctive wording with {} ({}).", self.subject.need.id, rarest.join(", "));
+                let words = shared.iter().take(4).map(|(_, word)| word.clone()).collect();
+                let reason = Reason::SharedWording { id: self.subject.need.id.clone(), words };
                 let quote = find_phrase(self.index.needs[need], &[shared[0].0], &mut cache);
                 let quotes = quote.map_or_else(|| opening(self.index.needs[need]), |quote| vec![quote]);
                 self.decide(need, Verdict::new(Rule::SharedWording, reason, quotes));

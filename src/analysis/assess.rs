@@ -1,0 +1,186 @@
+//! The steps that `change` and `diff` share, from targets to verdicts on needs and code.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::project::ProjectState;
+use super::{Analyser, Notice};
+use crate::code::markers::{Covered, Marker, Markers};
+use crate::code::{SourceFiles, markers};
+use crate::impact::need_change::{Assessment, Index, Listing, Narrowing, Quote, Rule, Target};
+use crate::needs::{Name, NeedSet};
+use crate::project::Config;
+use crate::record::session;
+use crate::record::signoff::SignOffs;
+use crate::source::{Evidence, Gap, Snapshot, text};
+
+/// Every document reaches most of the project, so a thousand of them would list millions of needs that need
+/// no change. Below [`Detail::Everything`], they share this many.
+const MOST_UNAFFECTED: usize = 100_000;
+
+/// How many of the needs that need no change the caller will show. The others are only counted.
+#[derive(Clone, Copy)]
+pub enum Detail {
+    /// None, unless a document has no more rows than this.
+    Short(usize),
+    /// All of one target. Several targets share a limit, and each keeps at least this many.
+    Long(usize),
+    Everything,
+}
+
+/// Why a document may have no code in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CodeSearch {
+    SwitchedOff,
+    /// No file has a marker, and no configuration asks for them.
+    NotConfigured,
+    Done,
+}
+
+/// The assessments of one run, and what their documents have in common.
+pub struct Assessed<'a> {
+    pub assessments: &'a [Assessment<'a>],
+    pub set: &'a NeedSet,
+    pub config: &'a Config,
+    pub narrowing: &'a Narrowing,
+    pub code_search: CodeSearch,
+    pub requested_by: &'a str,
+    pub date: String,
+}
+
+/// The markers of a workspace, held against its needs.
+pub(super) struct MarkedCode {
+    pub markers: Markers,
+    pub unknown_ids: Option<Gap>,
+    pub search: CodeSearch,
+}
+
+impl MarkedCode {
+    pub fn none(search: CodeSearch) -> Self {
+        Self { markers: Markers::default(), unknown_ids: None, search }
+    }
+}
+
+impl ProjectState<'_> {
+    pub(super) fn marked_code(&self, is_known: impl Fn(&str) -> bool + Sync) -> Result<MarkedCode> {
+        let codelinks = self.analyser.pharaoh.codelinks;
+        if codelinks == Some(false) {
+            return Ok(MarkedCode::none(CodeSearch::SwitchedOff));
+        }
+        let mut markers = self.markers()?;
+        let unknown_ids = markers.reconcile(is_known);
+        let is_asked_for = codelinks.is_some() || self.needs.projects.iter().any(|project| project.has_codelinks);
+        let search =
+            if is_asked_for || !markers.list.is_empty() { CodeSearch::Done } else { CodeSearch::NotConfigured };
+        Ok(MarkedCode { markers, unknown_ids, search })
+    }
+
+    /// Walks from each subject, and judges the needs and the marked code that it reaches.
+    pub(super) fn assess<'a>(
+        &self,
+        index: &'a Index,
+        subjects: Vec<Target<'a>>,
+        code: &'a MarkedCode,
+    ) -> Vec<Assessment<'a>> {
+        self.analyser.warn_of_unknown_names(index);
+        let listing = match (self.analyser.detail, subjects.len()) {
+            (Detail::Short(rows), _) => Listing::AllOrNone(rows),
+            (Detail::Long(rows), many @ 2..) => Listing::Best((MOST_UNAFFECTED / many).max(rows)),
+            _ => Listing::Best(usize::MAX),
+        };
+        index.prepare_for(&subjects);
+        let mut assessments: Vec<_> = subjects.into_par_iter().map(|subject| index.assess(subject, listing)).collect();
+        add_code(&mut assessments, &code.markers, &self.workspace);
+        quote_broken_links(&mut assessments, &self.workspace);
+        assessments
+    }
+
+    pub(super) fn apply_sign_offs(&self, assessments: &mut [Assessment], gaps: &mut Vec<Gap>) {
+        let sign_offs = SignOffs::read(&self.workspace, gaps);
+        for assessment in assessments {
+            let is_removed = assessment.subject.position >= self.needs.needs.len();
+            sign_offs.apply(assessment, is_removed, &self.analyser.config);
+        }
+    }
+
+    /// Records the analysis in the session file. If that cannot be written, it costs a warning and never the result.
+    pub(super) fn conclude<'a>(
+        &'a self,
+        assessments: &'a [Assessment<'a>],
+        code: &MarkedCode,
+        requested_by: &'a str,
+    ) -> Assessed<'a> {
+        let (analyser @ Analyser { config, narrowing, .. }, date) = (self.analyser, self.analyser.timestamp());
+        if analyser.writes_session && !assessments.is_empty() {
+            let ids: Vec<&str> = assessments.iter().map(|assessment| assessment.subject.need.id.as_str()).collect();
+            match session::stamp(analyser.disk.root(), &ids, &date) {
+                Ok(None) => {}
+                Ok(Some(error)) => analyser.tell(Notice::SessionSetAside(&error)),
+                Err(error) => analyser.tell(Notice::NotRecorded(&error)),
+            }
+        }
+        Assessed { assessments, set: &self.needs, config, narrowing, code_search: code.search, requested_by, date }
+    }
+}
+
+impl Analyser {
+    fn warn_of_unknown_names(&self, index: &Index) {
+        let Narrowing { skip_types, skip_links, .. } = &self.narrowing;
+        let types = if skip_types.is_empty() {
+            Vec::new()
+        } else {
+            text::sorted(index.needs.iter().map(|need| need.kind.as_str()))
+        };
+        let links: Vec<&str> = index.graph.link_types.iter().map(Name::as_str).collect();
+        for (flag, given, known) in [("--skip-type", skip_types, &types), ("--skip-link", skip_links, &links)] {
+            for name in given.iter().filter(|name| !known.contains(&name.as_str())) {
+                self.tell(Notice::UnknownName { flag, name, known });
+            }
+        }
+    }
+}
+
+/// Parses the files whose markers name a target or a flagged need, each once, and has their code judged.
+fn add_code<'a>(assessments: &mut [Assessment<'a>], all: &'a Markers, files: &SourceFiles) {
+    let wanted: FxHashSet<&str> =
+        assessments.iter().flat_map(|assessment| assessment.ids_for_code().into_keys()).collect();
+    let markers: Vec<&Marker> = all.list.iter().filter(|marker| wanted.contains(marker.id.as_str())).collect();
+    let mut by_id: FxHashMap<&str, Vec<(&Marker, Arc<Covered>)>> = FxHashMap::default();
+    for (marker, covered) in markers.iter().zip(markers::scopes(files, &markers)) {
+        by_id.entry(&marker.id).or_default().push((marker, Arc::new(covered)));
+    }
+    assessments.par_iter_mut().for_each(|assessment| {
+        let ids = assessment.ids_for_code().into_keys();
+        assessment.add_code(ids.filter_map(|id| by_id.get(id)).flatten().cloned());
+    });
+}
+
+/// A need knows where it starts but not where each link is written, so the line of a broken link is looked up.
+fn quote_broken_links(assessments: &mut [Assessment], snapshot: &Snapshot) {
+    let items = assessments.iter_mut().flat_map(|assessment| &mut assessment.needs);
+    for quote in
+        items.filter(|item| item.verdict.rule == Rule::LinksToRemoved).flat_map(|item| &mut item.verdict.quotes)
+    {
+        let Evidence { file, line, .. } = &quote.evidence;
+        let page = snapshot.text(file).unwrap_or_default();
+        let mut options = page.lines().zip(1..).skip(*line as usize).take_while(|(text, _)| !text.trim().is_empty());
+        let names_target = |text: &str| {
+            text.split(|c: char| c.is_whitespace() || ",;|[.".contains(c)).any(|word| word == quote.highlight)
+        };
+        if let Some((text, line)) = options.find(|(text, _)| names_target(text)) {
+            *quote = Quote::line(Evidence::new(file, line, text), &quote.highlight);
+        }
+    }
+}
+
+/// The files of the open items.
+pub(super) fn files_to_review<'s>(assessments: &'s [Assessment]) -> BTreeSet<&'s str> {
+    let needs = assessments.iter().flat_map(Assessment::flagged).map(|item| (&item.verdict, &*item.need.place.file));
+    let code =
+        assessments.iter().flat_map(|assessment| &assessment.code).map(|item| (&item.verdict, &*item.marker.file));
+    needs.chain(code).filter(|(verdict, _)| verdict.is_open()).map(|(_, file)| file).collect()
+}

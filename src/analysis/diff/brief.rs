@@ -1,0 +1,166 @@
+//! The part of `diff` that finds breaking changes and signals, and sets the risk.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use rayon::prelude::*;
+
+use super::CodeChange;
+use crate::code::diff::Effect;
+use crate::code::imports::ImportGraph;
+use crate::code::incidents::IncidentMention;
+use crate::code::osv::Advisory;
+use crate::code::packages::Packages;
+use crate::code::{SourceFiles, incidents, osv};
+use crate::impact::affected_tests::{Reverse, State, Via};
+use crate::impact::breaking;
+use crate::impact::breaking::across::{Consumer, Provider};
+use crate::impact::breaking::{ApiChange, across};
+use crate::impact::changed::{Inputs, Placements, ReviewedFile};
+use crate::impact::dependents::Couplings;
+use crate::impact::review::Brief;
+use crate::source::search::{Pattern, compile};
+use crate::source::text::sorted;
+use crate::source::{Comparison, Disk, Gap, GapKind, Snapshot, path, read_named_file};
+use crate::syntax::language::conventions::Conventions;
+use crate::workspace::{Branch, Workspace};
+
+impl CodeChange<'_> {
+    /// `safety_relevant` are the IDs of such needs that changed or must be updated.
+    pub(super) fn brief(
+        &self,
+        reverse: &Reverse,
+        couplings: &Couplings,
+        safety_relevant: Vec<String>,
+    ) -> Result<Brief> {
+        let (branch @ Branch { old, new, diffs, comparison }, settings) = (self.branch, &self.config.review);
+        let advisories = advisories(&self.request.osv)?;
+        // A change to documentation alone is reviewed without reading any code.
+        let is_prose = diffs.iter().all(|diff| diff.new.role().is_prose());
+        let nothing = (Packages::default(), ImportGraph::default());
+        let (packages, imports) = if is_prose { (&nothing.0, &nothing.1) } else { (&**new.packages(), new.imports()) };
+        let places = Placements::new(settings, packages, old.files().iter().chain(new.files()).filter(|_| !is_prose))?;
+        let edits: Vec<ReviewedFile> =
+            diffs.par_iter().map(|diff| ReviewedFile::new(diff.clone(), places.by_use(diff.path(), imports))).collect();
+        let mut gaps: Vec<Gap> = edits.par_iter().filter_map(ReviewedFile::gap).collect();
+
+        let mut changes = breaking::find(&edits);
+        changes
+            .par_iter_mut()
+            .for_each(|change| change.is_internal = change.is_internal || is_internal(change, comparison));
+        let provider = provider(comparison, packages);
+        let consumers = self
+            .request
+            .other_checkouts
+            .iter()
+            .flat_map(|other| consumers(other, &provider, &mut changes, &mut gaps))
+            .collect();
+        let incidents = if is_prose { Vec::new() } else { incidents(new, &settings.incident_notes, &mut gaps) };
+        // A test that imports a file is no threat to its requirement if the file only gained code.
+        let alters_code = edits.iter().any(|edit| edit.effect == Effect::Behaviour);
+        let through_code = reverse.requirements.iter().filter(|requirement| {
+            requirement.safety.is_some()
+                && (alters_code || requirement.via() < Via::Test || State::has_failure(&requirement.runs))
+        });
+        let inputs = Inputs {
+            branch,
+            edits: &edits,
+            places: &places,
+            new_imports: imports,
+            couplings,
+            safety_relevant: &sorted(through_code.map(|requirement| requirement.id.to_string()).chain(safety_relevant)),
+            incidents: &incidents,
+            advisories: &advisories,
+            today: self.project.analyser.now.date_naive(),
+        };
+        let front_matter = if self.request.wants_front_matter { self.front_matter(&provider) } else { Vec::new() };
+        Ok(Brief { front_matter, gaps, ..Brief::of(&inputs, changes, consumers) })
+    }
+
+    fn front_matter(&self, provider: &Provider) -> Vec<(&'static str, String)> {
+        static CREDENTIALS: Pattern = Pattern::new(|| compile(r"^(?<scheme>[\w+.-]+://)?[^/]*@|[?#].*"));
+        let Comparison { repository, new_commit, .. } = &self.branch.comparison;
+        let remote =
+            repository.config("remote.origin.url").map(|url| CREDENTIALS.replace_all(&url, "$scheme").into_owned());
+        let is_checked_out = *new_commit == repository.resolve("HEAD");
+        vec![
+            ("date", self.project.analyser.now.date_naive().to_string()),
+            ("commit", new_commit.as_deref().unwrap_or_default().to_owned()),
+            (
+                "branch",
+                repository
+                    .branch()
+                    .or(self.request.branch_in_ci.clone())
+                    .filter(|_| is_checked_out)
+                    .unwrap_or_default(),
+            ),
+            ("repository", remote.unwrap_or_else(|| provider.name.clone())),
+        ]
+    }
+}
+
+fn is_internal(change: &ApiChange, comparison: &Comparison) -> bool {
+    let (snapshot, file) = if change.verb == breaking::Verb::Added {
+        (&comparison.new, &change.file)
+    } else {
+        (&comparison.old, &change.old_file)
+    };
+    let name = (!change.is_by(&[breaking::BreachRule::ModuleMoved])).then(|| change.top());
+    change.is_code() && Conventions::of(file).is_some_and(|conventions| (conventions.is_internal)(snapshot, file, name))
+}
+
+fn advisories(files: &[PathBuf]) -> Result<Vec<Advisory>> {
+    let read = |file: &PathBuf| {
+        osv::read(&read_named_file(file)?).map_err(|cause| {
+            anyhow!("{}: not an OSV report ({cause}); pass the output of `osv-scanner --format json`", file.display())
+        })
+    };
+    Ok(files.iter().map(read).collect::<Result<Vec<_>>>()?.concat())
+}
+
+fn incidents(snapshot: &Snapshot, file: &str, gaps: &mut Vec<Gap>) -> Vec<IncidentMention> {
+    match snapshot.text(file) {
+        Ok(notes) => return incidents::read(&notes),
+        Err(error) if error.is_missing() && file == crate::project::settings::brief::INCIDENT_NOTES => {}
+        Err(error) => gaps.push(Gap::unreadable(&error)),
+    }
+    Vec::new()
+}
+
+fn folder_name(root: &Path) -> String {
+    root.file_name().unwrap_or(root.as_os_str()).to_string_lossy().into_owned()
+}
+
+fn provider(comparison: &Comparison, packages: &Packages) -> Provider {
+    let name = folder_name(comparison.repository.top());
+    let package_names = packages.list.iter().map(|package| package.name.as_str()).chain([name.as_str()]);
+    // A Python or Java package need not be named as its distribution is.
+    let roots = comparison.files.iter().filter_map(|file| match path::extension(&file.old_path) {
+        "py" => {
+            let is_package =
+                |folder: &&str| !folder.is_empty() && comparison.old.contains(&path::join(folder, "__init__.py"));
+            Some(path::file_name(path::ancestors(path::parent(&file.old_path)).filter(is_package).last()?).to_owned())
+        }
+        "java" => Some(path::parent(&file.old_path).rsplit("java/").next()?.replace('/', ".")),
+        _ => None,
+    });
+    let import_names = package_names.flat_map(|name| [name.to_owned(), name.replace('-', "_")]).chain(roots);
+    Provider { import_names: sorted(import_names.filter(|name| !name.is_empty())), name }
+}
+
+fn consumers(checkout: &Path, provider: &Provider, changes: &mut [ApiChange], gaps: &mut Vec<Gap>) -> Vec<Consumer> {
+    let mut gap = |cause: Option<Gap>| {
+        gaps.push(Gap::UnreadableRepository { checkout: checkout.display().to_string(), cause: cause.map(Box::new) })
+    };
+    let opened = Disk::open(checkout, false)
+        .inspect_err(|error| gap(Some(Gap::Failure(GapKind::UnreadableFile, error.to_string()))));
+    let Ok(disk) = opened else { return Vec::new() };
+    let other = Workspace::new(SourceFiles::new(Snapshot::working_tree(disk)), globset::GlobSet::empty());
+    let unreadable =
+        |file| other.text(file).err().filter(|error| !error.is_binary()).map(|error| Gap::unreadable(&error));
+    let first = other.gaps().first().cloned().or_else(|| other.own_files().into_par_iter().find_map_first(unreadable));
+    if first.is_some() || other.files().is_empty() {
+        gap(first);
+    }
+    across::consumers(provider, changes, &folder_name(other.root()), &other)
+}

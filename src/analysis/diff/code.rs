@@ -1,0 +1,228 @@
+//! The part of `diff` that leads from changed code to tests and requirements.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::CodeChange;
+use crate::analysis::external;
+use crate::code::diff::{FileDiff, MarkedDiff, Patch};
+use crate::code::junit::{Case, Results};
+use crate::code::markers::{Marker, MarkerOrigin, MarkerRole, Markers, Scanner, TestLink};
+use crate::code::{junit, markers};
+use crate::impact::affected_tests;
+use crate::impact::affected_tests::{
+    AffectedTest, Candidate, Causes, Requirement, Reverse, Suggestion, Verification, inference,
+};
+use crate::needs::Need;
+use crate::source;
+use crate::source::{FileChangeKind, Gap, InferenceFault, path};
+use crate::syntax::FileRole;
+use crate::syntax::language::{EdgeKind, conventions};
+
+impl CodeChange<'_> {
+    pub(super) fn tests_and_requirements(&self) -> Result<Reverse> {
+        let (branch, scanner) = (self.branch, self.project.scanner()?);
+        let is_code = |file: &str| {
+            (!FileRole::of(file).is_documentation() || scanner.searches(file))
+                && !branch.new.excludes(file)
+                && file != "knockon.toml"
+        };
+        let diffs: Vec<_> =
+            branch.diffs.iter().filter(|diff| is_code(diff.path()) || is_code(&diff.change.old_path)).collect();
+        let mut gaps = Vec::new();
+        let cases = self.reports(&self.request.junit, &mut gaps)?;
+        let base_cases = self.reports(&self.request.junit_base, &mut gaps)?;
+        if diffs.is_empty() && cases.is_none() {
+            return Ok(Reverse::default());
+        }
+        let (imports, markers) = rayon::join(|| branch.new.imports(), || self.markers());
+        let markers = markers?;
+        let edits: Vec<MarkedDiff> = diffs.par_iter().map(|diff| self.marked(diff, scanner, &markers)).collect();
+        gaps.extend(diffs.iter().filter(|diff| scanner.searches(diff.path())).filter_map(|diff| diff.unreadable()));
+        let has_departure =
+            diffs.iter().any(|diff| matches!(diff.change.kind, FileChangeKind::Deleted | FileChangeKind::Renamed));
+        let tests =
+            affected_tests::affected_tests(&edits, imports, has_departure.then(|| branch.old.imports()), &branch.new);
+        let requirements = self.requirements(&markers, &edits, &tests, (base_cases.as_deref(), cases.as_deref()));
+        let mut uncovered = affected_tests::uncovered(&edits, &tests, imports, &markers);
+        uncovered.retain(|edit| scanner.searches(edit.path()));
+        let possibly_affected = self.suggestions(&uncovered, &requirements, &mut gaps);
+        gaps.extend(self.gaps(&markers, &edits, &requirements));
+        Ok(Reverse { tests, requirements, possibly_affected, has_results: cases.is_some(), gaps })
+    }
+
+    /// The cases of all `files`; `None` if there are no files.
+    fn reports(&self, files: &[PathBuf], gaps: &mut Vec<Gap>) -> Result<Option<Vec<Case>>> {
+        let mut cases = Vec::new();
+        for file in files {
+            let label = self.project.analyser.disk.label(file);
+            let read = junit::read(&label, &source::read_named_file(file)?)?;
+            if read.is_empty() {
+                gaps.push(Gap::EmptyReport { file: label });
+            }
+            cases.extend(read);
+        }
+        Ok((!files.is_empty()).then_some(cases))
+    }
+
+    /// The markers of the new side. A need that is written in a source file is one too, whatever its style.
+    fn markers(&self) -> Result<Markers> {
+        let (mut markers, scanner, needs) = (self.project.markers()?, self.project.scanner()?, &self.project.needs);
+        markers.reconcile(|id| needs.has_id(id));
+        let is_unmarked = |need: &&Need| {
+            scanner.reads_markers
+                && FileRole::of(&need.place.file).is_source_code()
+                && markers.in_file(&need.place.file).iter().all(|marker| marker.id != need.id)
+        };
+        let marker = |need: &Need| Marker {
+            file: need.place.file.clone(),
+            line: need.place.line,
+            id: need.id.clone(),
+            role: if need.kind.contains("test") { MarkerRole::Verifies } else { MarkerRole::Implements },
+            is_tentative: false,
+            origin: MarkerOrigin::Written,
+        };
+        let defined: Vec<Marker> = needs.needs.iter().filter(is_unmarked).map(marker).collect();
+        markers.list.extend(defined);
+        markers.list.sort();
+        Ok(markers)
+    }
+
+    fn marked(&self, diff: &Arc<FileDiff>, scanner: &Scanner, markers: &Markers) -> MarkedDiff {
+        let mut before = Markers::default();
+        if diff.change.kind != FileChangeKind::Added && scanner.searches(&diff.change.old_path) {
+            before.list = scanner.scan_file(&self.branch.old, &diff.change.old_path).unwrap_or_default();
+            before.reconcile(|id| self.old_needs.has_id(id));
+        }
+        MarkedDiff::new(diff, &before.list, markers.in_file(diff.path()))
+    }
+
+    /// Guesses for `uncovered` files: from the `--infer-command`, or by similarity if there is none or it gives no answer.
+    fn suggestions(&self, uncovered: &[&MarkedDiff], known: &[Requirement], gaps: &mut Vec<Gap>) -> Vec<Suggestion> {
+        let (needs, config) = (&self.project.needs, self.config);
+        if needs.needs.is_empty() || config.infer.max_suggestions == 0 {
+            return Vec::new();
+        }
+        let patches: Vec<Patch> =
+            uncovered.par_iter().map(|edit| Patch::new(edit)).filter(|patch| !patch.passages.is_empty()).collect();
+        let candidates = affected_tests::candidates(
+            &patches,
+            needs,
+            &known.iter().map(|requirement| requirement.id.as_str()).collect(),
+            config,
+        );
+        if let Some(command) =
+            self.request.infer_command.as_ref().filter(|command| !command.trim().is_empty() && !candidates.is_empty())
+        {
+            let output = external::ask(command, inference::prompt(&patches, &candidates), config.infer.timeout_seconds);
+            match output.map(|output| inference::read(&output, &patches, &candidates, needs)) {
+                Ok(Some((suggestions, faults))) => {
+                    gaps.extend(faults);
+                    return affected_tests::chosen(suggestions, &config.infer);
+                }
+                Ok(None) => gaps.push(Gap::Inference(InferenceFault::NoAnswer)),
+                Err(error) => gaps.push(Gap::Inference(InferenceFault::Failed(format!("{error:#}")))),
+            }
+        }
+        affected_tests::chosen(candidates.iter().filter_map(Candidate::by_similarity), &config.infer)
+    }
+
+    fn requirements(
+        &self,
+        markers: &Markers,
+        edits: &[MarkedDiff],
+        tests: &[AffectedTest],
+        (base_cases, cases): (Option<&[Case]>, Option<&[Case]>),
+    ) -> Vec<Requirement> {
+        let include_parents = self.request.include_parents;
+        let mut causes = Causes::of_edits(edits);
+        for edit in edits.iter().filter(|edit| edit.alters_code()) {
+            self.add_headers(markers, edit, &mut causes);
+            self.add_users_of_constants(markers, edit, &mut causes);
+        }
+        let links = self.test_links(markers, &causes, tests, cases.is_some() || include_parents);
+        let changed: FxHashSet<&str> = edits.iter().map(|edit| edit.change.path.as_str()).collect();
+        let kept = links.iter().filter(|link| !changed.contains(&*link.marker.file));
+        let old_links: Vec<&TestLink> = kept.chain(edits.iter().flat_map(|edit| &edit.old_tests)).collect();
+        let test_files = || {
+            self.branch
+                .new
+                .imports()
+                .tests()
+                .chain(links.iter().chain(old_links.iter().copied()).map(|link| &*link.marker.file))
+        };
+        let (before, after) = (
+            base_cases.map(|cases| Results::new(cases, test_files())),
+            Results::new(cases.unwrap_or_default(), test_files()),
+        );
+        let verification = Verification::new(
+            before.as_ref().map(|results| (old_links.clone(), results)),
+            (&links, &after),
+            &self.project.needs,
+        );
+        causes.add_tests(
+            tests,
+            &links,
+            &verification,
+            edits.iter().any(|edit| edit.alters_code() && FileRole::of(&edit.change.path).is_source_code()),
+        );
+        causes.add_results(&verification);
+        affected_tests::requirements(causes, &verification, &self.project.needs, self.config, include_parents)
+    }
+
+    /// The markers in the headers that an edited source file stands behind.
+    fn add_headers(&self, markers: &Markers, source: &MarkedDiff, causes: &mut Causes) {
+        let headers = self
+            .branch
+            .new
+            .imports()
+            .importers_of(&source.change.path)
+            .filter(|edge| edge.kind == EdgeKind::Implementation);
+        let marked: Vec<&Marker> = headers.flat_map(|edge| markers.in_file(&edge.from)).collect();
+        for (marker, covered) in marked.iter().zip(markers::scopes(&self.branch.new, &marked)) {
+            causes.add_definition(&marker.id, covered.scope.symbol.as_deref(), &marker.file, source);
+        }
+    }
+
+    /// The markers in the files that see an edited file: in its package, or by import, also through headers and index files.
+    fn add_users_of_constants(&self, markers: &Markers, source: &MarkedDiff, causes: &mut Causes) {
+        let mut pending = Vec::from_iter((!source.constants.is_empty()).then_some(source.change.path.as_str()));
+        let (mut seen, mut marked) = (FxHashSet::from_iter(pending.clone()), Vec::new());
+        while let Some(file) = pending.pop() {
+            let importers =
+                self.branch.new.imports().importers_of(file).filter(|edge| edge.line.is_some()).map(|edge| &*edge.from);
+            let folder = path::parent(file);
+            let files = if conventions::shares_folder(file) { self.branch.new.files_under(folder) } else { &[] };
+            let neighbours = files.iter().map(String::as_str).filter(|other| path::parent(other) == folder);
+            for importer in importers.chain(neighbours).filter(|importer| seen.insert(importer)) {
+                marked.extend(markers.in_file(importer).iter().filter(|marker| marker.role != MarkerRole::Verifies));
+                pending.extend(conventions::passes_names_on(importer).then_some(importer));
+            }
+        }
+        let new = &self.branch.new;
+        let scopes: Vec<_> = marked.iter().zip(markers::scopes(new, &marked)).collect();
+        for in_file in scopes.chunk_by(|a, b| a.0.file == b.0.file) {
+            let file = new.file_or_empty(&in_file[0].0.file);
+            in_file
+                .iter()
+                .for_each(|(marker, covered)| causes.add_constants(marker, &covered.scope, file.imports(), source));
+        }
+    }
+
+    /// The marked tests: all of them, or only those of the requirements at stake, which needs less parsing.
+    fn test_links(&self, markers: &Markers, causes: &Causes, tests: &[AffectedTest], all: bool) -> Vec<TestLink> {
+        let in_tests = tests.iter().flat_map(|test| markers.in_file(&test.file)).map(|marker| marker.id.as_str());
+        let mut ids: FxHashSet<&str> = causes.ids().chain(in_tests).collect();
+        let test_needs = Verification::test_needs(&self.project.needs);
+        ids.extend(ids.iter().filter_map(|id| test_needs.get(id)).flatten().copied().collect::<Vec<_>>());
+        let may_be_on_test =
+            |marker: &&Marker| marker.role == MarkerRole::Verifies || self.branch.new.imports().is_test(&marker.file);
+        let wanted =
+            markers.list.iter().filter(|marker| all || ids.contains(marker.id.as_str())).filter(may_be_on_test);
+        markers::test_links(&self.branch.new, &wanted.collect::<Vec<_>>())
+    }
+}

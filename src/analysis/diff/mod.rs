@@ -1,0 +1,188 @@
+//! `diff`: what a branch touched, and what it missed.
+//!
+//! Changed needs are followed as `change` follows them. Changed code goes through three parts that share one
+//! [`Branch`]: tests and requirements, hidden couplings, and the reviewer's brief.
+
+mod brief;
+mod code;
+mod gaps;
+mod sides;
+
+use anyhow::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+pub use sides::{Compared, SideName, Sides};
+
+use super::assess::MarkedCode;
+use super::project::ProjectState;
+use super::survey::Surveyor;
+use super::{Assessed, CodeSearch, Notice, PathBuf, Work, assess};
+use crate::code::markers;
+use crate::code::markers::Covered;
+use crate::code::owners::Owners;
+use crate::impact::affected_tests::Reverse;
+use crate::impact::dependents::Couplings;
+use crate::impact::need_change::{Action, Assessment, Index};
+use crate::impact::need_diff;
+use crate::impact::need_diff::{Fault, Missed, NeedEdits};
+use crate::impact::review::Brief;
+use crate::needs::{LinkGraph, NeedSet};
+use crate::project::Config;
+use crate::record::fingerprint_v1::Signed;
+use crate::source::Gap;
+use crate::workspace::Branch;
+use crate::workspace::references::Touched;
+
+/// What a caller adds to the two sides.
+pub struct DiffRequest {
+    pub by: String,
+    /// Test reports of the new side, and of the base.
+    pub junit: Vec<PathBuf>,
+    pub junit_base: Vec<PathBuf>,
+    /// The caller looks for regressions, so a lack of results of the base is a gap.
+    pub expects_base_results: bool,
+    pub include_parents: bool,
+    pub infer_command: Option<String>,
+    /// Searched for users of what changed.
+    pub other_checkouts: Vec<PathBuf>,
+    /// Reports of known vulnerabilities.
+    pub osv: Vec<PathBuf>,
+    pub wants_front_matter: bool,
+    /// Names the branch where git does not.
+    pub branch_in_ci: Option<String>,
+}
+
+/// The result of [`Sides::analyse`].
+pub struct BranchImpact<'a> {
+    pub sides: &'a [SideName; 2],
+    pub changed_files: usize,
+    pub documents: Assessed<'a>,
+    pub edits: &'a NeedEdits<'a>,
+    pub faults: &'a [Fault<'a>],
+    pub missed: &'a Missed<'a>,
+    /// Of the files with open items.
+    pub owners: &'a Owners,
+    pub reverse: &'a Reverse,
+    pub couplings: &'a Couplings,
+    pub brief: &'a Brief,
+    pub gaps: &'a [Gap],
+}
+
+impl BranchImpact<'_> {
+    /// The worst action on a need or its marked code that nobody has dealt with.
+    pub fn worst(&self) -> Option<Action> {
+        let faults = self.faults.iter().map(|fault| fault.kind.action());
+        self.missed.open.iter().map(|item| item.verdict.action()).chain(faults).min()
+    }
+}
+
+/// What each part of the analysis of the code starts from.
+struct CodeChange<'a> {
+    branch: &'a Branch,
+    /// The new side.
+    project: &'a ProjectState<'a>,
+    config: &'a Config,
+    old_needs: &'a NeedSet,
+    request: &'a DiffRequest,
+}
+
+impl Sides<'_> {
+    /// Analyses the change between the sides, and lends the result to `receive`.
+    pub fn analyse<T>(&self, request: &DiffRequest, receive: impl FnOnce(&BranchImpact) -> Result<T>) -> Result<T> {
+        let (project, old_needs) = (&self.new, &self.old_needs);
+        let (analyser, config, new_needs) = (project.analyser, &project.analyser.config, &project.needs);
+
+        analyser.tell(Notice::Started(Work::ComparingNeeds));
+        let edits = NeedEdits::between(old_needs, new_needs, config);
+        let (old_graph, mut graph) = rayon::join(|| LinkGraph::of(old_needs), || LinkGraph::of(new_needs));
+        let subjects = edits.subjects(config);
+        let faults = need_diff::faults(&edits, &subjects, &old_graph, &graph, config);
+        edits.add_old_links(&mut graph, &old_graph);
+        // With no target there is nothing to look up, and indexing is most of the work.
+        let (index, marked) = if subjects.is_empty() {
+            (None, MarkedCode::none(CodeSearch::Done))
+        } else {
+            let (index, marked) = rayon::join(
+                || Index::new(new_needs, &edits.removed, graph, config, &analyser.narrowing),
+                || project.marked_code(|id| new_needs.has_id(id) || old_needs.has_id(id)),
+            );
+            (Some(index), marked?)
+        };
+        let (mut assessments, mut gaps) = (Vec::new(), self.gaps(&edits));
+        if let Some(index) = &index {
+            assessments = project.assess(index, subjects, &marked);
+            edits.mark_updated(&mut assessments, config);
+            self.mark_updated_code(&mut assessments)?;
+            project.apply_sign_offs(&mut assessments, &mut gaps);
+            gaps.extend_from_slice(&marked.markers.gaps);
+        }
+        let missed = Missed::new(&assessments, &faults, config);
+
+        analyser.tell(Notice::Started(Work::FollowingCode));
+        let safety_relevant = missed.safety_relevant(&edits, config);
+        let (reverse, couplings, brief) = match &self.branch {
+            Some(branch) => {
+                let change = CodeChange { branch, project, config, old_needs, request };
+                let (reverse, couplings) = (change.tests_and_requirements()?, change.couplings()?);
+                let brief = change.brief(&reverse, &couplings, safety_relevant)?;
+                (reverse, couplings, brief)
+            }
+            None => (Reverse::default(), Couplings::default(), Brief::of_needs(&safety_relevant)),
+        };
+        let owners = self.owners(assess::files_to_review(&assessments));
+        receive(&BranchImpact {
+            sides: &self.names,
+            changed_files: self.branch.as_ref().map_or(0, |branch| branch.diffs.len()),
+            documents: project.conclude(&assessments, &marked, &request.by),
+            edits: &edits,
+            faults: &faults,
+            missed: &missed,
+            owners: &owners,
+            reverse: &reverse,
+            couplings: &couplings,
+            brief: &brief,
+            gaps: &Gap::distinct([&gaps[..], &owners.gaps, &reverse.gaps, &couplings.gaps, &brief.gaps].concat()),
+        })
+    }
+
+    /// Marked code is updated if the old version of its file had no such text under a marker.
+    fn mark_updated_code(&self, assessments: &mut [Assessment]) -> Result<()> {
+        let Some(branch) = &self.branch else { return Ok(()) };
+        let hash = |covered: &Covered| Signed::code(String::new(), &covered.scope).hash;
+        let mut old_hashes: FxHashMap<&str, FxHashSet<String>> = FxHashMap::default();
+        for item in assessments.iter_mut().flat_map(|assessment| &mut assessment.code) {
+            let Some(old_path) = branch.diff(&item.marker.file).map(|diff| &diff.change.old_path) else { continue };
+            let scanner = self.new.scanner()?;
+            let old = old_hashes.entry(old_path).or_insert_with(|| {
+                let found = scanner.scan_file(&branch.old, old_path).unwrap_or_default();
+                markers::scopes(&branch.old, &Vec::from_iter(&found)).iter().map(hash).collect()
+            });
+            item.verdict.updated = !item.verdict.rule.outlasts_an_edit() && !old.contains(&hash(&item.covered));
+        }
+        Ok(())
+    }
+}
+
+impl CodeChange<'_> {
+    /// Maps the symbols and literals that the branch touched.
+    fn couplings(&self) -> Result<Couplings> {
+        let Self { branch, project, .. } = *self;
+        let map = || {
+            let touched = Touched::by(&branch.diffs);
+            let corpus = touched.subjects.first().map(|_| branch.new.reference_search());
+            let surveyor = Surveyor {
+                project,
+                made: Some((branch, &touched)),
+                is_for_review: true,
+                steps: 1,
+                width: 0,
+                package_steps: 1,
+            };
+            surveyor.map(corpus.as_ref(), touched.subjects.clone())
+        };
+        let changed = branch.diffs.iter().map(|diff| diff.change.old_path.as_str());
+        let (owners, map) = rayon::join(|| Owners::find(&branch.old, branch.base(), changed), map);
+        let mut couplings = Couplings::from(map?);
+        couplings.gaps.extend_from_slice(&owners.gaps);
+        Ok(Couplings { owners, ..couplings })
+    }
+}

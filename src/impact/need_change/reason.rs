@@ -1,0 +1,113 @@
+//! The facts behind a verdict. `report::wording` makes the sentence, and the [`Rule`](super::Rule) decides the action.
+
+use super::Action;
+use super::lexicon::TimeRole;
+use crate::needs::Name;
+
+/// Why an item has its verdict. Values are given as the target or the user wrote them.
+#[derive(Clone, Debug)]
+pub enum Reason {
+    LinksToRemoved {
+        id: Name,
+        link: Name,
+        renamed_to: Option<String>,
+    },
+    MarksRemoved {
+        id: Name,
+        renamed_to: Option<String>,
+    },
+    OldValue {
+        old: String,
+    },
+    /// Nothing joins the need to the target, or only an organisational link.
+    OldValueNoPath {
+        old: String,
+        is_linked: bool,
+    },
+    DroppedValue {
+        old: String,
+    },
+    /// `old` is there if the need states that too.
+    NewValue {
+        new: String,
+        old: Option<String>,
+    },
+    OtherProperty {
+        old: String,
+        doubt: Doubt,
+    },
+    CodeOldValue {
+        old: String,
+    },
+    CodeDroppedValue {
+        old: String,
+    },
+    CodeOtherProperty {
+        old: String,
+        doubt: Doubt,
+    },
+    /// With the action for the marked need, unless that is the target.
+    Marked {
+        id: Name,
+        need: Option<Action>,
+    },
+    /// `exceeded` is the new limit, if the share alone is more.
+    ShareOfLimit {
+        share: String,
+        old: String,
+        exceeded: Option<String>,
+    },
+    NearLimit {
+        found: String,
+        old: String,
+    },
+    BareNumber {
+        found: String,
+        old: String,
+    },
+    Reciprocal {
+        old: String,
+    },
+    LinksToTarget {
+        id: Name,
+        link: Name,
+    },
+    LinkedFromTarget {
+        id: Name,
+        link: Name,
+        is_removed: bool,
+    },
+    DependsOnMustUpdate {
+        id: Name,
+        link: Name,
+    },
+    DependsOnTarget {
+        id: Name,
+    },
+    SpeaksOfProperty {
+        words: Vec<String>,
+    },
+    RemovedPhrase {
+        phrase: String,
+    },
+    CitesTarget {
+        id: Name,
+    },
+    SharedWording {
+        id: Name,
+        words: Vec<String>,
+    },
+    Organisational,
+    Unaffected {
+        depends_on_target: bool,
+    },
+}
+
+/// Why an equal value is not taken for the property that changes.
+#[derive(Clone, Copy, Debug)]
+pub enum Doubt {
+    /// A time has one role here and another in the target.
+    OtherRole(TimeRole, TimeRole),
+    FewSharedWords,
+    NoSharedWords,
+}

@@ -1,0 +1,182 @@
+//! Gaps: what could not be read or computed, so that a result may be incomplete.
+//!
+//! Any layer may meet one. A gap holds the facts, and `report::wording` makes the sentence with the remedy.
+
+use super::ReadError;
+
+/// The `kind` of a gap in JSON, which scripts match. The order is alphabetical, and gaps are listed in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum GapKind {
+    CodelinksOff,
+    CommonWord,
+    DeadLink,
+    DuplicateId,
+    DynamicConfiguration,
+    EmptyReport,
+    GeneratedNeeds,
+    IgnoredExtend,
+    Inference,
+    InferredConfiguration,
+    InvalidConfiguration,
+    InvalidDirective,
+    InvalidManifest,
+    Limit,
+    MissingModule,
+    NoBaseResults,
+    NoSourceFiles,
+    RefusedNeed,
+    RemoteNeeds,
+    Session,
+    SignOff,
+    Submodule,
+    Template,
+    TraceLimit,
+    UncomputedValue,
+    UnevaluatedFilter,
+    UnknownDirective,
+    UnknownMarker,
+    UnknownOption,
+    UnknownType,
+    UnmatchedLink,
+    UnparsedContract,
+    UnreadableFile,
+    UnreadableNeeds,
+    UnreadableRepository,
+    UnresolvedImport,
+    UnsupportedLanguage,
+}
+
+/// A name, and a place where it stands.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Sighting {
+    pub file: std::sync::Arc<str>,
+    pub line: u32,
+    pub name: String,
+}
+
+/// Something that could not be read or computed.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Gap {
+    /// The error of a reader that the run survived. Like every error, it names the place, the cause and the remedy.
+    Failure(GapKind, String),
+    CodelinksOff,
+    /// So many lines in these files have the subject's name, and nothing says whether they mean it.
+    CommonWord {
+        subject: String,
+        lines: usize,
+        files: Vec<String>,
+    },
+    /// Each link with the ID of the need that holds it.
+    DeadLinks(Vec<(String, Sighting)>),
+    EmptyReport {
+        file: String,
+    },
+    Inference(InferenceFault),
+    InvalidManifest {
+        file: String,
+        cause: String,
+    },
+    NoBaseResults,
+    MovedSubmodule {
+        folder: String,
+    },
+    TraceLimit(TraceLimit),
+    /// Each ID with its first marker, and how many more it has.
+    UnknownMarkers(Vec<(Sighting, usize)>),
+    UnmatchedLink {
+        id: String,
+        written: String,
+    },
+    UnparsedContract {
+        file: String,
+        cause: String,
+    },
+    /// A checkout of `--with`, and the first gap in reading it; `None` if it has no files.
+    UnreadableRepository {
+        checkout: String,
+        cause: Option<Box<Gap>>,
+    },
+    /// The imports, and the configuration files that could resolve them.
+    UnresolvedImports {
+        imports: Vec<Sighting>,
+        configuration: Vec<&'static str>,
+    },
+    UnsupportedLanguage {
+        files: Vec<String>,
+    },
+}
+
+/// What the `--infer-command` did wrong.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum InferenceFault {
+    /// The error of the process.
+    Failed(String),
+    Malformed {
+        suggestions: usize,
+    },
+    UnknownIds(Vec<String>),
+    NoAnswer,
+}
+
+/// The limit at which a search for references stopped.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum TraceLimit {
+    Files { first: String, most_files: usize, most_symbols: usize },
+    Symbols { first: String, left_out: usize },
+    Matches { file: String, most: usize },
+    Users { left_out: usize },
+}
+
+impl Gap {
+    /// The gap for a file that gave no text.
+    pub fn unreadable(error: &ReadError) -> Self {
+        Self::Failure(GapKind::UnreadableFile, error.to_string())
+    }
+
+    /// The gap for a manifest or a tool's configuration that does not parse.
+    pub fn invalid_manifest(file: &str, error: &dyn std::fmt::Display) -> Self {
+        let cause = error.to_string().lines().next().unwrap_or_default().to_owned();
+        Self::InvalidManifest { file: file.to_owned(), cause }
+    }
+
+    /// The reader's error, if that is what this gap is.
+    pub fn failure(&self) -> Option<&str> {
+        if let Self::Failure(_, error) = self { Some(error) } else { None }
+    }
+
+    /// Drops the repeats among `gaps`, which come from several parts meeting the same file, and keeps their order.
+    pub fn distinct(mut gaps: Vec<Self>) -> Vec<Self> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        gaps.retain(|gap| seen.insert(gap.clone()));
+        gaps
+    }
+
+    /// The kind under which JSON lists it.
+    pub fn kind(&self) -> GapKind {
+        match self {
+            Self::Failure(kind, _) => *kind,
+            Self::CodelinksOff => GapKind::CodelinksOff,
+            Self::CommonWord { .. } => GapKind::CommonWord,
+            Self::DeadLinks(_) => GapKind::DeadLink,
+            Self::EmptyReport { .. } => GapKind::EmptyReport,
+            Self::Inference(_) => GapKind::Inference,
+            Self::InvalidManifest { .. } => GapKind::InvalidManifest,
+            Self::NoBaseResults => GapKind::NoBaseResults,
+            Self::MovedSubmodule { .. } => GapKind::Submodule,
+            Self::TraceLimit(_) => GapKind::TraceLimit,
+            Self::UnknownMarkers(_) => GapKind::UnknownMarker,
+            Self::UnmatchedLink { .. } => GapKind::UnmatchedLink,
+            Self::UnparsedContract { .. } => GapKind::UnparsedContract,
+            Self::UnreadableRepository { .. } => GapKind::UnreadableRepository,
+            Self::UnresolvedImports { .. } => GapKind::UnresolvedImport,
+            Self::UnsupportedLanguage { .. } => GapKind::UnsupportedLanguage,
+        }
+    }
+
+    /// Puts `gaps` in the order of their kinds, each once.
+    pub fn sort(gaps: &mut Vec<Self>) {
+        gaps.sort_by(|a, b| (a.kind(), a).cmp(&(b.kind(), b)));
+        gaps.dedup();
+    }
+}
