@@ -6,6 +6,7 @@ Every run is a new process. knockon keeps no cache, and Sphinx gets an empty bui
 """
 
 import argparse
+import json
 import os
 import re
 import shutil
@@ -113,6 +114,15 @@ class Benchmark:
             page.write_text(re.sub(r"within (\d+) ms", lambda m: f"within {int(m[1]) - 1} ms", page.read_text()))
         row(f"`diff`, 1,001 edits in {needs:,} needs", measure(self.knockon(["diff"], folder), runs=3)[0])
 
+    def values(self, checkout: Path, requirement: str, old: str, new: str) -> None:
+        """The search for a value in a source tree. The requirement is supplied, so any tree will do."""
+        need = {"id": "REQ_1", "type": "req", "title": "Limit", "content": requirement}
+        export = self.work / "needs.json"
+        export.write_text(json.dumps({"current_version": "1", "versions": {"1": {"needs": {"REQ_1": need}}}}))
+        change = self.knockon(["change", "REQ_1", "--from", old, "--to", new, "--needs", str(export)], checkout)
+        ours, theirs = measure(change, (["rg", "-n", old.split()[0], "."], checkout))
+        row(f"`change` of {old}, real code", ours, "`rg -n`", theirs)
+
     def map(self, checkout: Path, symbol: str) -> None:
         search: Job = (["rg", "-n", symbol.rsplit(".", 1)[-1], "."], checkout)
         ours, theirs = measure(self.knockon(["map", symbol], checkout), search)
@@ -127,12 +137,21 @@ def main() -> None:
     parser.add_argument("--largest", type=int, default=1_000_000, choices=[100_000, 1_000_000])
     parser.add_argument("--real", nargs=2, metavar=("FOLDER", "ID"), help="documents with a ubproject.toml; a target")
     parser.add_argument("--map", nargs="+", metavar="CHECKOUT SYMBOL", help="a source tree, and symbols to map in it")
+    parser.add_argument(
+        "--value",
+        nargs=4,
+        action="append",
+        metavar=("CHECKOUT", "REQUIREMENT", "OLD", "NEW"),
+        help="a source tree, a sentence with a value, and a change of that value",
+    )
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     benchmark = Benchmark(options.knockon, options.python, options.work)
     print("| Case | Time | Peak memory | Beside | Its time | knockon is |\n|---|---|---|---|---|---|")
     if options.real:
         benchmark.real(Path(options.real[0]), options.real[1])
+    for checkout, requirement, old, new in options.value or []:
+        benchmark.values(Path(checkout), requirement, old, new)
     benchmark.sizes(options.largest)
     for needs in (10_000, 100_000):
         benchmark.diffs(needs)

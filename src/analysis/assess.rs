@@ -11,7 +11,8 @@ use super::project::ProjectState;
 use super::{Analyser, Notice};
 use crate::code::markers::{Covered, Marker, Markers};
 use crate::code::{SourceFiles, markers};
-use crate::impact::need_change::{Assessment, Index, Listing, Narrowing, Quote, Rule, Target};
+use crate::impact::need_change::ties::{Disagreement, MarkerTies};
+use crate::impact::need_change::{Assessment, Index, Listing, Narrowing, Quote, Rule, Target, ValuePatch};
 use crate::needs::{Name, NeedSet};
 use crate::project::Config;
 use crate::record::session;
@@ -50,6 +51,8 @@ pub struct Assessed<'a> {
     pub code_search: CodeSearch,
     pub requested_by: &'a str,
     pub date: String,
+    /// Empty unless it was asked for.
+    pub patch: ValuePatch,
 }
 
 /// The markers of a workspace, held against its needs.
@@ -92,15 +95,22 @@ impl ProjectState<'_> {
             (Detail::Long(rows), many @ 2..) => Listing::Best((MOST_UNAFFECTED / many).max(rows)),
             _ => Listing::Best(usize::MAX),
         };
-        index.prepare_for(&subjects);
+        let ((), holders) = rayon::join(|| index.prepare_for(&subjects), || self.holders(&subjects));
         let mut assessments: Vec<_> = subjects.into_par_iter().map(|subject| index.assess(subject, listing)).collect();
         add_code(&mut assessments, &code.markers, &self.workspace);
+        holders.add_to(&mut assessments, index, &MarkerTies::new(&self.workspace, &code.markers));
         quote_broken_links(&mut assessments, &self.workspace);
         assessments
     }
 
-    pub(super) fn apply_sign_offs(&self, assessments: &mut [Assessment], gaps: &mut Vec<Gap>) {
+    pub(super) fn apply_sign_offs(
+        &self,
+        assessments: &mut [Assessment],
+        disagreements: &mut [Disagreement],
+        gaps: &mut Vec<Gap>,
+    ) {
         let sign_offs = SignOffs::read(&self.workspace, gaps);
+        disagreements.iter_mut().for_each(|found| sign_offs.apply_to_disagreement(found, &self.analyser.config));
         for assessment in assessments {
             let is_removed = assessment.subject.position >= self.needs.needs.len();
             sign_offs.apply(assessment, is_removed, &self.analyser.config);
@@ -108,9 +118,11 @@ impl ProjectState<'_> {
     }
 
     /// Records the analysis in the session file. If that cannot be written, it costs a warning and never the result.
+    /// `remedies` are changes that nobody has made or proposed, and show in the patch alone.
     pub(super) fn conclude<'a>(
         &'a self,
         assessments: &'a [Assessment<'a>],
+        remedies: &[Assessment],
         code: &MarkedCode,
         requested_by: &'a str,
     ) -> Assessed<'a> {
@@ -123,7 +135,16 @@ impl ProjectState<'_> {
                 Err(error) => analyser.tell(Notice::NotRecorded(&error)),
             }
         }
-        Assessed { assessments, set: &self.needs, config, narrowing, code_search: code.search, requested_by, date }
+        Assessed {
+            assessments,
+            set: &self.needs,
+            config,
+            narrowing,
+            code_search: code.search,
+            requested_by,
+            date,
+            patch: self.patch(assessments.iter().chain(remedies)),
+        }
     }
 }
 
@@ -182,5 +203,7 @@ pub(super) fn files_to_review<'s>(assessments: &'s [Assessment]) -> BTreeSet<&'s
     let needs = assessments.iter().flat_map(Assessment::flagged).map(|item| (&item.verdict, &*item.need.place.file));
     let code =
         assessments.iter().flat_map(|assessment| &assessment.code).map(|item| (&item.verdict, &*item.marker.file));
-    needs.chain(code).filter(|(verdict, _)| verdict.is_open()).map(|(_, file)| file).collect()
+    let places =
+        assessments.iter().flat_map(|assessment| &assessment.places).map(|place| (&place.verdict, &*place.file));
+    needs.chain(code).chain(places).filter(|(verdict, _)| verdict.is_open()).map(|(_, file)| file).collect()
 }

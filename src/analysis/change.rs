@@ -1,14 +1,19 @@
 //! `change`: what a proposed change to needs would touch.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::project::ProjectState;
 use super::{Assessed, Notice, Work, assess};
+use crate::code::markers;
+use crate::code::markers::{Marker, Markers};
 use crate::code::owners::Owners;
 use crate::impact::need_change;
+use crate::impact::need_change::ties::{MarkerTies, Served};
 use crate::impact::need_change::{Action, Index, NeedChange, Recommendation, Target, target};
-use crate::needs::LinkGraph;
+use crate::needs::{Direction, LinkGraph, NeedIndex};
 use crate::source::Gap;
+use crate::syntax::holding::{Sought, holdings};
+use crate::syntax::value::{Quantity, Value};
 
 /// A change that somebody has in mind.
 pub struct Proposal {
@@ -39,22 +44,43 @@ impl ChangeImpact<'_> {
     }
 }
 
+/// A value that a need states, and the number that a line of code has for it.
+struct HeldValue {
+    stated: Value,
+    held: Option<Quantity>,
+}
+
+impl HeldValue {
+    /// Whether `typed` is the number as the line has it, with no unit.
+    fn is_written_as(&self, typed: &Value) -> bool {
+        typed.is_bare_number()
+            && typed.as_quantity().map(|typed| typed.number) == self.held.as_ref().map(|held| held.number)
+    }
+
+    /// A number with no unit is meant in the unit of the line that the user named.
+    fn in_unit_of_need(&self, typed: &str) -> Option<String> {
+        let (held, typed) = (self.held.as_ref()?, Value::parse_all(typed).pop().filter(Value::is_bare_number)?);
+        self.stated.restated(held, &typed.as_quantity()?.in_unit_of(held))
+    }
+}
+
 impl ProjectState<'_> {
     /// Analyses `proposal`, and lends the result to `receive`.
     pub fn change<T>(&self, proposal: &Proposal, receive: impl FnOnce(&ChangeImpact) -> Result<T>) -> Result<T> {
         let (analyser, set) = (self.analyser, &self.needs);
-        let subjects = self.subjects(proposal)?;
+
         analyser.tell(Notice::Started(Work::FollowingLinks));
         let (index, code) = rayon::join(
             || Index::new(set, &[], LinkGraph::of(set), &analyser.config, &analyser.narrowing),
             || self.marked_code(|id| set.has_id(id)),
         );
         let code = code?;
+        let subjects = self.subjects(proposal, &index, &code.markers)?;
         let mut assessments = self.assess(&index, subjects, &code);
 
         let mut gaps = [&set.gaps[..], self.workspace.gaps(), &code.markers.gaps, code.unknown_ids.as_slice()].concat();
         gaps.extend(index.dead_link_gap(&assessments));
-        self.apply_sign_offs(&mut assessments, &mut gaps);
+        self.apply_sign_offs(&mut assessments, &mut [], &mut gaps);
         let owners = Owners::find(&self.workspace, "HEAD", assess::files_to_review(&assessments));
         let gaps = Gap::distinct([&gaps[..], &owners.gaps].concat());
 
@@ -67,27 +93,99 @@ impl ProjectState<'_> {
                 analyser.tell(Notice::LargeScope { need: assessment.subject.need, reached });
             }
         }
-        let documents = self.conclude(&assessments, &code, &proposal.by);
+        let documents = self.conclude(&assessments, &[], &code, &proposal.by);
         receive(&ChangeImpact { documents, owners: &owners, gaps: &gaps, recommendation })
     }
 
-    fn subjects(&self, Proposal { targets, message, from, to, kind, .. }: &Proposal) -> Result<Vec<Target<'_>>> {
+    fn subjects(
+        &self,
+        Proposal { targets, message, from, to, kind, .. }: &Proposal,
+        index: &Index,
+        markers: &Markers,
+    ) -> Result<Vec<Target<'_>>> {
         let mut subjects: Vec<Target> = Vec::new();
         for query in targets {
-            let target::Resolved { need: position, matched } = target::resolve(&self.needs, query)?;
-            let need = &self.needs[position];
-            if let Some(matched) = matched {
-                self.analyser.tell(Notice::Resolved { query, need, matched });
+            for (position, held) in self.resolve(query, index, markers)? {
+                let need = &self.needs[position];
+                if subjects.iter().any(|earlier| earlier.position == position) {
+                    continue;
+                }
+                let mut change = NeedChange::new(message.as_deref(), from.as_deref(), to.as_deref(), *kind, need);
+                if let Some(held) = held.filter(|held| change.values.iter().all(|value| held.is_written_as(&value.old)))
+                {
+                    let new = to.clone().or_else(|| Some(change.values.first()?.new.as_ref()?.text.clone()));
+                    let new = new.map(|new| held.in_unit_of_need(&new).unwrap_or(new));
+                    change = NeedChange::new(message.as_deref(), Some(&held.stated.text), new.as_deref(), *kind, need);
+                }
+                for value in change.missing_from(need) {
+                    self.analyser.tell(Notice::OldValueAbsent { need, value });
+                }
+                subjects.push(Target { position, need, before: need, change });
             }
-            if subjects.iter().any(|earlier| earlier.position == position) {
-                continue;
-            }
-            let change = NeedChange::new(message.as_deref(), from.as_deref(), to.as_deref(), *kind, need);
-            for value in change.missing_from(need) {
-                self.analyser.tell(Notice::OldValueAbsent { need, value });
-            }
-            subjects.push(Target { position, need, before: need, change });
         }
         Ok(subjects)
+    }
+
+    /// The needs that `query` names. Where it names a line of code, each comes with the value that it has there.
+    fn resolve(&self, query: &str, index: &Index, markers: &Markers) -> Result<Vec<(NeedIndex, Option<HeldValue>)>> {
+        let as_place = query
+            .rsplit_once(':')
+            .and_then(|(file, line)| Some((self.workspace_file(file)?, line.parse::<u32>().ok()?)));
+        let Some((file, line)) = as_place.filter(|_| target::with_id(&self.needs, query).is_empty()) else {
+            let target::Resolved { need, matched } = target::resolve(&self.needs, query)?;
+            if let Some(matched) = matched {
+                self.analyser.tell(Notice::Resolved { query, need: &self.needs[need], matched });
+            }
+            return Ok(vec![(need, None)]);
+        };
+        let found = self.needs_at(&file, line, index, markers)?;
+        ensure!(
+            !found.is_empty(),
+            "{file}:{line}: no need stands here, no marker covers this line, and no need states a value on it; name the need, or try `knockon map {file}:{line}`"
+        );
+        for (need, _) in &found {
+            self.analyser.tell(Notice::Resolved { query, need: &self.needs[*need], matched: target::MatchedBy::Line });
+        }
+        Ok(found)
+    }
+
+    /// The innermost need on a line; else the needs that state a value of the line; else those whose markers cover it.
+    fn needs_at(
+        &self,
+        file: &str,
+        line: u32,
+        index: &Index,
+        markers: &Markers,
+    ) -> Result<Vec<(NeedIndex, Option<HeldValue>)>> {
+        if let Some(need) =
+            self.needs.needs.iter().rposition(|need| *need.place.file == *file && need.lines().contains(&line))
+        {
+            return Ok(vec![(need, None)]);
+        }
+        let (source, ties) = (self.workspace.file(file)?, MarkerTies::new(&self.workspace, markers));
+        let held =
+            [Sought::Numbers(&|_| true), Sought::Keys].into_iter().flat_map(|sought| holdings(&source, line, sought));
+        let mut served: Vec<Served> = held.flat_map(|holding| index.served_by(&holding, &ties)).collect();
+        let marked: Vec<&Marker> = markers.in_file(file).iter().collect();
+        let scopes = marked.iter().zip(markers::scopes(&self.workspace, &marked));
+        let covering = scopes.filter(|(_, covered)| covered.scope.text.iter().any(|covered| covered.number == line));
+        let marked: Vec<_> =
+            covering.flat_map(|(marker, _)| self.needs.with_id(&marker.id)).map(|need| (need, None)).collect();
+        if served.iter().any(|need| need.is_certain) || !marked.is_empty() {
+            served.retain(|need| need.is_certain);
+        }
+        // A need that depends on another of them appears in the document of that one.
+        let is_below = |need: &Served| {
+            index
+                .graph
+                .edges(need.position)
+                .any(|edge| edge.direction == Direction::Out && served.iter().any(|other| other.position == edge.other))
+        };
+        let leading: Vec<_> = served
+            .iter()
+            .filter(|need| !is_below(need))
+            .map(|need| (need.position, Some(HeldValue { stated: need.value.clone(), held: need.held.clone() })))
+            .collect();
+        Ok(if leading.is_empty() { marked } else { leading })
     }
 }

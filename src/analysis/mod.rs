@@ -11,6 +11,7 @@ mod external;
 pub mod imports;
 pub mod map;
 mod notice;
+mod places;
 mod project;
 pub mod record;
 mod survey;
@@ -46,6 +47,8 @@ pub struct Analyser {
     pub detail: Detail,
     /// Whether an analysis of a need is recorded in the session file.
     pub writes_session: bool,
+    /// Whether results come with the edits that follow from them.
+    pub makes_patch: bool,
     pub now: DateTime<Utc>,
     /// Is told what an analysis has to say beside its result.
     pub observer: Box<dyn Fn(Notice) + Send + Sync>,

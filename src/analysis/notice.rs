@@ -3,6 +3,8 @@
 use crate::impact::need_change::target::MatchedBy;
 use crate::needs::{Need, NeedSet};
 use crate::project::Pharaoh;
+use crate::source::Evidence;
+use crate::syntax::value::Unwritable;
 
 /// The step that an analysis is at.
 #[derive(Clone, Copy)]
@@ -40,6 +42,9 @@ pub enum Notice<'a> {
         need: &'a Need,
         reached: usize,
     },
+    /// A line that must be updated, and that the patch leaves as it is.
+    NotPatched(&'a Evidence, Unwritable),
+    EmptyPatch,
     UbcFailed(&'a anyhow::Error),
     UbcCannotReadCommits,
     /// The error in a malformed session file, which says where the file was kept.

@@ -11,7 +11,7 @@ use crate::code::markers::{Markers, Scanner};
 use crate::needs::read::ExportReader;
 use crate::needs::{NeedSet, read};
 use crate::source;
-use crate::source::{Gap, Snapshot};
+use crate::source::{Gap, Snapshot, path};
 use crate::workspace::{Workspace, once_in_parallel};
 
 /// The working tree, or the new side of a comparison.
@@ -85,6 +85,13 @@ impl<'a> ProjectState<'a> {
     pub(super) fn new(analyser: &'a Analyser, workspace: Arc<Workspace>, needs: NeedSet) -> Self {
         let reference_markers = needs.reference_markers();
         Self { analyser, workspace, needs, reference_markers, scanner: OnceLock::new(), markers: OnceLock::new() }
+    }
+
+    /// The file that `typed` names, as reports print it or as seen from the current folder.
+    pub(super) fn workspace_file(&self, typed: &str) -> Option<String> {
+        [path::join("", typed), self.analyser.disk.label(typed.as_ref())]
+            .into_iter()
+            .find(|file| self.workspace.contains(file))
     }
 
     /// It is built when it is first asked for, because that compiles its patterns.

@@ -1,6 +1,6 @@
 //! `ack`, `gate` and `signoff`: what people record about an analysis, and the check for it.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::Analyser;
 use super::project::ProjectState;
@@ -12,7 +12,7 @@ use crate::record::session::{Session, Standing};
 use crate::record::signoff::SignOffEntry;
 use crate::record::{session, signoff};
 use crate::source::git::Repository;
-use crate::source::{Gap, GapKind, path, text};
+use crate::source::{Gap, GapKind, text};
 
 /// What was done for one need or marked place.
 pub struct Answer {
@@ -86,10 +86,7 @@ impl ProjectState<'_> {
             (false, _) => Signed::need(&set[target::by_id(set, &request.target)?], config),
         };
         let (typed_file, selector) = request.item.split_once(':').unwrap_or((&request.item, ""));
-        // The file may be given as reports print it, or as seen from the current folder.
-        let file = [path::join("", typed_file), disk.label(typed_file.as_ref())]
-            .into_iter()
-            .find(|file| self.workspace.contains(file));
+        let file = self.workspace_file(typed_file);
         let item = match file {
             Some(file) if target::with_id(set, &request.item).is_empty() => {
                 self.marked_place(&file, selector.trim_start_matches(':'))?
@@ -111,17 +108,28 @@ impl ProjectState<'_> {
         let markers: Vec<&Marker> = code.markers.in_file(file).iter().collect();
         let mut places: Vec<(&Marker, Covered)> =
             markers.iter().copied().zip(markers::scopes(&self.workspace, &markers)).collect();
+        let line = selector.parse::<u32>().ok();
+        let covers = |(marker, covered): &(&Marker, Covered), line| {
+            marker.line == line || covered.scope.text.iter().any(|covered| covered.number == line)
+        };
+        if let Some(line) = line.filter(|line| !places.iter().any(|place| covers(place, *line))) {
+            let quote = self.workspace.file(file)?.quote(line);
+            ensure!(
+                !quote.text.is_empty(),
+                "{file}:{line}: there is nothing on this line; give the line as the report prints it"
+            );
+            return Ok(Signed::line(&quote));
+        }
         if places.is_empty() {
-            bail!("{file} has no marker, so no report flags it; sign off a marked place or a need");
+            bail!("{file} has no marker; name the line that the report flags, as FILE:LINE");
         }
         let mut names: Vec<String> = places
             .iter()
             .map(|(marker, covered)| format!("{} (line {})", code_place(marker, covered), marker.line))
             .collect();
         names.dedup();
-        let line = selector.parse::<u32>().ok();
-        places.retain(|(marker, covered)| match line {
-            Some(line) => marker.line == line || covered.scope.text.iter().any(|covered| covered.number == line),
+        places.retain(|place @ (marker, covered)| match line {
+            Some(line) => covers(place, line),
             None => {
                 selector.is_empty()
                     || [":", "."]

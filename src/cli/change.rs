@@ -16,10 +16,12 @@ use crate::impact::need_change;
 #[command(after_help = "Examples:
   knockon change REQ_001 -m \"response time from 100ms to 50ms\"
   knockon change \"brake response\" --from 100ms --to 50ms --output impact.html
+  knockon change REQ_001 --from 100ms --to 50ms --format patch | git apply
+  knockon change include/timing.h:12 --to 50ms
   knockon change REQ_001 REQ_002 --kind removal --format json")]
 pub struct ChangeArguments {
-    /// A need's ID, PROJECT:ID, title, or a part of its title or content
-    #[arg(required = true, value_name = "ID|TITLE")]
+    /// A need's ID, PROJECT:ID, title, a part of its title or content, or a FILE:LINE of a page or of code
+    #[arg(required = true, value_name = "ID|TITLE|FILE:LINE")]
     targets: Vec<String>,
     /// The change in words: "latency from 100ms to 50ms", "CAN -> FlexRay"
     #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -57,6 +59,7 @@ pub const ACCEPTS: Accepts = Accepts {
         OutputFormat::Csv,
         OutputFormat::Github,
         OutputFormat::Gitlab,
+        OutputFormat::Patch,
     ],
     fail_on: &[FailOn::MustUpdate, FailOn::Review, FailOn::Escalate, FailOn::Gaps],
 };

@@ -79,6 +79,7 @@ pub enum OutputFormat {
     Gitlab,
     Pr,
     Tests,
+    Patch,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -105,7 +106,7 @@ pub enum FailOn {
 }
 
 impl OutputFormat {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Terminal,
         Self::Markdown,
         Self::Json,
@@ -116,6 +117,7 @@ impl OutputFormat {
         Self::Gitlab,
         Self::Pr,
         Self::Tests,
+        Self::Patch,
     ];
 }
 

@@ -12,7 +12,7 @@ use super::progress;
 use crate::analysis::Detail;
 use crate::report::Report;
 use crate::report::change::MOST_ROWS;
-use crate::report::render::{annotations, csv, html, markdown, mermaid, printable, terminal};
+use crate::report::render::{annotations, csv, html, markdown, mermaid, patch, printable, terminal};
 use crate::source::{git, path};
 
 pub struct Outputs {
@@ -101,9 +101,13 @@ impl Outputs {
         let text = match format {
             OutputFormat::Json => return report.write_json(out),
             OutputFormat::Csv => return csv::write(&report.rows(), out),
-            OutputFormat::Terminal => {
-                terminal::render(&document(), std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()))
+            OutputFormat::Patch => {
+                return report.patch().map_or(Ok(()), |edits| patch::write(edits, &self.prefix, out));
             }
+            OutputFormat::Terminal => terminal::render(
+                &if self.all { document() } else { report.at_a_glance() },
+                std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()),
+            ),
             OutputFormat::Markdown if report.is_comment() && !self.all && report.front_matter().is_empty() => {
                 markdown::render_comment(&document(), markdown::COMMENT_LIMIT)
             }
@@ -144,6 +148,7 @@ fn default_format(file: Option<&Path>) -> OutputFormat {
         "json" => OutputFormat::Json,
         "html" | "htm" => OutputFormat::Html,
         "csv" => OutputFormat::Csv,
+        "patch" => OutputFormat::Patch,
         "mmd" | "mermaid" => OutputFormat::Mermaid,
         _ => OutputFormat::Markdown,
     }

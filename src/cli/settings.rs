@@ -66,6 +66,7 @@ impl Settings {
             needs,
             narrowing,
             detail: outputs.detail(),
+            makes_patch: outputs.formats().contains(&OutputFormat::Patch),
             writes_session: !options.no_session,
             now: environment::now()?,
             observer: Box::new(move |notice| console.show(&notice)),

@@ -104,6 +104,14 @@ impl Need {
         starts.zip(ends).filter_map(|(start, end)| Some((start, self.content.get(start..end)?)))
     }
 
+    /// The lines of its file that it takes up. Where its content cannot be placed, as many as that would need.
+    pub fn lines(&self) -> std::ops::RangeInclusive<u32> {
+        let options = self.fields.iter().filter_map(|field| field.line).max().unwrap_or(self.place.line);
+        let length = self.content.lines().count() as u32;
+        self.place.line
+            ..=self.content_line.map_or(options + length + 2, |first| first + length).saturating_sub(1).max(options)
+    }
+
     pub fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.name == name)
     }

@@ -14,7 +14,7 @@ use crate::impact::need_diff::{counts, fields_of};
 use crate::needs::Need;
 use crate::project::Config;
 use crate::project::settings::impact::Significance;
-use crate::source::text;
+use crate::source::{Evidence, text};
 
 /// A need or a piece of code, by its name and the hash of what it says.
 pub struct Signed {
@@ -28,6 +28,11 @@ impl Signed {
     pub fn need(need: &Need, config: &Config) -> Self {
         let fields = significant_fields(need, &config.diff);
         Self { name: need.id.to_string(), hash: hash(fields.iter().flat_map(|(name, value)| [*name, value])) }
+    }
+
+    /// For a place that no marker covers, the hash covers the words of its line.
+    pub fn line(line: &Evidence) -> Self {
+        Self { name: format!("{}:{}", line.file, line.line), hash: hash(line.text.split_whitespace()) }
     }
 
     /// The hash covers the words of the marked lines and of the constants that they use.

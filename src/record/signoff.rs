@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::file::Locked;
 use super::fingerprint_v1::Signed;
+use crate::impact::need_change::ties::Disagreement;
 use crate::impact::need_change::{Assessment, SignOff, Verdict};
 use crate::project::Config;
 use crate::source::{Gap, GapKind, Snapshot, text};
@@ -100,28 +101,8 @@ impl SignOffs {
         let Some(entries) = self.0.get(assessment.subject.need.id.as_str()) else { return };
         let target_hash =
             if is_removed { REMOVED.to_owned() } else { Signed::need(assessment.subject.need, config).hash };
-        let note = |verdict: &mut Verdict, item: Signed, is_code: bool| {
-            // Code keeps its sign-off when it moves to another file: there its text is all that names it.
-            let is_valid = |entry: &&SignOffEntry| {
-                (is_code || entry.item == item.name) && entry.item_hash == item.hash && entry.target_hash == target_hash
-            };
-            let found = entries.iter().find(is_valid).map(|entry| (entry, false));
-            let found = found.or_else(|| {
-                entries
-                    .iter()
-                    .filter(|entry| entry.item == item.name)
-                    .max_by_key(|entry| &entry.date)
-                    .map(|entry| (entry, true))
-            });
-            verdict.sign_off = found.map(|(entry, lapsed)| {
-                Box::new(SignOff {
-                    by: entry.by.clone(),
-                    date: entry.date.clone(),
-                    reason: entry.reason.clone(),
-                    lapsed,
-                })
-            });
-        };
+        let note =
+            |verdict: &mut Verdict, item: Signed, is_code: bool| note(entries, &target_hash, verdict, &item, is_code);
         for item in assessment.needs.iter_mut().chain(&mut assessment.unlinked).filter(|item| item.verdict.is_flagged())
         {
             note(&mut item.verdict, Signed::need(item.need, config), false);
@@ -130,5 +111,34 @@ impl SignOffs {
             let signed = Signed::code(item.name(), &item.covered.scope);
             note(&mut item.verdict, signed, true);
         }
+        for place in &mut assessment.places {
+            let signed = Signed::line(&place.verdict.quotes[0].evidence);
+            note(&mut place.verdict, signed, true);
+        }
     }
+
+    /// The same for the place of a disagreement, which is signed off for its need.
+    pub fn apply_to_disagreement(&self, found: &mut Disagreement, config: &Config) {
+        if let Some(entries) = self.0.get(found.need.id.as_str()) {
+            let signed = Signed::line(&found.verdict.quotes[0].evidence);
+            note(entries, &Signed::need(found.need, config).hash, &mut found.verdict, &signed, true);
+        }
+    }
+}
+
+/// Gives `verdict` the valid one of `entries`, or else the latest that has lapsed.
+fn note(entries: &[SignOffEntry], target_hash: &str, verdict: &mut Verdict, item: &Signed, is_code: bool) {
+    // Code keeps its sign-off when it moves to another file: there its text is all that names it.
+    let is_valid = |entry: &&SignOffEntry| {
+        (is_code || entry.item == item.name) && entry.item_hash == item.hash && entry.target_hash == target_hash
+    };
+    let latest = || entries.iter().filter(|entry| entry.item == item.name).max_by_key(|entry| &entry.date);
+    verdict.sign_off = entries.iter().find(is_valid).or_else(latest).map(|entry| {
+        Box::new(SignOff {
+            by: entry.by.clone(),
+            date: entry.date.clone(),
+            reason: entry.reason.clone(),
+            lapsed: !is_valid(&entry),
+        })
+    });
 }

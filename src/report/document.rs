@@ -145,6 +145,8 @@ pub enum Block {
     /// Labelled values.
     Facts(Vec<(&'static str, Text)>),
     List(Vec<ListItem>),
+    /// A line, and a list that stands directly below it.
+    Rows(Text, Vec<ListItem>),
     Checklist(Vec<Text>),
     Table(Table),
     Graph(Graph),
@@ -237,7 +239,7 @@ impl Block {
             Self::Heading(..) => false,
             Self::Paragraph(text) => text.0.is_empty(),
             Self::Facts(facts) => facts.is_empty(),
-            Self::List(items) => items.is_empty(),
+            Self::List(items) | Self::Rows(_, items) => items.is_empty(),
             Self::Checklist(items) => items.is_empty(),
             Self::Table(table) => table.rows.is_empty(),
             Self::Graph(graph) => graph.nodes.is_empty(),

@@ -23,6 +23,7 @@ use std::io::Write;
 
 use document::{Block, Document, Graph, Table, Text, Tone};
 
+use crate::impact::need_change::ValuePatch;
 use crate::source::Gap;
 
 /// A finding that a code host shows beside a line.
@@ -44,6 +45,16 @@ pub trait Report {
     fn document(&self, all: bool) -> Document;
 
     fn write_json(&self, out: &mut dyn Write) -> io::Result<()>;
+
+    /// For a terminal without `--all`.
+    fn at_a_glance(&self) -> Document {
+        self.document(false)
+    }
+
+    /// For `--format patch`.
+    fn patch(&self) -> Option<&ValuePatch> {
+        None
+    }
 
     /// What `--format html` leads with, if the document does not.
     fn verdict(&self) -> Text {

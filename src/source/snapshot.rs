@@ -186,6 +186,11 @@ impl Snapshot {
         }
     }
 
+    /// A file as it is stored, with its own line ends and encoding.
+    pub fn raw(&self, path: &str) -> Result<Vec<u8>, ReadError> {
+        self.bytes(path, LARGEST_TEXT)
+    }
+
     fn decoded(&self, path: &str, limit: u64) -> Result<String, ReadError> {
         text::decode(self.bytes(path, limit)?).ok_or_else(|| ReadError::new(path, ReadFailure::Binary))
     }

@@ -19,6 +19,11 @@ pub fn decode(bytes: Vec<u8>) -> Option<String> {
     Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// The encoding that [`decode`] reads `bytes` in, unless they are UTF-16.
+pub fn encoding_of(bytes: &[u8]) -> &'static encoding_rs::Encoding {
+    if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { WINDOWS_1252 }
+}
+
 /// `text` cut to `limit` characters, with an ellipsis if anything is missing.
 pub fn shorten(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {

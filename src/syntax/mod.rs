@@ -3,6 +3,7 @@
 //! [`SourceFile`] is the way in. It works out each part when it is first asked for, and keeps it.
 
 mod file;
+pub mod holding;
 pub mod language;
 pub mod lexer;
 pub mod outline;

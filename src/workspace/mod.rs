@@ -6,6 +6,7 @@
 pub mod references;
 #[cfg(test)]
 mod tests;
+mod values;
 
 use std::sync::{Arc, OnceLock};
 
@@ -14,6 +15,7 @@ use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkMatch};
 use rayon::prelude::*;
+pub use values::ValueEdit;
 
 use crate::code::SourceFiles;
 use crate::code::diff::FileDiff;

@@ -12,3 +12,4 @@ mod reader;
 mod reverse;
 mod session;
 mod support;
+mod ties;

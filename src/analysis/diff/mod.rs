@@ -9,6 +9,7 @@ mod gaps;
 mod sides;
 
 use anyhow::Result;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use sides::{Compared, SideName, Sides};
 
@@ -21,6 +22,7 @@ use crate::code::markers::Covered;
 use crate::code::owners::Owners;
 use crate::impact::affected_tests::Reverse;
 use crate::impact::dependents::Couplings;
+use crate::impact::need_change::ties::{Disagreement, MarkerTies};
 use crate::impact::need_change::{Action, Assessment, Index};
 use crate::impact::need_diff;
 use crate::impact::need_diff::{Fault, Missed, NeedEdits};
@@ -71,7 +73,13 @@ impl BranchImpact<'_> {
     /// The worst action on a need or its marked code that nobody has dealt with.
     pub fn worst(&self) -> Option<Action> {
         let faults = self.faults.iter().map(|fault| fault.kind.action());
-        self.missed.open.iter().map(|item| item.verdict.action()).chain(faults).min()
+        self.missed
+            .open
+            .iter()
+            .map(|item| item.verdict.action())
+            .chain(faults)
+            .chain(self.missed.open_disagreements().map(|found| found.verdict.action()))
+            .min()
     }
 }
 
@@ -98,7 +106,9 @@ impl Sides<'_> {
         let faults = need_diff::faults(&edits, &subjects, &old_graph, &graph, config);
         edits.add_old_links(&mut graph, &old_graph);
         // With no target there is nothing to look up, and indexing is most of the work.
-        let (index, marked) = if subjects.is_empty() {
+        let value_edits =
+            self.branch.as_ref().filter(|_| !new_needs.needs.is_empty()).map(Branch::value_edits).unwrap_or_default();
+        let (index, marked) = if subjects.is_empty() && value_edits.is_empty() {
             (None, MarkedCode::none(CodeSearch::Done))
         } else {
             let (index, marked) = rayon::join(
@@ -107,15 +117,24 @@ impl Sides<'_> {
             );
             (Some(index), marked?)
         };
-        let (mut assessments, mut gaps) = (Vec::new(), self.gaps(&edits));
+        let (mut assessments, mut disagreements, mut gaps) = (Vec::new(), Vec::new(), self.gaps(&edits));
+        let mut remedies = Vec::new();
         if let Some(index) = &index {
             assessments = project.assess(index, subjects, &marked);
+            let ties = MarkerTies::new(&project.workspace, &marked.markers);
+            assessments.iter_mut().for_each(|assessment| index.add_wrong_places(assessment, &value_edits, &ties));
+            disagreements = value_edits.par_iter().flat_map_iter(|edit| index.disagreements(edit, &ties)).collect();
+            disagreements.sort_by_key(|found| found.verdict.action());
             edits.mark_updated(&mut assessments, config);
             self.mark_updated_code(&mut assessments)?;
-            project.apply_sign_offs(&mut assessments, &mut gaps);
+            project.apply_sign_offs(&mut assessments, &mut disagreements, &mut gaps);
             gaps.extend_from_slice(&marked.markers.gaps);
+            if analyser.makes_patch {
+                remedies =
+                    project.assess(index, disagreements.iter().filter_map(Disagreement::remedy).collect(), &marked);
+            }
         }
-        let missed = Missed::new(&assessments, &faults, config);
+        let missed = Missed::new(&assessments, &disagreements, &faults, config);
 
         analyser.tell(Notice::Started(Work::FollowingCode));
         let safety_relevant = missed.safety_relevant(&edits, config);
@@ -132,7 +151,7 @@ impl Sides<'_> {
         receive(&BranchImpact {
             sides: &self.names,
             changed_files: self.branch.as_ref().map_or(0, |branch| branch.diffs.len()),
-            documents: project.conclude(&assessments, &marked, &request.by),
+            documents: project.conclude(&assessments, &remedies, &marked, &request.by),
             edits: &edits,
             faults: &faults,
             missed: &missed,

@@ -39,6 +39,13 @@ pub struct MarkedScope {
     pub constants: Vec<Constant>,
 }
 
+impl MarkedScope {
+    /// Whether it is one short symbol, so that its marker speaks for each of its lines.
+    pub fn is_narrow(&self) -> bool {
+        self.symbol.is_some() && self.text.len() <= MOST_NEARBY_LINES as usize
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Covered {
     /// Markers that cover the same lines share it.

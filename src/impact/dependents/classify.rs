@@ -9,8 +9,8 @@ use crate::syntax::outline::SymbolKind;
 use crate::syntax::spelling::is_distinctive;
 use crate::syntax::{FileRole, Layer};
 use crate::workspace::references::{
-    Binding, CodeChangeKind, Medium, Reference, ReferenceLink, Relation, Subject, SubjectForm, TextMention, Tie, Trace,
-    WordFit,
+    Binding, CodeChangeKind, Medium, Nearness, Reference, ReferenceLink, Relation, Subject, SubjectForm, TextMention,
+    Trace, WordFit,
 };
 
 /// Guesses about a common word are listed while they lie in at most this many files.
@@ -178,7 +178,7 @@ impl ReferenceClassifier<'_> {
         if is_made && !is_left_behind(subject, mention, kind) {
             return None;
         }
-        if mention.tie == Tie::Foreign {
+        if mention.tie == Nearness::Foreign {
             return (!is_made).then_some((FindingKind::Namesake, Class::OutOfScope, Confidence::Medium));
         }
         let confidence = coupling::confidence(reference, mention, subject, kind)?;
@@ -220,7 +220,7 @@ fn is_left_behind(subject: &Subject, mention: &TextMention, kind: FindingKind) -
         false
     } else if subject.change != CodeChangeKind::Removal {
         mention.is_value
-    } else if mention.tie == Tie::Qualified || is_member {
+    } else if mention.tie == Nearness::Qualified || is_member {
         true
     } else {
         mention.is_distinctive && (symbol.is_public || mention.is_value && symbol.kind == SymbolKind::Constant)
@@ -240,7 +240,7 @@ fn is_inherited(subject: &Subject) -> bool {
 fn is_guess(reference: &Reference, finding: &Finding) -> bool {
     match &reference.link {
         ReferenceLink::Text(mention) => {
-            !mention.is_distinctive && (finding.confidence == Confidence::Low || mention.tie < Tie::Near)
+            !mention.is_distinctive && (finding.confidence == Confidence::Low || mention.tie < Nearness::Near)
         }
         _ => finding.confidence == Confidence::Low && !is_distinctive(reference.span.text()),
     }
@@ -249,7 +249,7 @@ fn is_guess(reference: &Reference, finding: &Finding) -> bool {
 /// Whether the file of a guess has anything to do with the subject.
 fn is_backed(reference: &Reference) -> bool {
     match &reference.link {
-        ReferenceLink::Text(mention) => mention.tie >= Tie::File,
+        ReferenceLink::Text(mention) => mention.tie >= Nearness::File,
         ReferenceLink::Code { binding, .. } => *binding >= Binding::Possible,
         ReferenceLink::Alias => true,
     }

@@ -8,7 +8,9 @@ use super::{Confidence, FindingKind};
 use crate::source::path;
 use crate::source::search::{Pattern, compile};
 use crate::syntax::{FileRole, Layer};
-use crate::workspace::references::{Medium, Reference, Subject, SubjectForm, TextMention, Tie, WordFit, is_comparison};
+use crate::workspace::references::{
+    Medium, Nearness, Reference, Subject, SubjectForm, TextMention, WordFit, is_comparison,
+};
 
 static SQL: Pattern = Pattern::new(|| {
     let statement = r"\bselect\s.*\bfrom\s | \binsert\s+into\s | \bupdate\s+\S+\s+set\s | \bdelete\s+from\s
@@ -83,7 +85,7 @@ pub(super) fn confidence(
 ) -> Option<Confidence> {
     let is_prose = kind == FindingKind::Documentation;
     let names_data = mention.is_value || subject.is_data();
-    if mention.tie == Tie::Qualified && mention.fit != WordFit::Part {
+    if mention.tie == Nearness::Qualified && mention.fit != WordFit::Part {
         return Some(if mention.medium == Medium::Comment { Confidence::Medium } else { Confidence::High });
     }
     // `order_total` beside a class `OrderTotal` is a variable, and a test is named after what it tests.
@@ -106,7 +108,7 @@ pub(super) fn confidence(
 
 /// A spelling such as `pending_review` speaks for itself.
 fn of_distinctive(mention: &TextMention, subject: &Subject, kind: FindingKind) -> Confidence {
-    let is_shared = !subject.namesakes.is_empty() && mention.tie < Tie::Near && !mention.is_value;
+    let is_shared = !subject.namesakes.is_empty() && mention.tie < Nearness::Near && !mention.is_value;
     let names_data = mention.is_value || subject.is_data();
     match mention.fit {
         WordFit::Whole if is_shared && names_data && kind != FindingKind::Documentation => Confidence::Medium,
@@ -133,7 +135,7 @@ fn of_distinctive(mention: &TextMention, subject: &Subject, kind: FindingKind) -
 
 /// A word such as `pending` counts only as a whole value, and only with the subject's own words around it.
 fn of_common(mention: &TextMention, subject: &Subject, kind: FindingKind, is_prose: bool) -> Option<Confidence> {
-    let is_near = mention.tie == Tie::Near;
+    let is_near = mention.tie == Nearness::Near;
     let is_own_spelling = mention.is_exact && (mention.is_value || subject.is_data() && subject.values.is_empty());
     let is_column = kind == FindingKind::Sql
         && mention.fit == WordFit::Word
@@ -147,7 +149,7 @@ fn of_common(mention: &TextMention, subject: &Subject, kind: FindingKind, is_pro
             (is_typed && mention.fit != WordFit::Part || is_variable).then_some(Confidence::Low)
         }
         WordFit::Whole if is_own_spelling && is_near && mention.is_value => Some(Confidence::High),
-        WordFit::Whole if is_own_spelling && (is_near || mention.tie == Tie::File && mention.is_value) => {
+        WordFit::Whole if is_own_spelling && (is_near || mention.tie == Nearness::File && mention.is_value) => {
             Some(Confidence::Medium)
         }
         WordFit::Whole

@@ -8,8 +8,9 @@ use super::lexicon;
 use super::lexicon::{TimeRole, concept};
 use super::passage::{passages, sentence_around};
 use crate::needs::Need;
-use crate::syntax::value::{Dimension, Quantity, is_plural, is_unit_word};
-use crate::syntax::wording::{Term, words};
+use crate::source::search::lists;
+use crate::syntax::value::{Dimension, Quantity, is_plural, is_unit_symbol, is_unit_word};
+use crate::syntax::wording::{Term, is_stop_word, words};
 
 /// How much a word says about a value, by where it stands.
 pub mod weight {
@@ -31,7 +32,7 @@ const CLAUSE_OPENERS: [&str; 6] = ["but", "if", "when", "while", "unless", "then
 const CONJUNCTIONS: [&str; 3] = ["and", "or", "with"];
 /// A conjunction before these verbs starts no clause: `apply 5 V and verify`.
 const OUTCOMES: [&str; 4] = ["expect", "verify", "check ", "assert"];
-const MODALS: [&str; 4] = ["shall", "must", "should", "will"];
+const MODALS: [&str; 6] = ["shall", "must", "should", "will", "muss", "soll"];
 
 /// How a need stands to the target, closest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,6 +50,17 @@ pub enum Closeness {
 #[derive(Clone, Debug, Default)]
 pub struct Context {
     pub weights: FxHashMap<Term, f32>,
+    /// The words of its sentence in lower case, for acronyms and compounds.
+    pub spelled: Vec<(String, Term)>,
+    /// The words that say whose value it is: the subject of its sentence, or those that lead up to it.
+    pub owner: Vec<Term>,
+    acronyms: Vec<(String, Term)>,
+    /// The words that its sentence has only in its subject.
+    pub subject: Vec<Term>,
+    /// The words of the title of its need.
+    pub title: Vec<Term>,
+    /// The words in the ID of its need after the first, which people choose by component: the `SNS` of `REQ_SNS_9`.
+    pub family: Vec<Term>,
     pub role: Option<TimeRole>,
     /// For a bare number, what it counts: the `attempts` of `3 failed attempts`.
     pub counted: Option<Term>,
@@ -58,6 +70,8 @@ pub struct Context {
     pub plain_measure: Option<Term>,
     /// It says `at least`.
     pub is_lower_limit: bool,
+    /// It says `within` or `at most`.
+    pub is_upper_limit: bool,
     /// It is written after `±`.
     pub is_plus_minus: bool,
     /// Its clause speaks of accuracy, resolution or their like.
@@ -98,6 +112,9 @@ impl Context {
         let has_nominal =
             quantities.iter().any(|other| other.span.end <= span.start && span.start - other.span.end <= NOMINAL_GAP);
         let role = match own {
+            Some(own) if own.dimension() == Dimension::TIME && text[span.clone()].starts_with("once ") => {
+                Some(TimeRole::Period)
+            }
             Some(own) if own.dimension() == Dimension::TIME && !own.is_tolerance => {
                 role_of_time(&before, &after, text_before)
             }
@@ -118,19 +135,70 @@ impl Context {
                 .take_while(|word| word.clauses_away == 0)
                 .any(|word| word.concept.is_some() && is_plural(word.text)),
             is_lower_limit: is_lower_limit(&before, text_before),
+            is_upper_limit: before
+                .iter()
+                .take(2)
+                .any(|word| lists("within most innerhalb spätestens höchstens", word.text))
+                || text_before.trim_end_matches([' ', '=']).ends_with(['<', '≤']),
             ..Self::default()
         };
         // A value alone in brackets belongs to the clause next to it.
         let telling = || before.iter().chain(&after).filter(|word| word.concept.is_some() && !word.has_rival);
         let own_clause = telling().map(|word| word.clauses_away).min().unwrap_or(0);
-        let modal = before.iter().position(|word| MODALS.contains(&word.text));
+        let modal = before.iter().position(|word| MODALS.iter().any(|modal| modal.eq_ignore_ascii_case(word.text)));
         // In `the mass shall be 2 kg`, only the subject says what is limited.
         let names_more =
             |modal: &usize| context.counted.is_some() || before[..*modal].iter().any(|word| word.concept.is_some());
         let subject = modal.filter(names_more).unwrap_or(usize::MAX);
         context.add_side(&before, own_clause, subject);
         context.add_side(&after, own_clause, usize::MAX);
+        let lead = &before[modal.map_or(0, |modal| modal + 1)..];
+        let phrase = lead
+            .iter()
+            .skip_while(|word| word.concept.is_none())
+            .take_while(|word| word.concept.is_some() && word.clauses_away == lead[0].clauses_away);
+        context.owner = phrase.filter_map(|word| word.concept).collect();
+        context.subject = context
+            .weights
+            .iter()
+            .filter(|(_, weight)| **weight == weight::SUBJECT)
+            .map(|(concept, _)| *concept)
+            .collect();
+        context.spelled = before
+            .iter()
+            .rev()
+            .chain(&after)
+            .filter_map(|word| Some((word.text.to_lowercase(), word.concept?)))
+            .collect();
         context
+    }
+
+    /// Adds the acronyms of the words of its sentence, each standing for the first of those: `BMS`, `TCP`.
+    pub fn with_acronyms(mut self, need: &Need) -> Self {
+        const LONGEST: usize = 4;
+        for passage in passages(need).filter(|passage| passage.name() == "title" || passage.name() == "content") {
+            let run: Vec<&str> =
+                words(&passage.text).map(|(_, word)| word).filter(|word| word.len() > 1).take(200).collect();
+            for part in (2..=LONGEST).flat_map(|length| run.windows(length)) {
+                let known = part
+                    .iter()
+                    .filter_map(|word| concept(word))
+                    .find(|concept| self.spelled.iter().any(|(_, own)| own == concept));
+                if let Some(concept) = known.filter(|_| !is_stop_word(part[0]) && !is_stop_word(part[part.len() - 1])) {
+                    self.acronyms.push((
+                        part.iter().filter_map(|word| word.chars().next()).collect::<String>().to_lowercase(),
+                        concept,
+                    ));
+                }
+            }
+        }
+        self
+    }
+
+    /// The concept here that a word of another text stands for as a compound or an acronym.
+    pub fn akin_to(&self, word: &str) -> Option<Term> {
+        let compound = self.spelled.iter().find(|(own, _)| word.len() > 3 && lexicon::is_akin(word, own));
+        compound.or_else(|| self.acronyms.iter().find(|(letters, _)| letters == word)).map(|(_, concept)| *concept)
     }
 
     /// The context of a literal in a line of code, which is taken to be of the kind of `old`.
@@ -173,6 +241,8 @@ impl Context {
     pub fn within(mut self, need: &Need) -> Self {
         // Where the sentence names nothing, the title does.
         let names_something = self.weights.values().any(|weight| *weight >= weight::SAME_CLAUSE);
+        self.family = words(&need.id).skip(1).filter_map(|(_, word)| concept(word)).collect();
+        self.title = words(&need.title).filter_map(|(_, word)| concept(word)).collect();
         self.add(&need.title, if names_something { weight::TITLE } else { weight::BESIDE });
         for passage in passages(need) {
             self.add(&passage.text, weight::ELSEWHERE);
@@ -191,11 +261,25 @@ impl Context {
         self.role == Some(TimeRole::Period)
     }
 
+    /// Whether one is a period and the other a time of another role. Code calls any wait a timeout.
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        self.role.is_some() && other.role.is_some() && self.is_period() != other.is_period()
+    }
+
     pub fn merge(&mut self, other: Self) {
         other.weights.into_iter().for_each(|(concept, weight)| self.raise(concept, weight));
+        let says_more = |concept: &Term| self.weights[concept] > weight::TITLE;
+        self.subject =
+            self.subject.iter().chain(&other.subject).copied().filter(|concept| !says_more(concept)).collect();
+        if self.owner.is_empty() {
+            self.owner = other.owner;
+        }
+        (self.title, self.family) = (other.title, other.family);
+        self.spelled.extend(other.spelled);
         self.role = self.role.or(other.role);
         self.counted = self.counted.or(other.counted);
         self.is_lower_limit |= other.is_lower_limit;
+        self.is_upper_limit |= other.is_upper_limit;
         self.is_plus_minus |= other.is_plus_minus;
         self.is_precision |= other.is_precision;
     }
@@ -245,7 +329,7 @@ fn outward<'t>(
             Some(_) => {}
             None => side.push(Word {
                 text: word,
-                concept: concept(word),
+                concept: concept(word).filter(|_| !is_unit_symbol(word)),
                 clauses_away,
                 has_rival: rival_clause == Some(clauses_away),
             }),
@@ -267,16 +351,21 @@ fn role_of_time(before: &[Word], after: &[Word], text_before: &str) -> Option<Ti
         clause.find_map(|(distance, word)| Some((distance, lexicon::role_cued_by(word.concept?)?)))
     };
     let nearest_cue = [cue(before), cue(after)].into_iter().flatten().min_by_key(|cue| cue.0).map(|cue| cue.1);
-    let is_upper_bound = leads(&["in", "most", "less", "later", "under", "below"])
+    let is_upper_bound = leads(&["in", "most", "less", "later", "under", "below", "before", "höchstens"])
+        || ["no more than", "not more than"].iter().any(|bound| text_before.trim_end().ends_with(bound))
         || text_before.trim_end_matches([' ', '=']).ends_with(['<', '≤']);
     if leads(&["every", "each", "per", "alle"]) {
         Some(TimeRole::Period)
-    } else if leads(&["within", "innerhalb", "spätestens"]) {
+    } else if leads(&["within", "innerhalb", "binnen", "spätestens"]) {
         Some(TimeRole::Deadline)
     } else if leads(&["wait", "waits"]) {
         // A test waits for as long as the deadline that it checks.
         None
-    } else if before.first().is_some_and(|word| word.text == "for") {
+    } else if before
+        .iter()
+        .find(|word| !lists("at most least up to", word.text))
+        .is_some_and(|word| word.text == "for" || word.text == "für")
+    {
         Some(TimeRole::Duration)
     } else if nearest_cue.is_some() {
         nearest_cue

@@ -13,9 +13,10 @@ use super::{Assessment, Target};
 use crate::needs::{LinkGraph, Need, NeedIndex, NeedSet};
 use crate::project::Config;
 use crate::source::{Gap, Sighting};
-use crate::syntax::value::{Dimension, Value, ValueForm};
+use crate::syntax::value::{Dimension, Quantity, Value, ValueForm};
 use crate::syntax::wording;
 use crate::syntax::wording::Corpus;
+use crate::workspace::once_in_parallel;
 
 pub const PARENT_LINK: &str = "parent_needs";
 
@@ -88,6 +89,13 @@ impl<'a> Index<'a> {
             ValueForm::Quantity(wanted) => wanted
                 .readings()
                 .flat_map(|reading| self.stating(wanted.dimension(), reading, wanted.leeway()))
+                .chain(
+                    wanted
+                        .adds_unit_to(wanted)
+                        .then(|| self.corpus.holders(wording::term(&wanted.number.to_string())))
+                        .into_iter()
+                        .flatten(),
+                )
                 .collect(),
             // Written in one word or in several, a name starts with one of these.
             ValueForm::Name(pattern) => match pattern.words().next().filter(|first| !wording::is_stop_word(first)) {
@@ -110,6 +118,18 @@ impl<'a> Index<'a> {
             .iter()
             .take_while(move |entry| (entry.0, entry.1) <= (dimension, magnitude + margin))
             .map(|entry| entry.2)
+    }
+
+    /// The needs with a quantity that a number may stand for where its unit is unsaid.
+    pub(super) fn stating_in_any_unit(&self, bare: &Quantity) -> Vec<NeedIndex> {
+        let dimensions = self.quantities().chunk_by(|a, b| a.0 == b.0).map(|same| same[0].0);
+        let stating = |dimension| {
+            let scaled = if dimension == Dimension::DATA { bare.number * 8.0 } else { bare.number / 1e3 };
+            [bare.number, scaled]
+                .into_iter()
+                .flat_map(move |magnitude| self.stating(dimension, magnitude, magnitude.abs() * 1e-9))
+        };
+        dimensions.flat_map(stating).collect()
     }
 
     /// Works out ahead what `subjects` will ask for: a thread that waits for it later cannot help with it.
@@ -148,8 +168,8 @@ impl<'a> Index<'a> {
         (!dead.is_empty()).then_some(Gap::DeadLinks(dead))
     }
 
-    fn quantities(&self) -> &[(Dimension, f64, NeedIndex)] {
-        self.quantities.get_or_init(|| {
+    pub(super) fn quantities(&self) -> &Vec<(Dimension, f64, NeedIndex)> {
+        once_in_parallel(&self.quantities, || {
             let add_need = |mut entries: Vec<_>, (position, need): (NeedIndex, &&Need)| {
                 for quantity in passages(need).flat_map(|passage| passage.quantities()) {
                     entries.extend(quantity.readings().map(|reading| (quantity.dimension(), reading, position)));

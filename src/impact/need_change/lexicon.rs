@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::syntax::wording::{Term, TermCache, term};
+use crate::syntax::wording::{Corpus, Term, TermCache, term};
 
 /// Words that requirements use for one thing. The first of each line stands for the line.
 const SYNONYMS: [&str; 33] = [
@@ -56,7 +56,11 @@ const FILLER: &str = "verify verification check test expect assert ensure confir
 
 /// Names of what a unit measures: every value in °C is a temperature, so they tell two such values apart poorly.
 const MEASURES: &str = "temperature speed acceleration deceleration mass length distance force pressure voltage current power \
-    frequency rate angle size torque";
+    frequency rate angle size torque volume";
+
+/// Words that name the kind of a value, and say nothing of whose it is.
+const GENERIC: &str = "timeout period delay duration count number id level threshold buffer config setting option parameter param \
+    data type mode name index offset total error status state main src lib include component common util core base doc spec req impl";
 
 /// Words for how exact a value is, as opposed to how large.
 const PRECISION: &str = "accuracy accurate tolerance resolution precision noise deviation drift ripple hysteresis";
@@ -81,6 +85,7 @@ struct Vocabulary {
     filler: FxHashSet<Term>,
     measures: FxHashSet<Term>,
     precision: FxHashSet<Term>,
+    generic: FxHashSet<Term>,
     cues: FxHashMap<Term, TimeRole>,
 }
 
@@ -94,6 +99,7 @@ static LEXICON: LazyLock<Vocabulary> = LazyLock::new(|| {
         filler: terms(FILLER).collect(),
         measures: terms(MEASURES).collect(),
         precision: terms(PRECISION).collect(),
+        generic: terms(GENERIC).chain(terms(MEASURES)).chain([term("identifier")]).collect(),
         cues: ROLE_CUES.iter().flat_map(|(role, words)| terms(words).map(|word| (word, *role))).collect(),
     }
 });
@@ -101,8 +107,13 @@ static LEXICON: LazyLock<Vocabulary> = LazyLock::new(|| {
 /// The term that stands for `word` and its synonyms; `None` for a word that says nothing about a property.
 pub fn concept(word: &str) -> Option<Term> {
     thread_local!(static CACHE: RefCell<TermCache> = RefCell::default());
-    let term = CACHE.with_borrow_mut(|cache| cache.term(word)).filter(|_| !word.starts_with(char::is_numeric))?;
-    (!LEXICON.filler.contains(&term)).then(|| LEXICON.synonyms.get(&term).copied().unwrap_or(term))
+    let term = CACHE
+        .with_borrow_mut(|cache| cache.term(word))
+        .filter(|_| word.len() > 1 && !word.starts_with(char::is_numeric))?;
+    // A test step says "measure", while a measurement is a thing that has properties.
+    let is_filler = LEXICON.filler.contains(&term)
+        && !word.get(..11).is_some_and(|start| start.eq_ignore_ascii_case("measurement"));
+    (!is_filler).then(|| LEXICON.synonyms.get(&term).copied().unwrap_or(term))
 }
 
 /// Every term that [`concept`] turns into this one.
@@ -113,6 +124,37 @@ pub fn spellings(concept: Term) -> impl Iterator<Item = Term> {
         .filter(move |(word, first)| **first == concept && **word != concept)
         .map(|(word, _)| *word)
         .chain([concept])
+}
+
+/// From 1 for a concept that at most `common` needs hold, down towards 0 for one that most do.
+pub fn rarity(concept: Term, corpus: &Corpus, common: usize) -> f32 {
+    (common as f32 / spellings(concept).map(|term| corpus.holder_count(term) as f32).sum::<f32>()).sqrt().min(1.0)
+}
+
+/// Whether one word in lower case is short for the other or joins it to more: `meas`, `lockout`, `Reversierzeit`.
+pub fn is_akin(word: &str, other: &str) -> bool {
+    let is_part = |part: &str, whole: &str| {
+        part.len() >= 4 && whole.len() >= part.len() + 3 && (whole.starts_with(part) || whole.ends_with(part))
+    };
+    // Other languages have endings that the English stemmer does not know: `reversieren`, `reversiert`.
+    let stem = word.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+    stem >= 8 && stem + 2 >= word.len().min(other.len())
+        || word.len() >= 3 && other.len() > word.len() + 1 && other.starts_with(word)
+        || is_part(other, word)
+        || word.len() > 4 && is_part(word, other)
+}
+
+/// Whether `sentence` tells of looking out for something, as opposed to sending or showing it.
+pub fn speaks_of_watching(sentence: &str) -> bool {
+    const WATCHING: &str =
+        "poll sample read scan check evaluate probe detect detector monitor supervise query sense abfragen fragt prüft";
+    let watching: Vec<Term> = WATCHING.split(' ').map(term).collect();
+    TermCache::default().terms(sentence).any(|word| watching.contains(&word))
+}
+
+/// Whether the concept names the kind of a value, as `timeout` and `size` do.
+pub fn is_generic(concept: Term) -> bool {
+    LEXICON.generic.contains(&concept)
 }
 
 pub fn is_measure(concept: Term) -> bool {

@@ -3,14 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::{Closeness, Context, weight};
 use super::property::{Property, PropertyFit};
-use super::{Assessment, CodeItem, NeedChangeKind, Quote, Reason, Rule, ValueChange, Verdict};
+use super::quote::Written;
+use super::{Action, Assessment, CodeItem, NeedChangeKind, Quote, Reason, Rule, ValueChange, Verdict};
 use crate::code::markers::{CodeLine, Covered, Marker};
 use crate::source::Evidence;
-use crate::source::search::lists;
+use crate::syntax::holding::tells_history;
 use crate::syntax::value;
 use crate::syntax::value::{Quantity, ValueForm};
 
@@ -36,9 +37,28 @@ impl<'a> Assessment<'a> {
         let rules = self.ids_for_code();
         for (marker, covered) in marked {
             if let Some(rule) = rules.get(marker.id.as_str()) {
-                self.code.push(CodeItem { verdict: self.judge(marker, &covered, *rule), marker, covered });
+                let verdict = self.judge(marker, &covered, *rule);
+                // A review does not spread to the code of the need under review, unless that code holds the value.
+                if verdict.rule < Rule::MarkedCode
+                    || rule.is_none_or(|rule| rule.action() == Action::MustUpdate || rule == Rule::NewValue)
+                {
+                    self.code.push(CodeItem { verdict, marker, covered });
+                }
             }
         }
+        // A place has one row however many markers cover it: that of its worst verdict, and of the target if it can.
+        let target = &self.subject.need.id;
+        self.code.sort_by_key(|item| (item.verdict.rule, item.covered.scope.text.len(), item.marker.id != *target));
+        let (mut scopes, mut lines) = (FxHashSet::default(), FxHashSet::default());
+        self.code.retain(|CodeItem { marker, covered, verdict }| {
+            let is_new_line = |quote: &&Quote| lines.insert((quote.evidence.file.clone(), quote.evidence.line));
+            let says_more = verdict.quotes.iter().filter(is_new_line).count() > 0 || verdict.quotes.is_empty();
+            scopes.insert((
+                marker.file.clone(),
+                covered.scope.text.first().map(|line| line.number),
+                covered.scope.text.len(),
+            )) && says_more
+        });
         self.code.sort_by(|a, b| (a.verdict.action(), a.marker).cmp(&(b.verdict.action(), b.marker)));
     }
 
@@ -61,9 +81,13 @@ impl<'a> Assessment<'a> {
         };
         let verdicts = change.values.iter().zip(&self.properties).filter_map(|(change, property)| {
             let found = stated_in(covered, change, property, relation);
-            let same: Vec<Quote> =
-                found.iter().filter(|found| found.0.is_same).map(|(_, line, span)| quote(line, span.clone())).collect();
-            let (old, (fit, line, span)) = (change.old.text.clone(), found.first()?);
+            let same: Vec<Quote> = Quote::merged(
+                found
+                    .iter()
+                    .filter(|found| found.0.is_same)
+                    .map(|(_, line, span, written)| quote(line, span.clone()).with_edit(written, change)),
+            );
+            let (old, (fit, line, span, _)) = (change.old.text.clone(), found.first()?);
             Some(if same.is_empty() {
                 let reason = Reason::CodeOtherProperty { old, doubt: fit.doubt() };
                 Verdict::new(Rule::SameValueElsewhere, reason, vec![quote(line, span.clone())])
@@ -89,7 +113,7 @@ fn stated_in<'c>(
     change: &ValueChange,
     property: &Property,
     relation: Closeness,
-) -> Vec<(PropertyFit, &'c CodeLine, Range<usize>)> {
+) -> Vec<(PropertyFit, &'c CodeLine, Range<usize>, Written)> {
     let scope = &covered.scope;
     let symbol = scope.symbol.as_deref().unwrap_or_default();
     let stretches = [(symbol, &scope.text)]
@@ -111,26 +135,19 @@ fn stated_in<'c>(
                 let mut context = Context::in_code(&line.text, &span, &literals, change.old.as_quantity());
                 context.add(name, weight::TITLE);
                 let fit = property.fit_in_code(&context, relation, is_certain);
-                (is_certain || fit.is_same).then_some((fit, line, span))
+                let literal =
+                    literals.iter().find(|literal| literal.span == span).filter(|_| change.old.as_quantity().is_some());
+                let is_negative =
+                    line.text[..span.start].ends_with('-') && literal.is_some_and(|literal| literal.number < 0.0);
+                let is_code = !["//", "/*", "# ", "* "].iter().any(|sign| line.text[..span.start].contains(sign));
+                let written =
+                    Written::at(&line.text, &(span.start - usize::from(is_negative)..span.end), literal, is_code);
+                (is_certain || fit.is_same).then_some((fit, line, span, written))
             });
-            found.extend(fits.max_by_key(|(fit, ..)| fit.is_same));
+            found.extend(fits);
         }
     }
     found
-}
-
-/// Whether a value after these words is one that the code had: `was 100 ms`, `tightened from 100 ms`.
-fn tells_history(before: &str) -> bool {
-    let lower = before.to_lowercase();
-    let mut words = lower.trim_end().rsplit(|c: char| !c.is_alphanumeric() && c != '_');
-    before.ends_with(' ')
-        && match words.next() {
-            Some("was" | "were" | "previously" | "formerly") => true,
-            Some("from") => words
-                .next()
-                .is_some_and(|verb| lists("changed tightened relaxed reduced lowered raised increased", verb)),
-            _ => false,
-        }
 }
 
 /// Where `line` may hold the old value, and whether that is certain: a number with no unit could be anything.

@@ -8,7 +8,9 @@ mod index;
 mod lexicon;
 mod marked;
 pub mod passage;
+mod patch;
 mod property;
+mod quote;
 mod rank;
 mod reach;
 mod reason;
@@ -16,6 +18,7 @@ mod recommend;
 mod request;
 mod rule;
 pub mod target;
+pub mod ties;
 mod walk;
 
 use std::sync::Arc;
@@ -23,7 +26,9 @@ use std::sync::Arc;
 pub use classify::{Listing, Target};
 pub use index::{Index, PARENT_LINK};
 pub use lexicon::TimeRole;
-pub use reason::{Doubt, Reason};
+pub use patch::ValuePatch;
+pub use quote::Quote;
+pub use reason::{Arithmetic, Doubt, Reason};
 pub use recommend::{Advice, AdviceCause, Overlap, Recommendation, Summary, overlap};
 pub use request::{ChangeOrigin, NeedChange, NeedChangeKind, ValueChange};
 pub use rule::{Action, Rule};
@@ -32,22 +37,6 @@ pub use walk::Narrowing;
 use crate::code::markers::{Covered, Marker};
 use crate::needs::{Direction, Need};
 use crate::source::Evidence;
-
-/// A quoted line, and the part of it that matters.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Quote {
-    pub evidence: Evidence,
-    /// The whole sentence, which reads better than a wrapped line of it.
-    pub sentence: String,
-    pub highlight: String,
-}
-
-impl Quote {
-    /// For a line that stands on its own.
-    pub fn line(evidence: Evidence, highlight: &str) -> Self {
-        Self { sentence: evidence.text.clone(), evidence, highlight: highlight.to_owned() }
-    }
-}
 
 /// A recorded "checked, still valid".
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,6 +53,8 @@ pub struct Verdict {
     pub rule: Rule,
     pub reason: Reason,
     pub quotes: Vec<Quote>,
+    /// It rests on less than its rule usually has.
+    pub is_unsure: bool,
     /// The branch edited the item, and it no longer holds what is wrong.
     pub updated: bool,
     pub sign_off: Option<Box<SignOff>>,
@@ -71,11 +62,20 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn new(rule: Rule, reason: Reason, quotes: Vec<Quote>) -> Self {
-        Self { rule, reason, quotes, updated: false, sign_off: None }
+        Self { rule, reason, quotes, is_unsure: false, updated: false, sign_off: None }
     }
 
     pub fn action(&self) -> Action {
         self.rule.action()
+    }
+
+    /// `high`, `medium` or `low`.
+    pub fn confidence(&self) -> &'static str {
+        match (self.rule.confidence(), self.is_unsure) {
+            ("high", true) => "medium",
+            (_, true) => "low",
+            (usual, false) => usual,
+        }
     }
 
     pub fn is_flagged(&self) -> bool {
@@ -148,6 +148,8 @@ pub struct Assessment<'a> {
     /// Prose that cites the target.
     pub citations: Vec<&'a Evidence>,
     pub code: Vec<CodeItem<'a>>,
+    /// Those that must be updated first.
+    pub places: Vec<ties::Place>,
     pub cycles: Vec<Vec<&'a str>>,
     properties: Vec<property::Property>,
 }
@@ -158,9 +160,12 @@ impl<'a> Assessment<'a> {
         self.needs.iter().chain(&self.unlinked).filter(|item| item.verdict.is_flagged())
     }
 
-    /// The verdicts on needs and on code.
+    /// The verdicts on needs, on marked code and on places.
     pub fn verdicts(&self) -> impl Iterator<Item = &Verdict> {
-        self.flagged().map(|item| &item.verdict).chain(self.code.iter().map(|item| &item.verdict))
+        self.flagged()
+            .map(|item| &item.verdict)
+            .chain(self.code.iter().map(|item| &item.verdict))
+            .chain(self.places.iter().map(|place| &place.verdict))
     }
 
     pub fn is_isolated(&self) -> bool {

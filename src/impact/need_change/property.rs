@@ -9,15 +9,18 @@ use super::context::{Closeness, Context, weight};
 use super::index::Index;
 use super::lexicon::{TimeRole, concept};
 use super::passage::{Passage, passages, sentences};
+use super::quote::Written;
 use super::request::ValueChange;
 use super::{Doubt, Quote, lexicon};
 use crate::needs::{Need, NeedIndex};
 use crate::syntax::value;
-use crate::syntax::value::{Dimension, Value};
+use crate::syntax::value::{Dimension, Quantity, Value};
 use crate::syntax::wording::{Corpus, Term, words};
 
 /// What two values being in the same role, or counting the same thing, adds to their shared words.
 const SAME_ROLE: f32 = 0.3;
+/// What the name of the property adds.
+const HEADWORD: f32 = 0.5;
 /// How much more must be shared for each word beside the value that the target does not know.
 const PER_FOREIGN_WORD: f32 = 0.15;
 /// A dependent that shares a word of the target's title is about its property, whatever else it says.
@@ -33,6 +36,8 @@ pub struct Property {
     context: Context,
     /// From 1 for a rare word down towards 0 for one that most needs hold.
     rarity: FxHashMap<Term, f32>,
+    /// The words that most needs hold, as the headings of a template are.
+    boilerplate: Vec<Term>,
     /// The words that the user called it by.
     named: Vec<Term>,
     dimension: Option<Dimension>,
@@ -45,6 +50,14 @@ pub struct Property {
 pub struct ValueMention {
     pub context: Context,
     pub quote: Quote,
+    pub written: Written,
+}
+
+impl ValueMention {
+    /// Its quote, with the edit that `change` calls for.
+    pub fn quote_for(&self, change: &ValueChange) -> Quote {
+        self.quote.clone().with_edit(&self.written, change)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +66,12 @@ pub struct PropertyFit {
     pub shared: f32,
     /// No word beside the value is unknown to the target.
     pub is_familiar: bool,
+    /// Words of its own show it, and not just its link.
+    pub is_clear: bool,
+    /// The ID and the title of its need are about something else than the target's.
+    pub is_other_family: bool,
+    /// Its role, its words and the name of its need all differ from the target's.
+    pub is_apart: bool,
     /// The role here and in the target, if they differ.
     pub clash: Option<(TimeRole, TimeRole)>,
 }
@@ -112,6 +131,12 @@ pub fn mentions(need: &Need, value: &Value, unless: Option<&Value>) -> Vec<Value
         });
         let mention = |span: Range<usize>| ValueMention {
             context: Context::around(&passage.text, &span, &quantities).within(need),
+            written: Written::at(
+                &passage.text,
+                &span,
+                quantities.iter().find(|found| found.span == span).filter(|_| value.as_quantity().is_some()),
+                false,
+            ),
             quote: passage.quote(span),
         };
         spans.take(MOST).map(mention).collect::<Vec<_>>()
@@ -140,21 +165,35 @@ impl Property {
             passages(target).for_each(|passage| context.add(passage.body(), weight::SUBJECT));
         }
         found.into_iter().for_each(|mention| context.merge(mention.context));
+        let mut context = context.with_acronyms(target);
+        context.subject.retain(|concept| !named.contains(concept));
         context.weights.extend(named.iter().map(|concept| (*concept, weight::BESIDE)));
-        let common = (20 + corpus.size() / 20) as f32;
-        let rarity = |concept: &Term| {
-            (common / lexicon::spellings(*concept).map(|term| corpus.holder_count(term) as f32).sum::<f32>())
-                .sqrt()
-                .min(1.0)
-        };
+        let is_boilerplate = |concept: &Term| corpus.holder_count(*concept) >= (corpus.size() * 2 / 3).max(5);
+        let rarity = |concept: &Term| lexicon::rarity(*concept, corpus, 20 + corpus.size() / 20);
         Self {
             rarity: context.weights.keys().map(|concept| (*concept, rarity(concept))).collect(),
             dimension: change.and_then(|change| change.old.as_quantity()).map(value::Quantity::dimension),
             is_distinctive: change.is_some_and(|change| change.old.is_distinctive()),
+            boilerplate: context.weights.keys().copied().filter(is_boilerplate).collect(),
             titled_role: words(&target.title).filter_map(|(_, word)| lexicon::role_cued_by(concept(word)?)).last(),
             context,
             named,
         }
+    }
+
+    /// The words around the value in the target.
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// Whether `actual` is the `new` value, or lies on the safe side of it where that is a deadline or a minimum.
+    pub fn admits(&self, actual: &Quantity, new: &Value) -> bool {
+        new.as_quantity().is_some_and(|new| {
+            let is_deadline = self.context.role == Some(TimeRole::Deadline) && self.context.is_upper_limit;
+            actual.states(new)
+                || actual.dimension() == new.dimension()
+                    && if actual.magnitude() < new.magnitude() { is_deadline } else { self.is_lower_limit() }
+        })
     }
 
     pub fn is_lower_limit(&self) -> bool {
@@ -180,6 +219,15 @@ impl Property {
         holds_any(need, telling.copied(), corpus)
     }
 
+    /// Whether the target has the word both in its title and beside the value, which makes it the name of the property.
+    fn is_headword(&self, concept: Term) -> bool {
+        let context = &self.context;
+        context.title.contains(&concept)
+            && context.spelled.iter().any(|(_, own)| *own == concept)
+            && !context.subject.contains(&concept)
+            && !lexicon::is_generic(concept)
+    }
+
     fn weight(&self, concept: Term) -> f32 {
         self.context.weights.get(&concept).map_or(0.0, |weight| weight * self.rarity[&concept])
     }
@@ -189,11 +237,36 @@ impl Property {
         let refers_back = |concept: Term| relation <= Closeness::Depends && context.plain_measure == Some(concept);
         let discount =
             |concept: Term| if lexicon::is_measure(concept) && !refers_back(concept) { MEASURE } else { 1.0 };
-        let shared_in = |common: bool| -> f32 {
-            let words = context.weights.iter().filter(|(concept, _)| self.is_common(**concept) == common);
+        let mut weights = context.weights.clone();
+        for (word, own) in context.spelled.iter().filter(|(_, own)| !self.context.weights.contains_key(own)) {
+            if let Some((ours, weight)) = self.context.akin_to(word).and_then(|ours| Some((ours, weights.remove(own)?)))
+            {
+                weights.entry(ours).and_modify(|known| *known = known.max(weight)).or_insert(weight);
+            }
+        }
+        let in_sentence = |context: &Context, concept: Term| context.spelled.iter().any(|(_, own)| *own == concept);
+        // The component's name is not the property: who acts, and what only two titles share, is just the topic.
+        let is_topic = |concept: Term| {
+            self.context.subject.contains(&concept) && !self.context.title.contains(&concept)
+                || !context.spelled.is_empty()
+                    && !in_sentence(context, concept)
+                    && !in_sentence(&self.context, concept)
+                    && !self.named.contains(&concept)
+        };
+        let sum = |counts: &dyn Fn(Term) -> bool| -> f32 {
+            let words = weights.iter().filter(|(concept, _)| counts(**concept));
             words.map(|(concept, weight)| weight * self.weight(*concept) * discount(*concept)).sum()
         };
-        let mut shared = shared_in(false);
+        let mut shared = sum(&|concept| !is_topic(concept) && !self.is_common(concept));
+        let (topic, common) = (sum(&is_topic), sum(&|concept| !is_topic(concept) && self.is_common(concept)));
+        let names_property = weights.iter().any(|(concept, weight)| {
+            *weight >= weight::SAME_SENTENCE
+                && self.is_headword(*concept)
+                && !is_topic(*concept)
+                && !self.is_common(*concept)
+        });
+        let has_own_words = shared > MEASURE;
+        shared += if names_property && relation != Closeness::Far { HEADWORD } else { 0.0 };
         let is_tolerance = |context: &Context| context.role == Some(TimeRole::Tolerance);
         let is_other_part = is_tolerance(context) != is_tolerance(&self.context)
             && !(context.is_plus_minus && self.context.is_plus_minus);
@@ -207,15 +280,40 @@ impl Property {
         let is_foreign = |concept: &Term| !self.context.weights.contains_key(concept);
         let is_generic =
             |concept: Term| lexicon::is_measure(concept) || clash.is_none() && lexicon::role_cued_by(concept).is_some();
-        let beside = context.weights.iter().filter(|(_, weight)| **weight >= weight::SAME_CLAUSE);
+        let beside = weights.iter().filter(|(_, weight)| **weight >= weight::SAME_CLAUSE);
         let foreign = beside.filter(|(concept, _)| is_foreign(concept) && !is_generic(**concept)).count();
-        // Any two needs share the project's commonest words, so beside words of its own they prove little.
-        shared += if foreign == 0 { shared_in(true) } else { shared_in(true).min(MEASURE) };
+        // Any two needs about one component share its name, so beside words of its own that proves little.
+        shared += match foreign {
+            0 => topic + common,
+            _ if foreign == 1 || has_own_words => (topic + common).min(MEASURE),
+            _ => common.min(MEASURE),
+        };
+        let is_near = |concept: &Term| {
+            weights.get(concept).is_some_and(|weight| *weight >= weight::SUBJECT) || context.family.contains(concept)
+        };
+        let lacks_owner =
+            self.context.owner.iter().any(|concept| {
+                !is_near(concept) && !lexicon::is_generic(*concept) && !self.boilerplate.contains(concept)
+            });
+        let is_own =
+            |concept: &Term| is_foreign(concept) && weights.contains_key(concept) && !lexicon::is_generic(*concept);
+        let is_other_family = context.title.iter().any(is_own)
+            && !self.context.family.is_empty()
+            && !context.family.is_empty()
+            && !context.family.iter().any(|word| self.context.family.contains(word));
+        let is_other_component = match relation {
+            Closeness::Depends => is_other_family && !names_property && (lacks_owner || !has_own_words),
+            Closeness::Near | Closeness::Far => lacks_owner && context.owner.iter().chain(&context.title).any(is_own),
+            Closeness::Organisational | Closeness::Unlinked => {
+                lacks_owner && !names_property && context.owner.iter().any(is_own)
+            }
+            Closeness::Refines => false,
+        };
         let mut needed = shared_needed(relation, foreign);
         if self.is_distinctive && relation <= Closeness::Depends {
             needed -= DISTINCTIVE;
         }
-        let is_same = if is_other_part {
+        let is_same = if is_other_part || is_other_component {
             false
         } else if clash.is_some() {
             foreign == 0 && shared >= needed.max(1.0)
@@ -229,7 +327,15 @@ impl Property {
                 || (relation == Closeness::Refines && (same_role || foreign <= 1))
                 || (relation == Closeness::Depends && foreign == 0)
         };
-        PropertyFit { is_same, shared, is_familiar: foreign == 0, clash }
+        PropertyFit {
+            is_same,
+            shared,
+            is_familiar: foreign == 0,
+            is_other_family,
+            is_apart: is_other_family && clash.is_some() && !has_own_words && relation > Closeness::Depends,
+            is_clear: has_own_words && (foreign <= 2 || shared >= needed + weight::BESIDE) || foreign == 0,
+            clash,
+        }
     }
 
     /// The same for code, which has few words: there a marker vouches for a value that `is_certain` by its unit.
@@ -249,9 +355,15 @@ impl Property {
 
     /// The words that say what the property is, each with its weight.
     fn key_words(&self) -> impl Iterator<Item = (Term, f32)> {
-        let is_key =
-            |(concept, weight): &(&Term, &f32)| **weight >= weight::SAME_SENTENCE && !self.is_common(**concept);
+        let is_key = |(concept, weight): &(&Term, &f32)| {
+            **weight >= weight::SAME_SENTENCE && !self.is_common(**concept) && !self.boilerplate.contains(concept)
+        };
         self.context.weights.iter().filter(is_key).map(|(concept, _)| (*concept, self.weight(*concept)))
+    }
+
+    /// Whether `concept` is one of the words that say what the property is.
+    pub fn is_key_word(&self, concept: Term) -> bool {
+        self.key_words().any(|(key, _)| key == concept)
     }
 
     pub fn has_key_word_in(&self, need: NeedIndex, corpus: &Corpus) -> bool {
@@ -280,8 +392,8 @@ impl Property {
             .collect()
     }
 
-    /// The sentence of `need` that speaks of the property, if one does, and the words that show it.
-    pub fn spoken_of(&self, need: &Need, relation: Closeness) -> Option<(Quote, Vec<String>)> {
+    /// The sentence of `need` that speaks of the property, if one does, with how clearly it does and the words that show it.
+    pub fn spoken_of(&self, need: &Need, relation: Closeness) -> Option<(f32, Quote, Vec<String>)> {
         let keys: FxHashMap<Term, f32> = self.key_words().collect();
         let mut best = None;
         let mut best_strength = strength_needed(relation);
@@ -301,6 +413,7 @@ impl Property {
                 if strength > best_strength {
                     best_strength = strength;
                     best = Some((
+                        strength,
                         passage.quote(at..at + word.len()),
                         found.iter().map(|known| known.2.to_lowercase()).collect(),
                     ));

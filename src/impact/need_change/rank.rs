@@ -1,21 +1,18 @@
 //! The score that orders items: how likely each is to be edited along with the target.
 //!
-//! The weights were fitted on real edits; `docs/rules.md` has the method and the result.
+//! Each term was tried on the histories of six projects; `docs/rules.md` has the method and the result.
 
 use rustc_hash::FxHashMap;
 
 use super::rule::{Action, Rule};
-use crate::needs::{Name, Need, NeedIndex};
+use crate::needs::{Need, NeedIndex};
 use crate::source::path;
 
 const WORDING: f32 = 1.0;
-const SHARED_FOLDER: f32 = 1.5;
-const SAME_FOLDER: f32 = 0.1;
-const SAME_TYPE: f32 = 0.1;
-const LINK: f32 = 0.25;
-const NEIGHBOUR: f32 = 0.05;
-const TEXT_LENGTH: f32 = 0.06;
-const REMOVED_PHRASE: f32 = 0.25;
+const SHARED_FOLDER: f32 = 1.0;
+const LINK: f32 = 0.3;
+const NEIGHBOUR: f32 = 0.2;
+const TEXT_LENGTH: f32 = 0.04;
 /// More than all other signals can add up to: a line that is wrong comes before any guess.
 const MUST_UPDATE: f32 = 5.0;
 const STATES_VALUE: f32 = 1.0;
@@ -32,7 +29,7 @@ struct RankedSpot {
     folder: u32,
     /// Needs of one file that follow each other have the same number.
     page: u32,
-    kind: Name,
+
     length: f32,
 }
 
@@ -54,7 +51,7 @@ impl Layout {
             layout.spots.extend(needs.iter().map(|need| RankedSpot {
                 folder,
                 page: page as u32,
-                kind: need.kind.clone(),
+
                 length: length(need),
             }));
         }
@@ -80,8 +77,7 @@ impl<'a> Ranker<'a> {
         Self { layout, target, nearness: layout.folders.iter().map(nearness).collect() }
     }
 
-    /// `phrase` is 1 for the only need that holds a removed phrase, and less as more needs do.
-    pub fn score(&self, need: NeedIndex, rule: Rule, distance: Option<u32>, wording: f32, phrase: f32) -> f32 {
+    pub fn score(&self, need: NeedIndex, rule: Rule, distance: Option<u32>, wording: f32) -> f32 {
         let (spot, target) = (&self.layout.spots[need], &self.layout.spots[self.target]);
         let evidence = match rule {
             _ if rule.action() == Action::MustUpdate => MUST_UPDATE,
@@ -90,10 +86,7 @@ impl<'a> Ranker<'a> {
         };
         evidence
             + WORDING * wording
-            + REMOVED_PHRASE * phrase
             + SHARED_FOLDER * self.nearness[spot.folder as usize]
-            + SAME_FOLDER * f32::from(spot.folder == target.folder)
-            + SAME_TYPE * f32::from(spot.kind == target.kind)
             + TEXT_LENGTH * spot.length
             + distance.map_or(0.0, |distance| LINK / distance as f32)
             + if spot.page == target.page { NEIGHBOUR / need.abs_diff(self.target) as f32 } else { 0.0 }

@@ -2,6 +2,7 @@
 
 use super::Action;
 use super::lexicon::TimeRole;
+use super::ties::Tie;
 use crate::needs::Name;
 
 /// Why an item has its verdict. Values are given as the target or the user wrote them.
@@ -57,6 +58,32 @@ pub enum Reason {
         old: String,
         exceeded: Option<String>,
     },
+    /// With the strongest tie, and another need that fits the place as well.
+    Tied {
+        old: String,
+        tie: Option<Tie>,
+        rival: Option<Name>,
+    },
+    Disagrees {
+        stated: String,
+        actual: String,
+        symbol: Option<String>,
+        tie: Option<Tie>,
+    },
+    WrongNewValue {
+        actual: String,
+        new: String,
+    },
+    SlowPeriod {
+        found: String,
+        new: String,
+    },
+    /// It follows from the old value by arithmetic.
+    Derived {
+        found: String,
+        old: String,
+        how: Arithmetic,
+    },
     NearLimit {
         found: String,
         old: String,
@@ -101,6 +128,14 @@ pub enum Reason {
     Unaffected {
         depends_on_target: bool,
     },
+}
+
+/// How a value follows from another.
+#[derive(Clone, Copy, Debug)]
+pub enum Arithmetic {
+    Multiple(u32),
+    Sum,
+    Product,
 }
 
 /// Why an equal value is not taken for the property that changes.

@@ -16,13 +16,20 @@ pub enum Rule {
     OldValue,
     AboveLimit,
     ShareOfLimit,
+    SlowPeriod,
+    WrongNewValue,
+    Disagrees,
+    TiedOldValue,
     CodeMarksRemoved,
     CodeOldValue,
     OldValueNoPath,
     DroppedValue,
     NewValue,
+    MayDisagree,
+    TiedPlace,
     SameValueElsewhere,
     RemovedPhrase,
+    DerivedValue,
     DirectLink,
     DependsOnMustUpdate,
     SameProperty,
@@ -55,6 +62,10 @@ impl Rule {
             Self::SharedWording | Self::SameValueElsewhere => "low",
             Self::AboveLimit
             | Self::ShareOfLimit
+            | Self::SlowPeriod
+            | Self::DerivedValue
+            | Self::MayDisagree
+            | Self::TiedPlace
             | Self::OldValueNoPath
             | Self::SameProperty
             | Self::RemovedPhrase

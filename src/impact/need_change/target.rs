@@ -22,6 +22,8 @@ pub enum MatchedBy {
     Title,
     PartOfTitle,
     Content,
+    /// A `FILE:LINE`.
+    Line,
 }
 
 /// By ID, `PROJECT:ID`, exact title, part of a title, or part of the content, in that order.

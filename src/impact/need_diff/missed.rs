@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Fault, Flaw, NeedEdits};
+use crate::impact::need_change::ties::Disagreement;
 use crate::impact::need_change::{
-    Action, Advice, AdviceCause, Assessment, CodeItem, NeedChangeKind, NeedItem, Recommendation, Rule, Verdict,
+    Action, Advice, AdviceCause, Assessment, CodeItem, NeedChangeKind, NeedItem, Recommendation, Rule, ValueChange,
+    Verdict,
 };
 use crate::impact::safety;
 use crate::needs::Need;
@@ -18,7 +20,10 @@ impl NeedEdits<'_> {
         let key = |need: &Need| (need.id.clone(), need.project);
         let edited = self.list.iter().filter(|edit| edit.updates_it(config));
         let edited: FxHashMap<_, _> = edited.map(|edit| (key(edit.after), edit.only_follows_renames())).collect();
+        let replaced: FxHashMap<_, Vec<ValueChange>> =
+            assessments.iter().map(|edited| (key(edited.subject.need), edited.subject.change.values.clone())).collect();
         for assessment in assessments {
+            assessment.keep_wrong_values_open(|need| replaced.get(&key(need)).map_or(&[], Vec::as_slice));
             // Following a new ID answers the loss of the old one, and no other change.
             let is_removal = assessment.subject.change.kind == Some(NeedChangeKind::Removal);
             for item in assessment.needs.iter_mut().chain(&mut assessment.unlinked) {
@@ -47,11 +52,18 @@ pub struct Missed<'s> {
     pub open: Vec<Outstanding<'s>>,
     /// Updated or signed off for every target that flags them.
     pub settled: Vec<Outstanding<'s>>,
+    /// The places that changed while their needs did not, worst first.
+    pub disagreements: &'s [Disagreement<'s>],
     pub advice: Advice,
 }
 
 impl<'s> Missed<'s> {
-    pub fn new(assessments: &'s [Assessment], faults: &[Fault], config: &Config) -> Self {
+    pub fn new(
+        assessments: &'s [Assessment],
+        disagreements: &'s [Disagreement<'s>],
+        faults: &[Fault],
+        config: &Config,
+    ) -> Self {
         let mut merged: BTreeMap<(String, &str, bool), (f32, Outstanding)> = BTreeMap::new();
         let followers = followers(assessments);
         for assessment in assessments {
@@ -76,7 +88,11 @@ impl<'s> Missed<'s> {
                 .code
                 .iter()
                 .map(|item| (CodeItem::name(item), None, &*item.marker.file, item.marker.line, &item.verdict, 0.0));
-            for (name, need, file, line, verdict, score) in needs.chain(code) {
+            let places = assessment
+                .places
+                .iter()
+                .map(|place| (place.name(), None, &*place.file, place.line, &place.verdict, 0.0));
+            for (name, need, file, line, verdict, score) in needs.chain(code).chain(places) {
                 let fresh = Outstanding { name: name.clone(), need, file, line, verdict, targets: Vec::new() };
                 let (best_score, known) = merged.entry((name, file, verdict.is_open())).or_insert((score, fresh));
                 *best_score = best_score.max(score);
@@ -94,7 +110,26 @@ impl<'s> Missed<'s> {
         all.sort_by(|a, b| a.1.verdict.action().cmp(&b.1.verdict.action()).then(b.0.total_cmp(&a.0)));
         let (open, settled): (Vec<_>, Vec<_>) =
             all.into_iter().map(|(_, item)| item).partition(|item| item.verdict.is_open());
-        Self { advice: advice(assessments, &followers, &open, faults, config), open, settled }
+        let mut missed = Self {
+            open,
+            settled,
+            disagreements,
+            advice: Advice { recommendation: Recommendation::Proceed, cause: AdviceCause::NothingOpen },
+        };
+        missed.advice = advice(assessments, &followers, &missed, faults, config);
+        missed
+    }
+
+    /// Those that nobody has signed off.
+    pub fn open_disagreements(&self) -> impl Iterator<Item = &Disagreement<'s>> {
+        self.disagreements.iter().filter(|found| found.verdict.is_open())
+    }
+
+    /// How many items are open with `action`. A need counts once, however many places disagree with it.
+    pub fn count(&self, action: Action) -> usize {
+        let needs =
+            self.open_disagreements().filter(|found| found.verdict.action() == action).map(|found| &found.need.id);
+        self.open_with(action).count() + needs.collect::<FxHashSet<_>>().len()
     }
 
     pub fn open_with(&self, action: Action) -> impl Iterator<Item = &Outstanding<'s>> {
@@ -112,7 +147,11 @@ impl<'s> Missed<'s> {
     /// The safety-relevant needs that changed or must still be updated.
     pub fn safety_relevant(&self, edits: &NeedEdits, config: &Config) -> Vec<String> {
         let changed = edits.list.iter().filter(|edit| edit.is_significant).flat_map(|edit| [edit.before, edit.after]);
-        let needs = changed.chain(self.open_with(Action::MustUpdate).filter_map(|item| item.need));
+        let disagreeing = self
+            .open_disagreements()
+            .filter(|found| found.verdict.action() == Action::MustUpdate)
+            .map(|found| found.need);
+        let needs = changed.chain(disagreeing).chain(self.open_with(Action::MustUpdate).filter_map(|item| item.need));
         let mut ids: Vec<String> = needs
             .filter(|need| safety::relevance(need, &config.safety).is_some())
             .map(|need| need.id.to_string())
@@ -139,11 +178,11 @@ fn followers<'s>(assessments: &'s [Assessment]) -> FxHashSet<&'s str> {
 fn advice(
     assessments: &[Assessment],
     followers: &FxHashSet<&str>,
-    open: &[Outstanding],
+    missed: &Missed,
     faults: &[Fault],
     config: &Config,
 ) -> Advice {
-    let to_update = open.iter().filter(|item| item.verdict.action() == Action::MustUpdate).count();
+    let (to_update, to_review) = (missed.count(Action::MustUpdate), missed.count(Action::Review));
     let broken = faults.iter().filter(|fault| fault.kind.action() == Action::MustUpdate).count();
     let limits = &config.recommendation;
     let because = |recommendation, cause| Advice { recommendation, cause };
@@ -171,8 +210,8 @@ fn advice(
     let graver =
         overall.into_iter().flatten().chain(each).filter(|advice| advice.recommendation > Recommendation::Proceed);
     graver.min_by_key(|advice| std::cmp::Reverse(advice.recommendation)).unwrap_or_else(|| {
-        let cause = match (assessments.len(), to_update, open.len()) {
-            (0, ..) => AdviceCause::NoSignificantEdit,
+        let cause = match (assessments.len(), to_update, to_review) {
+            (0, 0, 0) => AdviceCause::NoSignificantEdit,
             (_, 0, 0) => AdviceCause::NothingOpen,
             (_, 0, _) => AdviceCause::Local { to_update },
             _ => AdviceCause::Unfinished { to_update },

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::impact::need_change::passage::{Passage, sentence_around};
-use crate::syntax::value::{Quantity, Value, is_plural};
+use crate::syntax::value::{Quantity, Value, is_address, is_plural};
 use crate::syntax::wording::{Term, is_stop_word, term, words};
 
 /// A quantity, or a word with no punctuation around it.
@@ -31,14 +31,13 @@ pub fn tokens(passage: Passage) -> Vec<ProseToken> {
             .split_inclusive(char::is_whitespace)
             .scan(range.start, |at, piece| Some((std::mem::replace(at, *at + piece.len()), piece)));
         pieces.filter_map(|(at, piece)| {
-            let word = piece.trim_matches(|c: char| !c.is_alphanumeric());
-            (!word.is_empty()).then(|| {
-                token(
-                    word.to_owned(),
-                    at..at + piece.len(),
-                    is_technical_name(word).then(|| Value::name(word)).flatten(),
-                )
-            })
+            let address = piece
+                .trim_start_matches(['`', '*', '"', '('])
+                .trim_end_matches(|c: char| !c.is_alphanumeric() && c != '}');
+            let word = if is_address(address) { address } else { piece.trim_matches(|c: char| !c.is_alphanumeric()) };
+            let is_value = is_address(word) || is_technical_name(word) && !is_label(text, word);
+            (!word.is_empty())
+                .then(|| token(word.to_owned(), at..at + piece.len(), is_value.then(|| Value::name(word)).flatten()))
         })
     };
     let (mut all, mut done) = (Vec::new(), 0);
@@ -95,7 +94,10 @@ impl ProseToken {
 
     /// Beside a technical name, a word with a capital is a name too: `CAN` becomes `Ethernet`.
     pub fn as_name(&self) -> Option<Value> {
-        let is_name = self.quantity().is_none() && self.key.starts_with(char::is_uppercase) && !is_keyword(&self.key);
+        let is_name = self.quantity().is_none()
+            && !self.key.ends_with(|c: char| c.is_ascii_digit())
+            && self.key.starts_with(char::is_uppercase)
+            && !is_keyword(&self.key);
         self.value
             .clone()
             .filter(|_| self.quantity().is_none())
@@ -108,6 +110,16 @@ fn counted(after: &str) -> Option<Term> {
     let phrase = after.split(['.', ',', ';']).next()?;
     let mut nouns = words(phrase).map(|(_, word)| word).take(3).take_while(|word| !is_stop_word(word));
     nouns.find(|word| is_plural(word)).map(term)
+}
+
+/// Whether `word` numbers an item of `text`, as the `AC-6` of `- AC-6: The pump shall stop` does.
+fn is_label(text: &str, word: &str) -> bool {
+    let opens = |line: &str| {
+        line.trim_start_matches([' ', '-', '*', '[', '('])
+            .strip_prefix(word)
+            .is_some_and(|rest| rest.trim_start_matches('*').starts_with([':', ']', ')']))
+    };
+    word.ends_with(|c: char| c.is_ascii_digit()) && text.lines().any(opens)
 }
 
 /// Capitals that give emphasis or hold a place, and name nothing.

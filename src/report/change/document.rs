@@ -1,5 +1,6 @@
 //! The sections of one Change Document.
 
+use super::need_change::ties::Place;
 use super::words;
 use crate::analysis::{Assessed, CodeSearch};
 use crate::impact::need_change::{Action, Assessment, Narrowing, NeedItem, Quote, Summary};
@@ -38,6 +39,18 @@ impl Assessed<'_> {
             self.table(["Distance", "Path"], &transitive, path, assessment.unlisted, all),
         );
         document.section("Code Impact", [self.code(assessment)]);
+        let place = |place: &Place| {
+            vec![
+                Text::place(&place.file, place.line),
+                place.symbol.clone().unwrap_or_default().into(),
+                <&str>::from(place.kind).into(),
+                words::action(&place.verdict),
+            ]
+        };
+        document.section(
+            "Other Places That Hold the Value",
+            [Block::table(&["Place", "Name", "Kind", "Action"], assessment.places.iter().map(place))],
+        );
         document.section("Not Linked, but Affected", self.unlinked(assessment, all));
         document.section("Evidence", [self.evidence(assessment, &items)]);
         document
@@ -170,6 +183,12 @@ impl Assessed<'_> {
             .map(|item| (item.need.id.to_string(), &item.verdict));
         let mut flagged: Vec<_> =
             needs.chain(assessment.code.iter().map(|item| (item.name(), &item.verdict))).collect();
+        flagged.extend(
+            assessment
+                .places
+                .iter()
+                .map(|place| (place.symbol.clone().unwrap_or_else(|| place.name()), &place.verdict)),
+        );
         flagged.sort_by_key(|(_, verdict)| verdict.action());
         Block::List(flagged.into_iter().map(|(name, verdict)| words::evidence(Text::strong(name), verdict)).collect())
     }
@@ -203,7 +222,7 @@ fn totals(assessment: &Assessment, summary: &Summary) -> Vec<(&'static str, Text
     let with = |number: Text, more: usize, what: &str| {
         if more == 0 { number } else { number.plain(format!(" ({more} {what})")) }
     };
-    vec![
+    let mut totals = vec![
         ("Needs requiring update", number(summary.must_update)),
         ("Needs requiring review", with(number(summary.review), assessment.unlinked.len(), "more not linked")),
         ("Needs with no change needed", number(summary.no_change)),
@@ -218,7 +237,12 @@ fn totals(assessment: &Assessment, summary: &Summary) -> Vec<(&'static str, Text
         ("Total items in impact scope", number(summary.total)),
         ("Maximum traversal depth", number(assessment.max_depth as usize)),
         ("Recommendation", words::advice(&summary.advice)),
-    ]
+    ];
+    if !assessment.places.is_empty() {
+        let wrong = assessment.places.iter().filter(|place| place.verdict.action() == Action::MustUpdate).count();
+        totals.insert(4, ("Other places", with(number(assessment.places.len()), wrong, "to update")));
+    }
+    totals
 }
 
 /// The narrowing as it was typed.

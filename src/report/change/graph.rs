@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use super::need_change::Action;
 use super::words;
 use crate::analysis::Assessed;
 use crate::needs::Direction;
@@ -91,6 +92,14 @@ impl Assessed<'_> {
                         builder.arrow(node, need, "marker", false);
                     }
                     None => left_out += 1,
+                }
+            }
+            for place in assessment.places.iter().filter(|place| place.verdict.action() == Action::MustUpdate) {
+                if builder.graph.nodes.len() < room + 10 {
+                    let node = builder.node(&place.name(), words::verdict_tone(&place.verdict));
+                    builder.arrow(node, target, "value", true);
+                } else {
+                    left_out += 1;
                 }
             }
             if left_out > 0 {

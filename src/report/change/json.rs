@@ -4,8 +4,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::ChangeImpact;
+use super::need_change::ties::Place;
 use crate::analysis::{Assessed, CodeSearch};
 use crate::impact::need_change;
+use crate::impact::need_change::ties::Tie;
 use crate::impact::need_change::{Action, Assessment, CodeItem, NeedItem, PathStep, Recommendation, Rule, Verdict};
 use crate::needs::{Direction, Need};
 use crate::report::json::{EvidenceJson, evidence};
@@ -40,6 +42,8 @@ pub struct DocumentJson<'a> {
     /// Prose that cites the target.
     citations: Vec<EvidenceJson<'a>>,
     code: Vec<CodeJson<'a>>,
+    /// The lines outside the needs and the marked code that hold an old value.
+    places: Vec<PlaceJson<'a>>,
     #[schemars(extend("enum" = ["on", "off", "not_configured"]))]
     codelinks: &'static str,
     cycles: &'a [Vec<&'a str>],
@@ -130,6 +134,34 @@ struct CodeJson<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
+struct PlaceJson<'a> {
+    file: &'a str,
+    line: u32,
+    /// The constant or key.
+    symbol: Option<&'a str>,
+    #[schemars(extend("enum" = ["constant", "config", "test", "prose"]))]
+    kind: &'static str,
+    #[schemars(extend("enum" = ["fact", "strong", "weak"]))]
+    strength: &'static str,
+    ties: Vec<TieJson>,
+    #[serde(flatten)]
+    verdict: VerdictJson<'a>,
+}
+
+/// One piece of evidence that a place holds the value of a need.
+#[derive(Serialize, JsonSchema)]
+pub struct TieJson {
+    kind: &'static str,
+    reason: String,
+}
+
+impl TieJson {
+    pub fn all(ties: &[Tie]) -> Vec<Self> {
+        ties.iter().map(|tie| Self { kind: tie.into(), reason: wording::tie(tie) }).collect()
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
 struct LineJson {
     line: u32,
     text: String,
@@ -212,7 +244,7 @@ impl<'a> VerdictJson<'a> {
         Self {
             action: action(verdict.action()),
             rule: verdict.rule.id(),
-            confidence: verdict.rule.confidence(),
+            confidence: verdict.confidence(),
             reason: wording::reason(&verdict.reason),
             evidence: evidence(verdict.quotes.iter().map(|quote| &quote.evidence)),
             updated: verdict.updated,
@@ -291,6 +323,7 @@ impl<'a> Assessed<'a> {
             unlinked: assessment.unlinked.iter().map(unlinked).collect(),
             citations: evidence(assessment.citations.iter().copied()),
             code: assessment.code.iter().map(code_json).collect(),
+            places: assessment.places.iter().map(place_json).collect(),
             codelinks: match self.code_search {
                 CodeSearch::SwitchedOff => "off",
                 CodeSearch::NotConfigured => "not_configured",
@@ -316,6 +349,18 @@ impl<'a> Assessed<'a> {
             recommendation: recommendation(summary.advice.recommendation),
             cause: wording::advice_cause(&summary.advice.cause),
         }
+    }
+}
+
+fn place_json(place: &Place) -> PlaceJson<'_> {
+    PlaceJson {
+        file: &place.file,
+        line: place.line,
+        symbol: place.symbol.as_deref(),
+        kind: place.kind.into(),
+        strength: place.strength.into(),
+        ties: TieJson::all(&place.ties),
+        verdict: VerdictJson::of(&place.verdict),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The Change Document, for `change` and for each need that `diff` finds changed.
 
 mod document;
+mod glance;
 mod graph;
 pub mod json;
 mod rows;
@@ -51,6 +52,14 @@ impl Report for ChangeImpact<'_> {
             );
         }
         document
+    }
+
+    fn at_a_glance(&self) -> Document {
+        glance::document(self)
+    }
+
+    fn patch(&self) -> Option<&need_change::ValuePatch> {
+        Some(&self.documents.patch)
     }
 
     fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -75,6 +75,17 @@ impl Assessed<'_> {
                     place(&item.verdict, &need.place.file, need.place.line),
                 ));
             }
+            for found in &assessment.places {
+                let what =
+                    ["place", &found.name(), found.kind.into(), found.symbol.as_deref().unwrap_or_default(), "", ""];
+                rows.push(row(
+                    target,
+                    what,
+                    String::new(),
+                    &found.verdict,
+                    place(&found.verdict, &found.file, found.line),
+                ));
+            }
             for item in &assessment.code {
                 let place = place(&item.verdict, &item.marker.file, item.marker.line);
                 rows.push(row(
@@ -97,7 +108,10 @@ impl Assessed<'_> {
                 .map(|item| (item.need.id.to_string(), &item.verdict, &*item.need.place.file, item.need.place.line));
             let code =
                 assessment.code.iter().map(|item| (item.name(), &item.verdict, &*item.marker.file, item.marker.line));
-            let open = needs.chain(code).filter(|(_, verdict, ..)| verdict.is_open());
+            let places = assessment.places.iter().map(|place| {
+                (place.symbol.clone().unwrap_or_else(|| place.file.clone()), &place.verdict, &*place.file, place.line)
+            });
+            let open = needs.chain(code).chain(places).filter(|(_, verdict, ..)| verdict.is_open());
             open.map(|(name, verdict, file, line)| {
                 annotation(&name, &[&assessment.subject.need.id], verdict, file, line)
             })

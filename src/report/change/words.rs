@@ -35,12 +35,18 @@ pub fn action(verdict: &Verdict) -> Text {
 }
 
 pub fn advice(advice: &Advice) -> Text {
+    let (name, cause) = advice_parts(advice);
+    name.plain(format!(": {cause}."))
+}
+
+/// The recommendation, and the clause that says why.
+pub fn advice_parts(advice: &Advice) -> (Text, String) {
     let (tone, name) = match advice.recommendation {
         Recommendation::Proceed => (Tone::Good, "Proceed"),
         Recommendation::Discuss => (Tone::Warning, "Discuss"),
         Recommendation::Escalate => (Tone::Danger, "Escalate"),
     };
-    Text::toned(tone, name).plain(format!(": {}.", wording::advice_cause(&advice.cause)))
+    (Text::toned(tone, name), wording::advice_cause(&advice.cause))
 }
 
 pub fn direction(direction: Direction) -> &'static str {
@@ -78,10 +84,14 @@ pub fn location(item: &CodeItem) -> String {
 
 /// `file:line: the text`, with the value highlighted.
 pub fn quote(quote: &Quote) -> Text {
-    let Quote { evidence, sentence, highlight } = quote;
-    let text = Text::place(&evidence.file, evidence.line).plain(": ");
+    let Quote { evidence, sentence, highlight, .. } = quote;
+    highlighted(Text::place(&evidence.file, evidence.line).plain(": "), sentence, highlight)
+}
+
+/// `text`, and then `sentence` with `highlight` standing out.
+pub fn highlighted(text: Text, sentence: &str, highlight: &str) -> Text {
     // The first spot at which it is not the tail of something longer: `100ms`, not `1100ms`.
-    let mut spots = sentence.match_indices(highlight.as_str()).map(|(at, _)| at).filter(|_| !highlight.is_empty());
+    let mut spots = sentence.match_indices(highlight).map(|(at, _)| at).filter(|_| !highlight.is_empty());
     match spots.find(|at| !sentence[..*at].ends_with(char::is_numeric)) {
         Some(at) => text
             .with(Style::Code, &sentence[..at])

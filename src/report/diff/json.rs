@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::DiffReport;
 use crate::analysis::diff::SideName;
 use crate::impact::need_change::Action;
+use crate::impact::need_change::ties::Disagreement;
 use crate::impact::need_diff::{Fault, FieldEdit, NeedEdit, Outstanding, WordRun, word_diff};
 use crate::project::Config;
 use crate::report::change::json as change;
@@ -20,6 +21,8 @@ pub struct DiffJson<'a> {
     /// The settings that were in force, defaults included.
     settings: SettingsJson<'a>,
     summary: DiffSummaryJson,
+    /// The places that changed while a need still states what they held, worst first.
+    disagreements: Vec<DisagreementJson<'a>>,
     changed_needs: Vec<ChangedNeedJson<'a>>,
     /// The open items of all documents, merged, worst first.
     untouched: Vec<UntouchedJson<'a>>,
@@ -94,6 +97,21 @@ struct UntouchedJson<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
+struct DisagreementJson<'a> {
+    /// The need.
+    id: &'a str,
+    /// The place.
+    file: &'a str,
+    line: u32,
+    symbol: Option<&'a str>,
+    stated: &'a str,
+    actual: &'a str,
+    ties: Vec<change::TieJson>,
+    #[serde(flatten)]
+    verdict: VerdictJson<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
 struct FaultJson<'a> {
     rule: &'static str,
     id: &'a str,
@@ -131,17 +149,28 @@ impl<'a> DiffJson<'a> {
             action: change::action(kind.action()),
             message: wording::fault(fault),
         };
+        let disagreement = |found: &'a Disagreement| DisagreementJson {
+            id: &found.need.id,
+            file: &found.file,
+            line: found.line,
+            symbol: found.symbol.as_deref(),
+            stated: &found.stated,
+            actual: &found.actual,
+            ties: change::TieJson::all(&found.ties),
+            verdict: VerdictJson::of(&found.verdict),
+        };
         Self {
             date: &report.documents.date,
             base: side(&report.sides[0]),
             head: side(&report.sides[1]),
             settings: SettingsJson { fail_on: &report.fail_on, config: report.documents.config },
             summary: DiffSummaryJson {
-                must_update: report.missed.open_with(Action::MustUpdate).count(),
-                review: report.missed.open_with(Action::Review).count(),
+                must_update: report.missed.count(Action::MustUpdate),
+                review: report.missed.count(Action::Review),
                 recommendation: change::recommendation(report.missed.advice.recommendation),
                 cause: wording::advice_cause(&report.missed.advice.cause),
             },
+            disagreements: report.missed.disagreements.iter().map(disagreement).collect(),
             changed_needs: report.edits.list.iter().map(changed).collect(),
             untouched: report.missed.open.iter().map(untouched).collect(),
             untouched_owners: owners::json(report.owners),

@@ -10,6 +10,7 @@ use super::change::annotation;
 use super::document::{Block, Document, Graph, Table, Text};
 use super::{Annotation, Report, affected_tests, map, review};
 use crate::analysis::diff::{BranchImpact, SideName};
+use crate::impact::need_change::ValuePatch;
 
 pub struct DiffReport<'a> {
     pub impact: &'a BranchImpact<'a>,
@@ -29,6 +30,7 @@ impl DiffReport<'_> {
     /// What belongs to no Change Document.
     fn findings(&self) -> Vec<Annotation> {
         [
+            self.disagreement_annotations(),
             self.fault_annotations(),
             review::annotations(self.brief),
             affected_tests::annotations(self.reverse),
@@ -51,8 +53,9 @@ impl DiffReport<'_> {
     }
 }
 
-impl Report for DiffReport<'_> {
-    fn document(&self, all: bool) -> Document {
+impl DiffReport<'_> {
+    /// All but the Change Documents.
+    fn overview(&self, all: bool) -> Document {
         let mut document = Document::default();
         document.heading(2, "Impact Analysis");
         let mut facts = self.headline();
@@ -75,8 +78,23 @@ impl Report for DiffReport<'_> {
         affected_tests::sections(self.reverse, &mut document, all);
         review::closing_sections(self.brief, &mut document, all);
         super::gaps_section(&mut document, self.gaps);
+        document
+    }
+}
+
+impl Report for DiffReport<'_> {
+    fn document(&self, all: bool) -> Document {
+        let mut document = self.overview(all);
         self.change_documents(&mut document, all);
         document
+    }
+
+    fn at_a_glance(&self) -> Document {
+        self.overview(false)
+    }
+
+    fn patch(&self) -> Option<&ValuePatch> {
+        Some(&self.documents.patch)
     }
 
     fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {

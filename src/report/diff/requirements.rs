@@ -1,6 +1,7 @@
 //! The sections of the `diff` report on changed needs, and on what the branch left untouched.
 
 use super::DiffReport;
+use crate::impact::need_change::ties::Disagreement;
 use crate::impact::need_change::{Action, Assessment, Recommendation};
 use crate::impact::need_diff::{EditKind, FieldEdit, NeedEdit, Outstanding, WordRun, word_diff};
 use crate::report::change::words;
@@ -18,14 +19,14 @@ const CONTEXT_WORDS: usize = 5;
 
 impl DiffReport<'_> {
     pub(super) fn headline(&self) -> Vec<(&'static str, Text)> {
-        if self.edits.list.is_empty() && self.faults.is_empty() {
+        if self.edits.list.is_empty() && self.faults.is_empty() && self.missed.disagreements.is_empty() {
             return Vec::new();
         }
         let mut kinds: Vec<EditKind> = self.edits.list.iter().map(|edit| edit.kind).collect();
         kinds.sort_unstable();
         let kinds: Vec<String> =
             kinds.chunk_by(|a, b| a == b).map(|same| format!("{} {}", same.len(), same[0].name())).collect();
-        let verdict = match self.missed.open_with(Action::MustUpdate).count() {
+        let verdict = match self.missed.count(Action::MustUpdate) {
             // "Proceed" on a pull request reads as "merge it".
             wrong @ 1.. if self.missed.advice.recommendation == Recommendation::Proceed => {
                 Text::toned(Tone::Danger, "Incomplete")
@@ -34,6 +35,9 @@ impl DiffReport<'_> {
             _ => words::advice(&self.missed.advice),
         };
         let mut facts = vec![("Verdict", verdict)];
+        let disagreeing =
+            crate::source::text::sorted(self.missed.open_disagreements().map(|found| found.need.id.as_str()));
+        facts.extend((!disagreeing.is_empty()).then(|| ("Code disagrees with", some_of(&disagreeing, 5).into())));
         facts.extend((!kinds.is_empty()).then(|| ("Changed needs", kinds.join(", ").into())));
         if !self.missed.open.is_empty() {
             let open = |action| self.missed.open_with(action).count();
@@ -47,6 +51,15 @@ impl DiffReport<'_> {
     }
 
     pub(super) fn requirement_sections(&self, document: &mut Document, all: bool) {
+        let disagreements = self
+            .missed
+            .disagreements
+            .iter()
+            .map(|found| words::evidence(Text::strong(found.need.id.as_str()), &found.verdict));
+        document.section(
+            "Code Changed, but Not Its Requirement",
+            Fold::new(MOST_ITEMS, "item", all).blocks(disagreements, Block::List),
+        );
         let (wrong, to_review) = self.missed.open.split_at(self.missed.open_with(Action::MustUpdate).count());
         let entry = |item: &Outstanding| {
             words::evidence(
@@ -118,6 +131,18 @@ impl DiffReport<'_> {
             document.push(Block::Details(format!("Change Document: {}", assessment.subject.need.id).into(), inner));
         }
         document.push(more);
+    }
+
+    pub(super) fn disagreement_annotations(&self) -> Vec<Annotation> {
+        let annotation = |found: &Disagreement| Annotation {
+            tone: words::tone(found.verdict.action()),
+            file: found.file.clone(),
+            line: found.line,
+            rule: found.verdict.rule.id(),
+            title: format!("{} still states {}", found.need.id, found.stated),
+            message: wording::reason(&found.verdict.reason).into(),
+        };
+        self.missed.open_disagreements().map(annotation).collect()
     }
 
     pub(super) fn fault_annotations(&self) -> Vec<Annotation> {

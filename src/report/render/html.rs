@@ -51,6 +51,9 @@ fn block(block: &Block) -> String {
             facts.iter().map(|(label, value)| format!("<dt>{label}</dt><dd>{}</dd>\n", inline(value))).collect(),
         ),
         Block::List(items) => each("ul class=\"items\"", items.iter().map(item).collect()),
+        Block::Rows(lead, items) => {
+            self::block(&Block::Paragraph(lead.clone())) + &self::block(&Block::List(items.clone()))
+        }
         Block::Checklist(items) => each(
             "ul class=\"checklist\"",
             items

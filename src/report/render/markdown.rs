@@ -43,6 +43,7 @@ fn block(block: &Block) -> String {
         Block::Facts(facts) => {
             facts.iter().map(|(label, value)| format!("- **{label}**: {}\n", inline(value, false))).collect()
         }
+        Block::Rows(lead, items) => format!("{}\n\n{}", line(lead), self::block(&Block::List(items.clone()))),
         Block::List(items) => items
             .iter()
             .flat_map(|item| {

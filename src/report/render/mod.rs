@@ -5,6 +5,7 @@ pub mod csv;
 pub mod html;
 pub mod markdown;
 pub mod mermaid;
+pub mod patch;
 mod svg;
 pub mod terminal;
 

@@ -5,7 +5,7 @@ use comfy_table::{Attribute, Cell, Color, ColumnConstraint, ContentArrangement, 
 use unicode_width::UnicodeWidthStr;
 
 use super::printable;
-use crate::report::document::{Block, Document, Style, Table, Text, Tone};
+use crate::report::document::{Block, Document, ListItem, Style, Table, Text, Tone};
 
 /// The result holds colour codes; the stream that it is written to strips them where they are not wanted.
 /// With no `width`, tables take that of the terminal.
@@ -21,6 +21,14 @@ fn block(block: &Block, width: Option<u16>) -> String {
             .iter()
             .map(|(label, value)| format!("{}: {}\n", inline(&Text::strong(*label)), inline(value)))
             .collect(),
+
+        Block::Rows(title, rows) => {
+            let row = |row: &ListItem| {
+                format!("  {}\n", inline(&row.text))
+                    + &String::from_iter(row.below.iter().map(|text| format!("      {}\n", inline(text))))
+            };
+            format!("{}\n", inline(title)) + &String::from_iter(rows.iter().map(row))
+        }
         Block::List(items) => items
             .iter()
             .flat_map(|item| {

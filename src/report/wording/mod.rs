@@ -10,6 +10,6 @@ mod risk;
 pub use brief::{breach, cause, concern, noun, suggestion, task, turn};
 pub use gaps::gap;
 pub use map::{deferral, finding_action, finding_quotes, question, relationship, step, unusable};
-pub use needs::{advice_cause, description, fault, reason, safety_mark};
+pub use needs::{advice_cause, description, fault, reason, safety_mark, tie};
 pub use notices::{answer, notice};
 pub use risk::{observation, risk_reasons, risk_total};

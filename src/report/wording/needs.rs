@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::impact::need_change::{Action, AdviceCause, ChangeOrigin, Doubt, NeedChange, Reason, TimeRole};
+use crate::impact::need_change::ties::Tie;
+use crate::impact::need_change::{Action, AdviceCause, Arithmetic, ChangeOrigin, Doubt, NeedChange, Reason, TimeRole};
 use crate::impact::need_diff::{Fault, Flaw};
 use crate::impact::safety::{Lowering, SafetyMark};
 use crate::source::text::{count, some_of};
@@ -41,6 +42,26 @@ pub fn reason(reason: &Reason) -> Cow<'static, str> {
                 .map_or("which is being tightened".into(), |new| format!("and is more than the new {new}"));
             format!("Its {share} is probably a share of the {old} limit, {outcome} (medium confidence).")
         }
+        Tied { old, tie, rival } => {
+            let rival = rival.as_ref().map(|id| format!(" {id} fits it as well.")).unwrap_or_default();
+            format!(
+                "It holds {old}{}.{rival}",
+                tie.as_ref().map(|tie| format!(": {}", self::tie(tie))).unwrap_or_default()
+            )
+        }
+        Disagrees { stated, actual, symbol, tie } => {
+            let tie = tie.as_ref().map(|tie| format!(" ({})", self::tie(tie))).unwrap_or_default();
+            format!("It states {stated}, but {} is now {actual}{tie}.", symbol.as_deref().unwrap_or("the code"))
+        }
+        WrongNewValue { actual, new } => format!("It was changed to {actual}, but the new value is {new}."),
+        SlowPeriod { found, new } => format!("At {found} it cannot notice anything within the new {new}."),
+        Derived { found, old, how: Arithmetic::Multiple(times) } => {
+            format!("Its {found} is {times} times what follows from {old}.")
+        }
+        Derived { found, old, how: Arithmetic::Sum } => format!("Its {found} add up to the old value {old}."),
+        Derived { found, old, how: Arithmetic::Product } => {
+            format!("Its {found} follow from each other by the old value {old}.")
+        }
         NearLimit { found, old } => format!("Its {found} may have been chosen to fit the old value {old}."),
         BareNumber { found, old } => format!("Its {found} may be the old value {old}."),
         Reciprocal { old } => format!("It states the same rate as {old}."),
@@ -56,14 +77,29 @@ pub fn reason(reason: &Reason) -> Cow<'static, str> {
     })
 }
 
+/// A clause about a place.
+pub fn tie(tie: &Tie) -> String {
+    match tie {
+        Tie::Marker { id, symbol } => format!("it lies in {symbol}, which is marked with {id}"),
+        Tie::UsedByMarkedCode { id, symbol } => format!("it is used by {symbol}, which is marked with {id}"),
+        Tie::NamesNeed { id } => format!("the text beside it names {id}"),
+        Tie::NamedByNeed { id, name } => format!("{id} names {name}"),
+        Tie::SameName { name, file } => format!("it repeats {name} of {file}"),
+        Tie::Wording { id, words } => format!("it shares \"{}\" with {id}", words.join(", ")),
+        Tie::RareValue => "few other places have this value".into(),
+    }
+}
+
 fn doubt(doubt: Doubt) -> String {
     let noun = |role: TimeRole| format!("a {role:?}").to_lowercase();
     match doubt {
         Doubt::OtherRole(here, there) => {
-            format!("but about something else: {} here, {} in the target", noun(here), noun(there))
+            format!("but as {}, where the target has {}", noun(here), noun(there))
         }
-        Doubt::FewSharedWords => "but perhaps about something else".into(),
-        Doubt::NoSharedWords => "but apparently about something else".into(),
+        Doubt::FewSharedWords => {
+            "but shares too few words with the target to tell whether it is the same property".into()
+        }
+        Doubt::NoSharedWords => "but none of the words around it is the target's".into(),
     }
 }
 

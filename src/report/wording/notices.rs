@@ -7,6 +7,7 @@ use crate::needs::{Name, NeedSet, ProjectSummary};
 use crate::project::Pharaoh;
 use crate::record::session::{FILE, Standing};
 use crate::source::text;
+use crate::syntax::value::Unwritable;
 
 /// How many names a line of the summary lists.
 const NAMES_SHOWN: usize = 12;
@@ -30,6 +31,7 @@ pub fn notice(notice: &Notice) -> String {
                 MatchedBy::Title => "title",
                 MatchedBy::PartOfTitle => "part of the title",
                 MatchedBy::Content => "content",
+                MatchedBy::Line => "what stands on that line",
             };
             format!("Resolved \"{query}\" to {} ({}) by {part}", need.id, need.title)
         }
@@ -43,6 +45,16 @@ pub fn notice(notice: &Notice) -> String {
         Notice::LargeScope { need, reached } => {
             format!("large scope: the walk from {} reaches {reached} needs", need.id)
         }
+        Notice::NotPatched(line, why) => {
+            let why = match why {
+                Unwritable::Derived => "it does not state the old value itself",
+                Unwritable::Notation => "the value is an expression, in words or a part of a name",
+                Unwritable::Fraction => "the new value is not exact in its unit and type",
+                Unwritable::Elsewhere => "the file has the text in another place or encoding",
+            };
+            format!("{}:{}: not in the patch, because {why}; edit it by hand", line.file, line.line)
+        }
+        Notice::EmptyPatch => "the patch is empty: no line that must be updated can be given a new value".into(),
         Notice::UbcFailed(error) => format!("{error:#}; reading the sources instead"),
         Notice::UbcCannotReadCommits => "ubc cannot read a commit, so both sides are read from their sources".into(),
         Notice::SessionSetAside(error) => error.to_string(),

@@ -143,13 +143,13 @@ impl<'a> FileRole<'a> {
         matches!(path::extension(self.file), "json" | "yaml" | "yml" | "proto") && NAME.is_match(self.file)
     }
 
-    /// A record of the past, such as a changelog, which stays as it is.
+    /// A record of the past, such as a changelog or an archived page, which stays as it is.
     pub fn is_chronicle(self) -> bool {
         let name = path::stem(self.file).to_lowercase();
         let is_named_so =
             ["changelog", "changes", "history", "news", "release"].iter().any(|start| name.starts_with(start))
                 || name.ends_with("announcement");
-        (is_named_so || self.is_below("releases changelog .changeset release-notes"))
+        (is_named_so || self.is_below("releases changelog .changeset release-notes archive archived archives"))
             && (self.is_documentation() || path::extension(self.file).is_empty())
     }
 

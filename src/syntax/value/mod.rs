@@ -6,6 +6,8 @@ mod notation;
 mod number;
 mod prose;
 mod quantity;
+mod rewrite;
+mod search;
 mod starts;
 mod table;
 mod unit;
@@ -13,10 +15,11 @@ mod unit;
 use std::ops::Range;
 
 pub use literal::literals;
-pub use name::NamePattern;
+pub use name::{NamePattern, is_address};
 pub use prose::quantities;
 pub use quantity::Quantity;
-pub use unit::{Dimension, is_unit_word};
+pub use rewrite::{Unwritable, rewrite};
+pub use unit::{Dimension, is_unit_symbol, is_unit_word};
 
 /// Something that a change replaces.
 #[derive(Clone, Debug)]
@@ -36,7 +39,7 @@ impl Value {
     /// The values in what a user typed: two for `85-95 °C`, one for `3 attempts` or `AES-128`.
     pub fn parse_all(typed: &str) -> Vec<Self> {
         let typed = typed.trim();
-        let mut found = quantities(typed);
+        let mut found = if is_address(typed) { Vec::new() } else { quantities(typed) };
         if found.iter().any(Quantity::has_unit) {
             found.retain(Quantity::has_unit);
         } else if found.first().is_none_or(|number| !only_qualifies(&typed[..number.span.start])) {
@@ -68,7 +71,7 @@ impl Value {
     pub fn is_distinctive(&self) -> bool {
         match &self.form {
             ValueForm::Quantity(quantity) => quantity.is_distinctive(),
-            ValueForm::Name(pattern) => pattern.words().count() > 1,
+            ValueForm::Name(pattern) => pattern.words().count() > 1 || pattern.is_address(),
         }
     }
 
@@ -131,7 +134,9 @@ impl Value {
                 };
                 let omits_unit =
                     |found: &Quantity| bare.as_ref().is_some_and(|bare| found.equals(bare) && !counts_things(found));
-                let stating = quantities.iter().filter(|found| found.states(wanted) || omits_unit(found));
+                let stating = quantities
+                    .iter()
+                    .filter(|found| found.states(wanted) || omits_unit(found) || found.adds_unit_to(wanted));
                 stating.map(|found| found.span.clone()).collect()
             }
             ValueForm::Name(pattern) => pattern.find_in_prose(text),

@@ -9,13 +9,20 @@ pub struct NamePattern {
     words: Vec<String>,
     /// The words joined, less any mark of a version: `TLS12` for `TLSv1.2`.
     unversioned: String,
+    /// The whole of a route or a flag, which its words alone do not spell: `/ticket` is not the word "ticket".
+    address: Option<String>,
 }
 
 impl NamePattern {
     pub fn new(name: &str) -> Option<Self> {
         let words: Vec<String> = words(name).map(|(_, word)| word.to_owned()).collect();
         let unversioned = parts(name).into_iter().map(|(_, word)| word).collect();
-        (!words.is_empty()).then_some(Self { words, unversioned })
+        (!words.is_empty()).then_some(Self { words, unversioned, address: is_address(name).then(|| name.to_owned()) })
+    }
+
+    /// Whether it is a route or a flag.
+    pub fn is_address(&self) -> bool {
+        self.address.is_some()
     }
 
     pub fn words(&self) -> impl Iterator<Item = &str> {
@@ -25,8 +32,9 @@ impl NamePattern {
     pub fn find_in_prose(&self, text: &str) -> Vec<Range<usize>> {
         let mut spans = self.find_in_code(text);
         spans.retain(|span| {
-            let is_whole = !text[..span.start].ends_with(char::is_alphanumeric)
-                && !text[span.end..].starts_with(char::is_alphanumeric);
+            let is_whole = self.is_address()
+                || !text[..span.start].ends_with(char::is_alphanumeric)
+                    && !text[span.end..].starts_with(char::is_alphanumeric);
             // Only its capitals tell `CAN` from `can`. With no vowel, `XML` is no word.
             let is_short_acronym = matches!(&self.words[..], [word]
                 if looks_like_a_word(word));
@@ -37,6 +45,16 @@ impl NamePattern {
 
     /// In code a name may be part of an identifier, in any case: `can_send`, `kAes128Key`.
     pub fn find_in_code(&self, text: &str) -> Vec<Range<usize>> {
+        if let Some(address) = &self.address {
+            let continues = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
+            // A route may end a longer path, as under a prefix, while `-v` is no part of `--verbose` or `a-v`.
+            let is_whole = |span: &Range<usize>| {
+                !text[span.end..].starts_with(continues)
+                    && (address.starts_with('/') && !text[..span.start].ends_with(['<', '.', '/'])
+                        || !text[..span.start].ends_with(continues) && address.starts_with('-'))
+            };
+            return text.match_indices(address).map(|(at, _)| at..at + address.len()).filter(is_whole).collect();
+        }
         let as_written: Vec<_> = words(text).map(|(at, word)| (at..at + word.len(), word)).collect();
         let mut spans = find(text, &as_written, &self.words.concat());
         if self.unversioned.contains(|c: char| c.is_ascii_digit()) {
@@ -55,6 +73,12 @@ impl NamePattern {
         });
         spans
     }
+}
+
+/// Whether `text` is a route such as `/orders/{id}`, or a flag such as `--dry-run`.
+pub fn is_address(text: &str) -> bool {
+    let name = text.strip_prefix('/').or_else(|| text.strip_prefix("--"));
+    name.is_some_and(|name| name.starts_with(char::is_alphabetic) && !name.contains(char::is_whitespace))
 }
 
 /// The runs of `found` that spell `name`.
@@ -129,6 +153,8 @@ mod tests {
             ("IPv4", "ipv4"),
             ("TLS 1.2", "the TLS version is 1.2"),
             ("PostgreSQL 14", "PostgreSQL 14.9"),
+            ("/ticket", "POST /v1/ticket."),
+            ("--dry-run", "pass `--dry-run`"),
         ] {
             assert!(finds(name, text), "{name} in {text}");
         }
@@ -138,6 +164,8 @@ mod tests {
             ("CAN", "CANopen"),
             ("TLS 1.2", "TLS 1.2.1"),
             ("red", "bored"),
+            ("/ticket", "a ticket, /ticket-types or </ticket>"),
+            ("--dry-run", "a dry run"),
         ] {
             assert!(!finds(name, text), "{name} not in {text}");
         }

@@ -4,7 +4,11 @@ use super::quantity::Quantity;
 use super::unit;
 
 /// Times that are written with no number, or with a fraction in words.
-const IDIOMS: [(&str, f64, &str); 6] = [
+const IDIOMS: [(&str, f64, &str); 10] = [
+    ("once per second", 1.0, "s"),
+    ("once per minute", 1.0, "min"),
+    ("once per hour", 1.0, "h"),
+    ("once per day", 1.0, "day"),
     ("hourly", 1.0, "h"),
     ("daily", 1.0, "day"),
     ("weekly", 1.0, "week"),

@@ -7,9 +7,9 @@ use super::starts::starts;
 use super::unit::{Dimension, Unit};
 use super::{notation, number, table, unit};
 
-/// A number after one of these counts things off; it measures nothing.
-const LABELS: [&str; 12] =
-    ["section", "chapter", "step", "figure", "fig", "table", "clause", "page", "part", "annex", "item", "no"];
+/// A number after one of these counts things off or names a standard; it measures nothing.
+const LABELS: &str =
+    "section chapter step figure fig table clause page part annex item no iso iec ieee rfc din sae astm";
 /// What joins a number to the next, whose unit it then shares: `85-95 °C`, `100 ± 5 ms`.
 const JOINTS: [&str; 15] = ["-", "–", "—", "--", "..", "...", "…", "to", "and", "or", "/", "±", "+/-", "+-", "->"];
 /// What may stand between a number and its unit, besides spaces.
@@ -128,7 +128,7 @@ impl ValueCandidate {
             && (after.starts_with(". ") || after.starts_with(") "));
         let label =
             before.trim_end_matches([' ', '.', '\n']).rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-        !(in_name || runs_on || numbers_a_list || LABELS.iter().any(|known| known.eq_ignore_ascii_case(label)))
+        !(in_name || runs_on || numbers_a_list || LABELS.split(' ').any(|known| known.eq_ignore_ascii_case(label)))
     }
 }
 

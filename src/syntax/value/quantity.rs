@@ -92,7 +92,7 @@ impl Quantity {
     }
 
     /// The period of a frequency, or the frequency of a period.
-    pub(super) fn reciprocal(&self) -> Option<Self> {
+    pub fn reciprocal(&self) -> Option<Self> {
         let symbol = match self.dimension() {
             Dimension::TIME => "Hz",
             Dimension::FREQUENCY => "s",
@@ -108,6 +108,11 @@ impl Quantity {
         let number = if is_share { self.magnitude() } else { self.number };
         (self.has_unit() && (is_share || self.number >= 1e3) && self.is_distinctive())
             .then(|| Self::new(self.span.clone(), number, Unit::NONE))
+    }
+
+    /// Whether this is `bare` with a unit, and the number is odd enough to show that: `115200 baud` for `115200`.
+    pub fn adds_unit_to(&self, bare: &Self) -> bool {
+        !bare.has_unit() && bare.number >= 1e3 && bare.is_distinctive() && self.number == bare.number
     }
 
     /// Whether `literal` may be this, in code that leaves the unit unsaid.
@@ -131,6 +136,37 @@ impl Quantity {
         let digits = self.number.abs().to_string().replace('.', "");
         let is_binary = [self.number, self.number + 1.0].iter().any(|number| number.log2().fract() == 0.0);
         digits.trim_matches('0').len() >= 3 && !is_binary
+    }
+
+    /// Gives a bare number the unit that `text` names: in words, beside the same number, or as the end of an identifier.
+    pub fn adopt_unit_from(&mut self, text: &str) {
+        if self.has_unit() || text.is_empty() {
+            return;
+        }
+        let repeated =
+            || super::quantities(text).into_iter().find(|other| other.has_unit() && other.number == self.number);
+        let described = super::unit::described_by(text).map(|(unit, _)| unit).or_else(|| Some(repeated()?.unit));
+        let named = || super::literal::unit_of(text).filter(|_| !text.contains(' '));
+        self.unit = described.or_else(named).unwrap_or(Unit::NONE);
+    }
+
+    /// The shortest symbol of its unit, if that has one.
+    pub fn unit_symbol(&self) -> Option<&'static str> {
+        super::unit::symbol_of(self.unit)
+    }
+
+    /// The same, but tied to no text.
+    pub fn without_place(&self) -> Self {
+        Self { span: 0..0, shared_unit: None, ..self.clone() }
+    }
+
+    /// What this means in a place where `held` meant `stated`. It matters where the unit is unsaid.
+    pub fn scaled_as(&self, held: &Self, stated: &Self) -> Self {
+        if self.has_unit() && stated.has_unit() {
+            return self.clone();
+        }
+        let scale = if held.number == 0.0 { 1.0 } else { stated.number / held.number };
+        Self { number: self.number * scale, ..stated.without_place() }
     }
 
     /// The same number in the unit of `other`.
@@ -157,6 +193,6 @@ fn is_rounded((written, unit): (f64, Unit), (number, other_unit): (f64, Unit)) -
 }
 
 /// Equal but for the errors of floating point.
-fn close(a: f64, b: f64) -> bool {
+pub(super) fn close(a: f64, b: f64) -> bool {
     (a - b).abs() <= 1e-9 * a.abs().max(b.abs())
 }

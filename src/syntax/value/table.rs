@@ -46,10 +46,11 @@ fn unit_for<'t>(
         row.get(unit_column.unwrap_or(column + 1)).copied(),
         row.first().and_then(in_brackets),
     ];
-    places.into_iter().flatten().find_map(|written| Some((unit::exactly(written)?, written)))
+    let described = || row.iter().filter(|cell| cell.contains(' ')).find_map(|cell| unit::described_by(cell));
+    places.into_iter().flatten().find_map(|written| Some((unit::exactly(written)?, written))).or_else(described)
 }
 
-type TableReader<'t> = Vec<Vec<&'t str>>;
+type CellRows<'t> = Vec<Vec<&'t str>>;
 
 /// How the lines at hand are parted into cells.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,8 +62,8 @@ enum TableLayout {
     Spaces,
 }
 
-fn tables(text: &str) -> Vec<TableReader<'_>> {
-    let (mut tables, mut form) = (Vec::<TableReader>::new(), TableLayout::None);
+fn tables(text: &str) -> Vec<CellRows<'_>> {
+    let (mut tables, mut form) = (Vec::<CellRows>::new(), TableLayout::None);
     for line in text.lines().map(str::trim) {
         let is_rule = !line.is_empty() && line.chars().all(|c| "=-+|: ".contains(c));
         let next = match line {

@@ -255,6 +255,11 @@ pub fn is_unit_word(word: &str) -> bool {
     in_identifier(word, true).is_some()
 }
 
+/// Whether `word` is the symbol of a unit, as the `µs` of "the delay, in µs" is.
+pub fn is_unit_symbol(word: &str) -> bool {
+    TABLE.symbols.contains_key(word)
+}
+
 /// The unit that one word of an identifier names. A single letter counts only as a suffix.
 pub fn in_identifier(word: &str, is_suffix: bool) -> Option<Unit> {
     let word = word.to_ascii_lowercase();
@@ -332,4 +337,27 @@ fn simple(text: &str) -> Option<(Unit, usize)> {
 fn leading_word(text: &str) -> &str {
     let letters = text.find(|c: char| !c.is_alphabetic() || c == 'º').unwrap_or(text.len());
     &text[..if letters > 0 { letters } else { text.chars().next().map_or(0, char::len_utf8) }]
+}
+
+/// The unit that a description gives: `Timeout (ms)`, `Time between beacons, in µs`, or the unit alone.
+pub fn described_by(text: &str) -> Option<(Unit, &str)> {
+    let bracketed = text.split(['(', '[']).skip(1).filter_map(|rest| Some(rest.split_once([')', ']'])?.0));
+    let after_in = text.match_indices("in ").filter(|(at, _)| !text[..*at].ends_with(char::is_alphanumeric));
+    let after_in = after_in.filter_map(|(at, _)| text[at + 3..].split([' ', ',', '.', ')', ';', '"']).next());
+    bracketed.chain(after_in).chain([text.trim()]).find_map(|written| Some((exactly(written)?, written)))
+}
+
+/// Every unit of a dimension, some of them more than once.
+pub fn all_of(dimension: Dimension) -> impl Iterator<Item = Unit> {
+    TABLE.symbols.values().chain(TABLE.names.values()).copied().filter(move |unit| unit.dimension == dimension)
+}
+
+/// The shortest symbol or name of `unit`.
+pub fn symbol_of(unit: Unit) -> Option<&'static str> {
+    let spellings = TABLE.symbols.iter().chain(&TABLE.names).filter(|(_, other)| **other == unit);
+    // A lone `B`, `b` or `C` reads badly, so bytes, bits and degrees are spelled out.
+    spellings
+        .map(|(name, _)| name.as_str())
+        .filter(|name| !["B", "b", "C", "℃", "Byte", "Bit"].contains(name))
+        .min_by_key(|name| (name.len(), *name))
 }

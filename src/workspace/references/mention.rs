@@ -21,7 +21,7 @@ pub enum WordFit {
 
 /// What shows that a match means the subject.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tie {
+pub enum Nearness {
     /// It is qualified as something else of that name.
     Foreign,
     None,
@@ -37,7 +37,7 @@ pub enum Tie {
 pub struct TextMention {
     pub medium: Medium,
     pub fit: WordFit,
-    pub tie: Tie,
+    pub tie: Nearness,
     pub is_value: bool,
     pub is_exact: bool,
     pub is_distinctive: bool,
@@ -74,10 +74,10 @@ impl TextMention {
             .find(|token| token.contains(&term.text.to_lowercase()));
         let shares_token = subject.context.first().zip(token).is_some_and(|(word, token)| token.contains(word));
         let tie = qualification(place, subject).unwrap_or(match subject.context.iter().all(is_near) {
-            _ if subject.context.is_empty() => Tie::None,
-            is_near if is_near || shares_token => Tie::Near,
-            _ if in_file => Tie::File,
-            _ => Tie::None,
+            _ if subject.context.is_empty() => Nearness::None,
+            is_near if is_near || shares_token => Nearness::Near,
+            _ if in_file => Nearness::File,
+            _ => Nearness::None,
         });
         Some(Self {
             medium: place.medium,
@@ -129,7 +129,7 @@ fn fit(place: &MatchContext, term: &SearchTerm) -> Option<WordFit> {
 }
 
 /// What the `forms` of `forms.CharField` says about which `CharField` is meant.
-fn qualification(place: &MatchContext, subject: &Subject) -> Option<Tie> {
+fn qualification(place: &MatchContext, subject: &Subject) -> Option<Nearness> {
     let receivers = place.receivers();
     let qualifier = *receivers.last().filter(|name| !name.is_empty() && place.span.text() == subject.name)?;
     // A type and its base name their members alike, and a package re-exports what lies deep inside it.
@@ -143,9 +143,9 @@ fn qualification(place: &MatchContext, subject: &Subject) -> Option<Tie> {
     let (own, other) =
         [&subject.definitions, &subject.namesakes].map(|all| all.iter().filter_map(distance).min()).into();
     match (own, other) {
-        (Some(own), Some(other)) if other < own => Some(Tie::Foreign),
-        (Some(_), _) => Some(Tie::Qualified),
-        (None, Some(_)) => Some(Tie::Foreign),
+        (Some(own), Some(other)) if other < own => Some(Nearness::Foreign),
+        (Some(_), _) => Some(Nearness::Qualified),
+        (None, Some(_)) => Some(Nearness::Foreign),
         (None, None) => None,
     }
 }

@@ -20,7 +20,7 @@ mod trace;
 pub use binding::{Binding, Relation, is_comparison};
 pub use callees::Callee;
 pub use corpus::{ReferenceSearch, Survey};
-pub use mention::{TextMention, Tie, WordFit};
+pub use mention::{Nearness, TextMention, WordFit};
 pub use place::Medium;
 pub use subject::{CodeChangeKind, Definition, Subject, SubjectForm};
 pub use touched::Touched;
@@ -81,7 +81,7 @@ impl Reference {
         match &self.link {
             ReferenceLink::Alias | ReferenceLink::Code { binding: Binding::Certain, .. } => Some(Certainty::Resolved),
             ReferenceLink::Code { binding: Binding::Unrelated, .. } => None,
-            ReferenceLink::Text(mention) if mention.tie == Tie::Foreign => None,
+            ReferenceLink::Text(mention) if mention.tie == Nearness::Foreign => None,
             ReferenceLink::Code { .. } | ReferenceLink::Text(_) => Some(Certainty::SameName),
         }
     }

@@ -35,12 +35,13 @@ fn json_has_everything() {
 }
 
 #[test]
-fn a_terminal_gets_tables_that_fit_and_colour_on_request() {
+fn a_terminal_gets_what_to_do_and_tables_that_fit_on_request() {
     let workspace = Workspace::fixture("brake-system");
     let mut command = workspace.command("change REQ_001 --from 100ms --to 50ms --format terminal");
-    let plain = Run::of(command.env("COLUMNS", "90")).stdout;
-    assert!(plain.lines().filter(|line| line.starts_with('│')).all(|line| line.chars().count() <= 90));
-    assert_snapshot!(plain);
+    assert_snapshot!(Run::of(&mut command).stdout);
+    let whole = Run::of(command.arg("--all").env("COLUMNS", "90")).stdout;
+    let rows: Vec<&str> = whole.lines().filter(|line| line.starts_with('│')).collect();
+    assert!(rows.len() > 7 && rows.iter().all(|line| line.chars().count() <= 90));
     assert!(Run::of(command.args(["--color", "always"])).stdout.contains("\x1b[31m"));
 }
 

@@ -5,7 +5,7 @@ mod action;
 mod missed;
 mod needs;
 mod outputs;
-mod revisions;
+pub mod revisions;
 mod signoff;
 
 use crate::support::{Workspace, column};

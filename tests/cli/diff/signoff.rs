@@ -78,10 +78,11 @@ fn code_is_signed_off_by_symbol_or_line() {
     assert!(
         workspace.error("signoff src/lock.c --for REQ_UNLOCK --reason x").contains("src/lock.c:pull_bolt (line 13)")
     );
-    workspace.stdout("signoff src/lock.c:pull_bolt --for REQ_UNLOCK --reason 'no timing'");
+    assert!(is_open(&workspace, "src/lock.c:unlock") && is_open(&workspace, "src/lock.c:start_lamp"));
+    workspace.stdout("signoff src/lock.c:unlock --for REQ_UNLOCK --reason 'a watchdog'");
     workspace.stdout("signoff src/lock.c:22 --for REQ_UNLOCK --reason 'the lamp only'");
     workspace.write("src/door.c", format!("\n\n{}", workspace.read("src/lock.c"))).remove("src/lock.c");
-    assert!(!is_open(&workspace, "src/door.c:pull_bolt") && !is_open(&workspace, "src/door.c:start_lamp"));
+    assert!(!is_open(&workspace, "src/door.c:unlock") && !is_open(&workspace, "src/door.c:start_lamp"));
     workspace.edit("src/door.c", "LAMP_PERIOD_MS 200", "LAMP_PERIOD_MS 250");
     assert_eq!(workspace.stdout("change REQ_UNLOCK --from 150ms").matches("(signed off) |").count(), 1);
 }

@@ -53,8 +53,7 @@ impl<'a> NeedClassifier<'_, 'a> {
     fn listed(&self, listing: Listing) -> Vec<Scored> {
         let ranker = Ranker::new(&self.index.layout, self.subject.position);
         let scored = |need: NeedIndex, rule: Rule, likeness: f32| {
-            let phrase = self.phrase_rarity.get(&need).copied().unwrap_or(0.0);
-            (ranker.score(need, rule, self.reach.technical_distance(need), likeness, phrase), need)
+            (ranker.score(need, rule, self.reach.technical_distance(need), likeness), need)
         };
         let one = |need: NeedIndex, rule: Rule| scored(need, rule, self.query.likeness(need));
         let is_unaffected = |need: &NeedIndex| !self.verdicts.get(need).is_some_and(Verdict::is_flagged);

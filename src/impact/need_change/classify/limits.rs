@@ -1,4 +1,4 @@
-//! The rules for the needs that break down a limit, or probe it, with other values than its own.
+//! The rules for the needs that break a limit down into shares.
 
 use super::NeedClassifier;
 use crate::impact::need_change::context::{Closeness, Context};
@@ -7,17 +7,12 @@ use crate::impact::need_change::property::Property;
 use crate::impact::need_change::walk::Grade;
 use crate::impact::need_change::{Quote, Reason, Rule, ValueChange, Verdict};
 use crate::needs::{Need, NeedIndex};
-use crate::syntax::value::{Quantity, Value};
+use crate::syntax::value::Quantity;
 
 /// Less than this part of a limit is not worth budgeting, and most likely about something else.
 const SMALLEST_SHARE: f64 = 0.005;
 /// So much in common with the target, and no word of its own, and a sentence says what the target says.
 const RESTATES: f32 = 1.5;
-/// A test of a limit stays within about this part of it.
-const CLOSE: f64 = 0.1;
-/// Beyond the nearest dependents, a value close to the limit is chance.
-const MOST_DEPENDENTS: usize = 50;
-
 impl NeedClassifier<'_, '_> {
     pub(super) fn shares_of_limit(&mut self, change: &ValueChange, property: &Property) {
         let (Some(old), Some(new)) = (change.old.as_quantity(), &change.new) else { return };
@@ -42,32 +37,6 @@ impl NeedClassifier<'_, '_> {
             let exceeded = share.is_above.then(|| new.text.clone());
             let reason = Reason::ShareOfLimit { share: share.text, old: change.old.text.clone(), exceeded };
             self.decide(need, Verdict::new(rule, reason, vec![share.quote]));
-        }
-    }
-
-    /// A value that the limit moves past, or that is close to it, may have been chosen to lie on one side of it.
-    pub(super) fn probes_of_limit(&mut self, change: &ValueChange, property: &Property) {
-        let old = change.old.as_quantity().filter(|old| old.has_unit());
-        let new = change.new.as_ref().and_then(Value::as_quantity);
-        let Some((old, new)) = old.zip(new).filter(|(old, new)| is_like(new, old)) else { return };
-        let (from, to, margin) = (old.magnitude(), new.magnitude(), CLOSE * old.magnitude().abs());
-        let near = (from - margin).min(to)..(from + margin).max(to);
-        let is_near = |found: &Quantity| is_like(found, old) && near.contains(&found.magnitude()) && !found.states(new);
-        for need in self
-            .reach
-            .dependents()
-            .take(MOST_DEPENDENTS)
-            .filter(|need| *need < self.index.set.needs.len())
-            .collect::<Vec<_>>()
-        {
-            if self.is_undecided(need, Rule::SameProperty)
-                && property.has_key_word_in(need, &self.index.corpus)
-                && let Some(quote) = passages(self.index.needs[need])
-                    .find_map(|passage| Some(passage.quote(passage.quantities().into_iter().find(is_near)?.span)))
-            {
-                let reason = Reason::NearLimit { found: quote.highlight.clone(), old: change.old.text.clone() };
-                self.decide(need, Verdict::new(Rule::SameProperty, reason, vec![quote]));
-            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! Applies the rules to the needs around one target.
 
+mod arithmetic;
 mod items;
 mod limits;
 mod links;
@@ -14,7 +15,7 @@ use super::property::Property;
 use super::reach::NeedReach;
 use super::request::NeedChange;
 use super::walk::Grade;
-use super::{Assessment, Rule, Verdict, cycles};
+use super::{Assessment, Quote, Rule, Verdict, cycles};
 use crate::needs::{LinkEdge, Need, NeedIndex};
 use crate::syntax::wording::{Query, TermCache};
 
@@ -34,7 +35,6 @@ struct NeedClassifier<'s, 'a> {
     reach: NeedReach<'a>,
     query: Query<'a>,
     verdicts: FxHashMap<NeedIndex, Verdict>,
-    phrase_rarity: FxHashMap<NeedIndex, f32>,
 }
 
 impl Index<'_> {
@@ -56,7 +56,6 @@ impl Index<'_> {
             reach: NeedReach::new(self, subject.position),
             query: self.corpus.query(query),
             verdicts: FxHashMap::default(),
-            phrase_rarity: FxHashMap::default(),
         };
         classifier.apply_rules(&properties);
         let (needs, unlinked) = classifier.items(listing);
@@ -76,6 +75,7 @@ impl Index<'_> {
                 .map(|cycle| cycle.iter().map(|need| self.needs[*need].id.as_str()).collect())
                 .collect(),
             code: Vec::new(),
+            places: Vec::new(),
             needs,
             unlinked,
             properties,
@@ -95,7 +95,7 @@ impl NeedClassifier<'_, '_> {
         for (change, property) in self.subject.change.values.iter().zip(properties) {
             self.stated_values(change, property);
             self.shares_of_limit(change, property);
-            self.probes_of_limit(change, property);
+            self.arithmetic(change, property);
         }
         self.removed_phrases();
         self.direct_links();
@@ -111,8 +111,13 @@ impl NeedClassifier<'_, '_> {
     }
 
     fn decide(&mut self, need: NeedIndex, verdict: Verdict) {
-        if self.is_undecided(need, verdict.rule) {
-            self.verdicts.insert(need, verdict);
+        match self.verdicts.get_mut(&need) {
+            // A need may state several of the values that change.
+            Some(known) if known.rule == Rule::OldValue && verdict.rule == Rule::OldValue => {
+                known.quotes = Quote::merged(known.quotes.drain(..).chain(verdict.quotes));
+            }
+            Some(known) if known.rule <= verdict.rule => {}
+            _ => drop(self.verdicts.insert(need, verdict)),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::NeedClassifier;
 use crate::impact::need_change::context::Closeness;
 use crate::impact::need_change::property::{Property, PropertyFit, ValueMention, mentions};
-use crate::impact::need_change::{Quote, Reason, Rule, ValueChange, Verdict};
+use crate::impact::need_change::{Assessment, Quote, Reason, Rule, ValueChange, Verdict};
 use crate::needs::{Need, NeedIndex};
 use crate::syntax::value::Value;
 
@@ -32,19 +32,26 @@ impl NeedClassifier<'_, '_> {
             }
         }
         self.stated_reciprocals(&change.old, property);
-        self.stated_without_unit(&change.old);
+        self.stated_without_unit(&change.old, property);
     }
 
     /// A dependent may give the number in a unit that is unsaid, or unknown to us: `"expires_in": 900`.
-    fn stated_without_unit(&mut self, old: &Value) {
+    fn stated_without_unit(&mut self, old: &Value, property: &Property) {
         for number in old.bare_numbers() {
             for need in self.index.may_state(&number).into_iter().filter(|need| *need < self.index.set.needs.len()) {
-                let depends = self.reach.relation(need).is_some_and(|relation| relation <= Closeness::Depends);
-                if depends
-                    && self.is_undecided(need, Rule::SameProperty)
+                let Some(relation) = self.reach.relation(need).filter(|relation| *relation <= Closeness::Depends)
+                else {
+                    continue;
+                };
+                let may_be_it = |mention: &ValueMention| {
+                    relation == Closeness::Refines
+                        || number.is_distinctive()
+                        || !property.fit(&mention.context, relation).is_other_family
+                };
+                if self.is_undecided(need, Rule::SameProperty)
                     && let Some(mention) = mentions(self.index.needs[need], &number, None)
                         .into_iter()
-                        .find(|mention| !mention.context.counts_several)
+                        .find(|mention| !mention.context.counts_several && may_be_it(mention))
                 {
                     let reason = Reason::BareNumber { found: mention.quote.highlight.clone(), old: old.text.clone() };
                     self.decide(need, Verdict::new(Rule::SameProperty, reason, vec![mention.quote]));
@@ -74,7 +81,10 @@ impl NeedClassifier<'_, '_> {
 
 fn judge(need: &Need, relation: Closeness, change: &ValueChange, property: &Property) -> Option<Verdict> {
     let fitted = |found: Vec<ValueMention>| {
-        found.into_iter().map(|mention| (property.fit(&mention.context, relation), mention.quote)).collect::<Vec<_>>()
+        found
+            .into_iter()
+            .map(|mention| (property.fit(&mention.context, relation), mention.quote_for(change)))
+            .collect::<Vec<_>>()
     };
     let olds = fitted(mentions(need, &change.old, change.new.as_ref()));
     let news = change.new.as_ref().map(|new| fitted(mentions(need, new, Some(&change.old)))).unwrap_or_default();
@@ -103,14 +113,21 @@ fn judge(need: &Need, relation: Closeness, change: &ValueChange, property: &Prop
             _ if change.is_dropped => (Rule::DroppedValue, Reason::DroppedValue { old }),
             _ => (Rule::OldValue, Reason::OldValue { old }),
         };
-        return Some(Verdict::new(rule, reason, distinct(same.iter().map(|(_, quote)| quote))));
+        let is_unsure = rule == Rule::OldValue && !same.iter().any(|(fit, _)| fit.is_clear);
+        return Some(Verdict {
+            is_unsure,
+            ..Verdict::new(rule, reason, distinct(same.iter().map(|(_, quote)| quote)))
+        });
     }
     let (fit, quote) = olds.into_iter().rev().max_by(|a, b| a.0.shared.total_cmp(&b.0.shared))?;
     let is_telling = relation <= Closeness::Depends && change.old.as_quantity().is_some_and(|old| old.number >= 100.0);
     let rule = match relation {
         Closeness::Organisational | Closeness::Unlinked => return None,
-        _ if change.old.is_bare_number() && !fit.is_doubtful() && !is_telling => return None,
-        Closeness::Far if !fit.is_doubtful() => Rule::UnrelatedValue,
+        _ if change.old.is_bare_number() && !fit.is_doubtful() && !is_telling && !change.old.is_distinctive() => {
+            return None;
+        }
+        _ if fit.is_apart && !change.old.is_distinctive() => Rule::UnrelatedValue,
+        Closeness::Far if !fit.is_doubtful() && !change.old.is_distinctive() => Rule::UnrelatedValue,
         _ => Rule::SameValueElsewhere,
     };
     Some(Verdict::new(rule, Reason::OtherProperty { old, doubt: fit.doubt() }, vec![quote]))
@@ -120,6 +137,35 @@ fn judge(need: &Need, relation: Closeness, change: &ValueChange, property: &Prop
 fn distinct<'q>(quotes: impl Iterator<Item = &'q Quote>) -> Vec<Quote> {
     let mut quotes: Vec<Quote> = quotes.cloned().collect();
     quotes.sort_by(|a, b| a.evidence.cmp(&b.evidence));
-    quotes.dedup_by(|a, b| a.evidence == b.evidence);
-    quotes
+    Quote::merged(quotes)
+}
+
+impl Assessment<'_> {
+    /// Flags the dependents in which a branch replaced the old value by another than the new one.
+    /// `replaced` gives the values that the branch changed in a need.
+    pub fn keep_wrong_values_open<'v>(&mut self, replaced: impl Fn(&Need) -> &'v [ValueChange]) {
+        for (change, property) in self.subject.change.values.iter().zip(&self.properties) {
+            let Some(new) = &change.new else { continue };
+            for item in
+                self.needs.iter_mut().filter(|item| item.depends_on_target && item.verdict.rule > Rule::NewValue)
+            {
+                let actuals = replaced(item.need)
+                    .iter()
+                    .filter(|own| own.old.same_as(&change.old))
+                    .filter_map(|own| own.new.as_ref());
+                let relation = if item.distance == 1 { Closeness::Refines } else { Closeness::Depends };
+                for actual in actuals.filter(|actual| {
+                    !actual.as_quantity().map_or(actual.same_as(new), |actual| property.admits(actual, new))
+                }) {
+                    if let Some(found) = mentions(item.need, actual, None)
+                        .into_iter()
+                        .find(|found| property.fit(&found.context, relation).is_same)
+                    {
+                        let reason = Reason::WrongNewValue { actual: actual.text.clone(), new: new.text.clone() };
+                        item.verdict = Verdict::new(Rule::WrongNewValue, reason, vec![found.quote]);
+                    }
+                }
+            }
+        }
+    }
 }

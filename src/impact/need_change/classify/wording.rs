@@ -19,16 +19,26 @@ const ALIKE_UNLINKED: f32 = 0.3;
 const DISTINCTIVE_UNLINKED: f32 = ALIKE_UNLINKED / 2.0;
 const FEWEST_SHARED_WORDS: usize = 2;
 const MOST_ALIKE: usize = 5;
+const MOST_SPEAKING_DEPENDENTS: usize = 5;
+const MOST_SPEAKING_OTHERS: usize = 2;
 
 impl NeedClassifier<'_, '_> {
+    /// Of the needs that speak of the property, only the clearest few are flagged: in a real project, dozens do.
     pub(super) fn same_property(&mut self, property: &Property) {
-        for (need, relation) in property.may_be_spoken_of(self.index, |need| self.reach.relation(need)) {
-            if self.is_undecided(need, Rule::SameProperty)
-                && let Some((quote, shared)) = property.spoken_of(self.index.needs[need], relation)
-            {
-                let reason = Reason::SpeaksOfProperty { words: shared };
-                self.decide(need, Verdict::new(Rule::SameProperty, reason, vec![quote]));
-            }
+        let candidates = property.may_be_spoken_of(self.index, |need| self.reach.relation(need)).into_iter();
+        let undecided = candidates.filter(|(need, _)| self.is_undecided(*need, Rule::SameProperty));
+        let mut speaking: Vec<_> = undecided
+            .filter_map(|(need, relation)| {
+                Some((need, relation, property.spoken_of(self.index.needs[need], relation)?))
+            })
+            .collect();
+        speaking.sort_by(|(_, _, a), (_, _, b)| b.0.total_cmp(&a.0));
+        let (dependents, others): (Vec<_>, Vec<_>) =
+            speaking.into_iter().partition(|(_, relation, _)| *relation <= Closeness::Depends);
+        for (need, _, (_, quote, words)) in
+            dependents.into_iter().take(MOST_SPEAKING_DEPENDENTS).chain(others.into_iter().take(MOST_SPEAKING_OTHERS))
+        {
+            self.decide(need, Verdict::new(Rule::SameProperty, Reason::SpeaksOfProperty { words }, vec![quote]));
         }
     }
 
@@ -36,23 +46,17 @@ impl NeedClassifier<'_, '_> {
         let mut cache = TermCache::default();
         for phrase in &self.subject.change.removed_phrases {
             let terms: Vec<Term> = cache.terms(phrase).collect();
+            if !terms.iter().any(|term| self.index.corpus.is_distinctive(*term)) {
+                continue;
+            }
             let candidates = self.holders_of_all(&terms).into_iter().take(MOST_PHRASE_HOLDERS * 25);
             let holders =
                 candidates.filter_map(|need| Some((need, find_phrase(self.index.needs[need], &terms, &mut cache)?)));
             let holders: Vec<(NeedIndex, Quote)> = holders.collect();
-            let count = holders.len();
-            for (need, quote) in holders {
-                let rarity = self.phrase_rarity.entry(need).or_default();
-                *rarity = rarity.max(1.0 / (count as f32).sqrt());
-                if count <= MOST_PHRASE_HOLDERS && terms.iter().any(|term| self.index.corpus.is_distinctive(*term)) {
-                    self.decide(
-                        need,
-                        Verdict::new(
-                            Rule::RemovedPhrase,
-                            Reason::RemovedPhrase { phrase: phrase.clone() },
-                            vec![quote],
-                        ),
-                    );
+            if holders.len() <= MOST_PHRASE_HOLDERS {
+                for (need, quote) in holders {
+                    let reason = Reason::RemovedPhrase { phrase: phrase.clone() };
+                    self.decide(need, Verdict::new(Rule::RemovedPhrase, reason, vec![quote]));
                 }
             }
         }
