@@ -1,4 +1,4 @@
-//! `ack`, `gate` and `signoff`: what people record about an analysis, and the check for it.
+//! `ack`, `gate`, `signoff` and `dismiss`: what people record about an analysis, and the check for it.
 
 use anyhow::{Result, bail, ensure};
 
@@ -6,11 +6,13 @@ use super::Analyser;
 use super::project::ProjectState;
 use crate::code::markers;
 use crate::code::markers::{Covered, Marker};
+use crate::impact::fingerprint;
 use crate::impact::need_change::{code_place, target};
+use crate::record::dismissal::Dismissal;
 use crate::record::fingerprint_v1::Signed;
 use crate::record::session::{Session, Standing};
 use crate::record::signoff::SignOffEntry;
-use crate::record::{session, signoff};
+use crate::record::{lines, session, signoff};
 use crate::source::git::Repository;
 use crate::source::{Gap, GapKind, text};
 
@@ -27,6 +29,7 @@ pub enum Deed {
     Acknowledged,
     Checked { typed: String, standing: Standing },
     SignedOff { target: String, by: String },
+    Dismissed { by: String },
 }
 
 /// That `item` was checked against the need `target`, and is still valid.
@@ -48,6 +51,30 @@ fn key<'a>(session: &Session, id: &'a str) -> &'a str {
 }
 
 impl Analyser {
+    /// Who makes a record: the name that was given, else git's `user.name`, else the login.
+    pub fn author(&self, by: Option<String>, login: Option<String>) -> String {
+        let from_git = || Repository::containing(self.disk.root()).ok()??.config("user.name");
+        by.or_else(from_git).or(login).unwrap_or_else(|| "user".to_owned())
+    }
+
+    /// Records that the findings with `fingerprints` are false or accepted.
+    pub fn dismiss(&self, fingerprints: &[String], by: &str, reason: &str) -> Result<Vec<Answer>> {
+        let entry = |typed: &String| {
+            ensure!(
+                typed.len() == fingerprint::LENGTH && typed.chars().all(|c| c.is_ascii_hexdigit()),
+                "`{typed}` is no fingerprint; copy the {} hexadecimal digits that `knockon diff` gives for the finding",
+                fingerprint::LENGTH
+            );
+            Ok(Dismissal::new(typed.to_lowercase(), by.to_owned(), self.timestamp(), reason.trim().to_owned()))
+        };
+        let entries = fingerprints.iter().map(entry).collect::<Result<Vec<_>>>()?;
+        lines::add(self.disk.root(), &entries)?;
+        Ok(entries
+            .into_iter()
+            .map(|entry| Answer { id: entry.fingerprint, passed: true, deed: Deed::Dismissed { by: entry.by } })
+            .collect())
+    }
+
     /// Marks the analyses of `typed` as read.
     pub fn acknowledge(&self, typed: &[String]) -> Result<Vec<Answer>> {
         let session = Session::read(&self.disk)?;
@@ -96,10 +123,9 @@ impl ProjectState<'_> {
             }
             _ => Signed::need(&set[target::by_id(set, &request.item)?], config),
         };
-        let from_git = || Repository::containing(disk.root()).ok()??.config("user.name");
-        let by = request.by.or_else(from_git).or(request.login).unwrap_or_else(|| "user".to_owned());
+        let by = self.analyser.author(request.by, request.login);
         let entry = SignOffEntry::new(item, target, by, self.analyser.timestamp(), request.reason.trim().to_owned());
-        signoff::add(disk.root(), &entry)?;
+        lines::add(disk.root(), std::slice::from_ref(&entry))?;
         Ok(Answer { id: entry.item, passed: true, deed: Deed::SignedOff { target: entry.target, by: entry.by } })
     }
 

@@ -38,6 +38,7 @@ pub enum SchemaName {
     Ack,
     Gate,
     Signoff,
+    Dismiss,
     Config,
 }
 
@@ -87,7 +88,9 @@ fn schema(name: SchemaName) -> Schema {
         SchemaName::Map => output::<map::MapJson>(),
         SchemaName::Needs => output::<needs::json::ExportJson>(),
         SchemaName::Imports => output::<imports::ImportsJson>(),
-        SchemaName::Ack | SchemaName::Gate | SchemaName::Signoff => output::<record::AnswersJson>(),
+        SchemaName::Ack | SchemaName::Gate | SchemaName::Signoff | SchemaName::Dismiss => {
+            output::<record::AnswersJson>()
+        }
         SchemaName::Config => schemars::schema_for!(Config),
     }
 }

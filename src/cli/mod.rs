@@ -5,6 +5,7 @@ mod about;
 mod change;
 pub mod console;
 mod diff;
+mod dismiss;
 mod environment;
 mod imports;
 
@@ -56,6 +57,7 @@ enum Command {
     Ack(session::AckArguments),
     Gate(session::GateArguments),
     Signoff(signoff::SignOffArguments),
+    Dismiss(dismiss::DismissArguments),
     #[command(flatten)]
     About(about::AboutCommand),
 }
@@ -67,6 +69,7 @@ pub fn run() -> Result<Outcome> {
         Command::Ack(arguments) => session::ack(&arguments, &Settings::new(options, &session::ACK_ACCEPTS)?),
         Command::Gate(arguments) => session::gate(&arguments, &Settings::new(options, &session::GATE_ACCEPTS)?),
         Command::Signoff(arguments) => signoff::run(arguments, &Settings::new(options, &signoff::ACCEPTS)?),
+        Command::Dismiss(arguments) => dismiss::run(arguments, &Settings::new(options, &dismiss::ACCEPTS)?),
         Command::About(command) => about::run(&command),
         Command::Diff(arguments) => diff::run(arguments, &Settings::new(options, &diff::ACCEPTS)?),
         Command::Map(arguments) => map::run(arguments, &Settings::new(options, &map::ACCEPTS)?),

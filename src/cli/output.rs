@@ -108,9 +108,11 @@ impl Outputs {
                 &if self.all { document() } else { report.at_a_glance() },
                 std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()),
             ),
-            OutputFormat::Markdown if report.is_comment() && !self.all && report.front_matter().is_empty() => {
-                markdown::render_comment(&document(), markdown::COMMENT_LIMIT)
-            }
+            OutputFormat::Markdown if !self.all && report.front_matter().is_empty() => match report.comment() {
+                Some(comment) => markdown::render_comment(&comment, markdown::COMMENT_LIMIT),
+                None if report.has_size_limit() => markdown::render_within(&document(), markdown::COMMENT_LIMIT),
+                None => markdown::render(&document()),
+            },
             OutputFormat::Markdown => markdown::front_matter(&report.front_matter()) + &markdown::render(&document()),
             OutputFormat::Html => html::render(&document(), &report.verdict(), &report.graph()),
             OutputFormat::Github => annotations::github(&report.annotations(), &self.prefix),

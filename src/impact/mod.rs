@@ -6,6 +6,7 @@ pub mod affected_tests;
 pub mod breaking;
 pub mod changed;
 pub mod dependents;
+pub mod fingerprint;
 pub mod need_change;
 pub mod need_diff;
 pub mod review;

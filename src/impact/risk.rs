@@ -174,20 +174,22 @@ pub enum RiskReason {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Floor {
     Behaviour,
+    Need,
+    Migration,
+    Released,
+    LeftBehind,
+    BrokenConsumer,
     Contract,
-    Event,
     ManyDomains,
     Safety,
-    UntestedEntity,
-    UntestedSecurity,
-    UntestedMigration,
+    SafetyLowered,
+    StoredData,
+    Security,
 }
 
 /// Something that raises the level by one step.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Raiser {
-    NoTestTouched,
-    NetLines(i64),
     /// Each file with the date of the last note that names it.
     Incidents(Vec<(String, chrono::NaiveDate)>),
     Vulnerable(Vec<String>),

@@ -136,9 +136,18 @@ pub struct ProjectSummary {
     pub reference_markers: Vec<String>,
     /// What it puts before the IDs of external needs.
     pub external_prefixes: Vec<String>,
+    /// The same for those that are known only by their address, and were not read. One may be empty.
+    pub unread_prefixes: Vec<String>,
 }
 
 impl ProjectSummary {
+    /// Whether `id` may be that of an external need that was not read.
+    pub fn may_have_unread(&self, id: &str) -> bool {
+        self.unread_prefixes
+            .iter()
+            .any(|prefix| id.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix)))
+    }
+
     /// What the need that this project calls `id` may be called in the project that defines it.
     pub fn original_ids<'a>(&self, id: &'a str) -> impl Iterator<Item = &'a str> {
         // Up to version 8, sphinx-needs put the prefix in upper case.

@@ -74,12 +74,19 @@ impl Locked {
         Ok(format!("{}.{suffix}", self.name))
     }
 
-    /// Writes a file beside the record, unless one of that name is there.
-    pub fn add_companion(&self, name: &str, content: &str) -> Result<()> {
-        match File::create_new(self.path.with_file_name(name)).and_then(|mut file| file.write_all(content.as_bytes())) {
-            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(unwritable(self.name, &error)),
-            _ => Ok(()),
+    /// Adds `line` to the `.gitattributes` beside the record, unless that has it or is a link.
+    pub fn add_attribute(&self, line: &str) -> Result<()> {
+        let file = self.path.with_file_name(".gitattributes");
+        if file.is_symlink() {
+            return Ok(());
         }
+        let old = String::from_utf8_lossy(&fs::read(&file).unwrap_or_default()).into_owned();
+        if old.lines().any(|known| known.trim() == line) {
+            return Ok(());
+        }
+        let start = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
+        let opened = File::options().create(true).append(true).open(file);
+        opened.and_then(|mut file| writeln!(file, "{start}{line}")).map_err(|error| unwritable(self.name, &error))
     }
 }
 

@@ -1,7 +1,9 @@
-//! The only state: `.pharaoh/session.json` and the sign-off file. Knows nothing of output formats.
+//! The only state: `.pharaoh/session.json`, the sign-offs and the dismissals. Knows nothing of output formats.
 
+pub mod dismissal;
 mod file;
 pub mod fingerprint_v1;
+pub mod lines;
 pub mod session;
 pub mod signoff;
 

@@ -1,22 +1,18 @@
-//! The sign-off file: one JSON object per line, sorted, each with its own format version.
-//!
-//! Lines stand alone so that git's union merge can join two branches' sign-offs without a conflict.
+//! The sign-offs: that an item was checked against a need, and is still valid.
 
-use std::path::Path;
-
-use anyhow::{Result, anyhow, bail};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::file::Locked;
 use super::fingerprint_v1::Signed;
+use super::lines;
+use super::lines::RecordLine;
 use crate::impact::need_change::ties::Disagreement;
 use crate::impact::need_change::{Assessment, SignOff, Verdict};
 use crate::project::Config;
-use crate::source::{Gap, GapKind, Snapshot, text};
+use crate::source::{Gap, Snapshot};
 
 pub const FILE: &str = ".knockon/signoffs.jsonl";
-const VERSION: u32 = 1;
+
 /// Stands for the hash of a need that no longer exists.
 pub const REMOVED: &str = "removed";
 
@@ -37,7 +33,7 @@ pub struct SignOffEntry {
 impl SignOffEntry {
     pub fn new(item: Signed, target: Signed, by: String, date: String, reason: String) -> Self {
         Self {
-            version: VERSION,
+            version: Self::VERSION,
             target: target.name,
             item: item.name,
             by,
@@ -47,35 +43,16 @@ impl SignOffEntry {
             item_hash: item.hash,
         }
     }
-
-    fn parse(line: &str, number: usize) -> Result<Self> {
-        let value: serde_json::Value = serde_json::from_str(line).unwrap_or_default();
-        if value["version"].as_u64().is_some_and(|version| version > VERSION.into()) {
-            bail!("{FILE}:{number}: a newer knockon wrote this sign-off; upgrade to read it");
-        }
-        serde_json::from_value(value)
-            .map_err(|_| anyhow!("{FILE}:{number}: this line is no sign-off; repair or delete it"))
-    }
 }
 
-fn numbered_lines(text: &str) -> impl Iterator<Item = (&str, usize)> {
-    text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty())
-}
+impl RecordLine for SignOffEntry {
+    const FILE: &str = FILE;
+    const VERSION: u32 = 1;
+    const NOUN: &str = "sign-off";
 
-/// Adds `entry` in place of any earlier one for the same item and target. Other lines stay as they are.
-pub fn add(root: &Path, entry: &SignOffEntry) -> Result<()> {
-    let file = Locked::open(root, FILE)?;
-    let old =
-        text::decode(file.read()?.unwrap_or_default()).ok_or(anyhow!("{FILE}: is not text; restore it from git"))?;
-    let mut lines = vec![serde_json::to_string(entry)?];
-    for (line, number) in numbered_lines(&old) {
-        let other = SignOffEntry::parse(line, number)?;
-        lines.extend((other.target != entry.target || other.item != entry.item).then(|| line.to_owned()));
+    fn replaces(&self, other: &Self) -> bool {
+        self.target == other.target && self.item == other.item
     }
-    lines.sort();
-    lines.dedup();
-    file.add_companion(".gitattributes", "signoffs.jsonl merge=union\n")?;
-    file.replace((lines.join("\n") + "\n").as_bytes())
 }
 
 /// The sign-offs of a snapshot, by target.
@@ -85,13 +62,8 @@ pub struct SignOffs(FxHashMap<String, Vec<SignOffEntry>>);
 impl SignOffs {
     pub fn read(snapshot: &Snapshot, gaps: &mut Vec<Gap>) -> Self {
         let mut sign_offs = Self::default();
-        let text =
-            snapshot.text(FILE).inspect_err(|error| gaps.extend((!error.is_missing()).then(|| Gap::unreadable(error))));
-        for (line, number) in numbered_lines(&text.unwrap_or_default()) {
-            match SignOffEntry::parse(line, number) {
-                Ok(entry) => sign_offs.0.entry(entry.target.clone()).or_default().push(entry),
-                Err(error) => gaps.push(Gap::Failure(GapKind::SignOff, error.to_string())),
-            }
+        for entry in lines::read::<SignOffEntry>(snapshot, gaps) {
+            sign_offs.0.entry(entry.target.clone()).or_default().push(entry);
         }
         sign_offs
     }

@@ -91,8 +91,13 @@ pub trait Report {
         Vec::new()
     }
 
-    /// Whether the Markdown is meant for a pull-request comment, with its size limit and marker.
-    fn is_comment(&self) -> bool {
+    /// What the Markdown says without `--all`, if it is a comment that a script posts and finds again.
+    fn comment(&self) -> Option<Document> {
+        None
+    }
+
+    /// Whether the Markdown may be pasted into a comment, and so has to keep to its size.
+    fn has_size_limit(&self) -> bool {
         false
     }
 }

@@ -129,6 +129,11 @@ pub enum TraceLimit {
 }
 
 impl Gap {
+    /// Whether a whole file went unread, so that anything may be hidden in it.
+    pub fn hides_a_file(&self) -> bool {
+        matches!(self.kind(), GapKind::UnreadableFile | GapKind::UnparsedContract)
+    }
+
     /// The gap for a file that gave no text.
     pub fn unreadable(error: &ReadError) -> Self {
         Self::Failure(GapKind::UnreadableFile, error.to_string())

@@ -11,6 +11,9 @@ inputs:
   comment:
     description: Whether to keep a comment on the pull request.
     default: "true"
+  always-comment:
+    description: Whether to comment even if there is nothing to do.
+    default: "false"
   token:
     description: A token that may write to pull requests.
     default: ${{ github.token }}
@@ -35,6 +38,7 @@ runs:
         FAIL_ON: ${{ inputs.fail-on }}
         ARGUMENTS: ${{ inputs.arguments }}
         COMMENT: ${{ inputs.comment }}
+        ALWAYS_COMMENT: ${{ inputs.always-comment }}
         COMMENT_AUTHOR: ${{ inputs.comment-author }}
         GH_TOKEN: ${{ inputs.token }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}

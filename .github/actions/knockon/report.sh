@@ -16,6 +16,11 @@ post() {
   ours=$(gh api --paginate "$issues/$PULL_REQUEST/comments" \
     --jq '.[] | select(.body | startswith("<!-- knockon -->")) | "\(.id) \(.user.login)"' |
     awk -v author="$COMMENT_AUTHOR" '$2 == author && !found++ { print $1 }') || return
+  if [ "${ALWAYS_COMMENT:-}" != true ] && grep -Eq '"actionable": ?false' "$RUNNER_TEMP/knockon.json"; then
+    [ -n "$ours" ] || return 0
+    # The marker and the verdict are the first two lines.
+    head -n 2 "$comment" >"$comment.short" && mv "$comment.short" "$comment"
+  fi
   if [ -n "$ours" ]; then
     gh api --silent --method PATCH "$issues/comments/$ours" --field "body=@$comment"
   else

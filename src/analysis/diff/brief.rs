@@ -12,11 +12,11 @@ use crate::code::incidents::IncidentMention;
 use crate::code::osv::Advisory;
 use crate::code::packages::Packages;
 use crate::code::{SourceFiles, incidents, osv};
-use crate::impact::affected_tests::{Reverse, State, Via};
+use crate::impact::affected_tests::Reverse;
 use crate::impact::breaking;
 use crate::impact::breaking::across::{Consumer, Provider};
 use crate::impact::breaking::{ApiChange, across};
-use crate::impact::changed::{Inputs, Placements, ReviewedFile};
+use crate::impact::changed::{Inputs, NeedStakes, Placements, ReviewedFile};
 use crate::impact::dependents::Couplings;
 use crate::impact::review::Brief;
 use crate::source::search::{Pattern, compile};
@@ -26,13 +26,8 @@ use crate::syntax::language::conventions::Conventions;
 use crate::workspace::{Branch, Workspace};
 
 impl CodeChange<'_> {
-    /// `safety_relevant` are the IDs of such needs that changed or must be updated.
-    pub(super) fn brief(
-        &self,
-        reverse: &Reverse,
-        couplings: &Couplings,
-        safety_relevant: Vec<String>,
-    ) -> Result<Brief> {
+    /// `needs` has what the edits of needs put at stake.
+    pub(super) fn brief(&self, reverse: &Reverse, couplings: &Couplings, mut needs: NeedStakes) -> Result<Brief> {
         let (branch @ Branch { old, new, diffs, comparison }, settings) = (self.branch, &self.config.review);
         let advisories = advisories(&self.request.osv)?;
         // A change to documentation alone is reviewed without reading any code.
@@ -44,10 +39,11 @@ impl CodeChange<'_> {
             diffs.par_iter().map(|diff| ReviewedFile::new(diff.clone(), places.by_use(diff.path(), imports))).collect();
         let mut gaps: Vec<Gap> = edits.par_iter().filter_map(ReviewedFile::gap).collect();
 
-        let mut changes = breaking::find(&edits);
+        let mut changes = breaking::find(&edits, new);
         changes
             .par_iter_mut()
             .for_each(|change| change.is_internal = change.is_internal || is_internal(change, comparison));
+        breaking::mark_released(&mut changes, old);
         let provider = provider(comparison, packages);
         let consumers = self
             .request
@@ -56,19 +52,23 @@ impl CodeChange<'_> {
             .flat_map(|other| consumers(other, &provider, &mut changes, &mut gaps))
             .collect();
         let incidents = if is_prose { Vec::new() } else { incidents(new, &settings.incident_notes, &mut gaps) };
-        // A test that imports a file is no threat to its requirement if the file only gained code.
+        // A test says that changed code is that of its requirement only if it reaches it by name.
         let alters_code = edits.iter().any(|edit| edit.effect == Effect::Behaviour);
         let through_code = reverse.requirements.iter().filter(|requirement| {
             requirement.safety.is_some()
-                && (alters_code || requirement.via() < Via::Test || State::has_failure(&requirement.runs))
+                && (requirement.calls_for_action() || alters_code && requirement.is_reached_by_symbol())
         });
+        needs.safety_relevant =
+            sorted(through_code.map(|requirement| requirement.id.to_string()).chain(needs.safety_relevant));
         let inputs = Inputs {
             branch,
             edits: &edits,
             places: &places,
             new_imports: imports,
             couplings,
-            safety_relevant: &sorted(through_code.map(|requirement| requirement.id.to_string()).chain(safety_relevant)),
+            needs: &needs,
+            high_from_domains: Some(settings.high_from_domains).filter(|many| *many > 0),
+            is_dismissed: &|fingerprint| self.dismissals.get(fingerprint).is_some(),
             incidents: &incidents,
             advisories: &advisories,
             today: self.project.analyser.now.date_naive(),

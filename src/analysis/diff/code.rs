@@ -17,7 +17,7 @@ use crate::impact::affected_tests;
 use crate::impact::affected_tests::{
     AffectedTest, Candidate, Causes, Requirement, Reverse, Suggestion, Verification, inference,
 };
-use crate::needs::Need;
+use crate::needs::{Name, Need};
 use crate::source;
 use crate::source::{FileChangeKind, Gap, InferenceFault, path};
 use crate::syntax::FileRole;
@@ -45,14 +45,16 @@ impl CodeChange<'_> {
         gaps.extend(diffs.iter().filter(|diff| scanner.searches(diff.path())).filter_map(|diff| diff.unreadable()));
         let has_departure =
             diffs.iter().any(|diff| matches!(diff.change.kind, FileChangeKind::Deleted | FileChangeKind::Renamed));
-        let tests =
+        let mut tests =
             affected_tests::affected_tests(&edits, imports, has_departure.then(|| branch.old.imports()), &branch.new);
-        let requirements = self.requirements(&markers, &edits, &tests, (base_cases.as_deref(), cases.as_deref()));
+        affected_tests::narrow(&mut tests, &edits, &branch.new);
+        let (requirements, by_import) =
+            self.requirements(&markers, &edits, &tests, (base_cases.as_deref(), cases.as_deref()));
         let mut uncovered = affected_tests::uncovered(&edits, &tests, imports, &markers);
         uncovered.retain(|edit| scanner.searches(edit.path()));
         let possibly_affected = self.suggestions(&uncovered, &requirements, &mut gaps);
         gaps.extend(self.gaps(&markers, &edits, &requirements));
-        Ok(Reverse { tests, requirements, possibly_affected, has_results: cases.is_some(), gaps })
+        Ok(Reverse { tests, requirements, by_import, possibly_affected, has_results: cases.is_some(), gaps })
     }
 
     /// The cases of all `files`; `None` if there are no files.
@@ -137,7 +139,7 @@ impl CodeChange<'_> {
         edits: &[MarkedDiff],
         tests: &[AffectedTest],
         (base_cases, cases): (Option<&[Case]>, Option<&[Case]>),
-    ) -> Vec<Requirement> {
+    ) -> (Vec<Requirement>, Vec<(Name, Vec<String>)>) {
         let include_parents = self.request.include_parents;
         let mut causes = Causes::of_edits(edits);
         for edit in edits.iter().filter(|edit| edit.alters_code()) {
@@ -164,14 +166,17 @@ impl CodeChange<'_> {
             (&links, &after),
             &self.project.needs,
         );
-        causes.add_tests(
+        let mut bystanders = causes.add_tests(
             tests,
             &links,
             &verification,
             edits.iter().any(|edit| edit.alters_code() && FileRole::of(&edit.change.path).is_source_code()),
         );
         causes.add_results(&verification);
-        affected_tests::requirements(causes, &verification, &self.project.needs, self.config, include_parents)
+        let requirements =
+            affected_tests::requirements(causes, &verification, &self.project.needs, self.config, include_parents);
+        requirements.iter().for_each(|requirement| drop(bystanders.remove(&requirement.id)));
+        (requirements, bystanders.into_iter().map(|(id, files)| (id, crate::source::text::sorted(files))).collect())
     }
 
     /// The markers in the headers that an edited source file stands behind.

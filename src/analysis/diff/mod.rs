@@ -20,17 +20,22 @@ use super::{Assessed, CodeSearch, Notice, PathBuf, Work, assess};
 use crate::code::markers;
 use crate::code::markers::Covered;
 use crate::code::owners::Owners;
-use crate::impact::affected_tests::Reverse;
-use crate::impact::dependents::Couplings;
+use crate::impact::affected_tests::{Requirement, Reverse};
+use crate::impact::changed::NeedStakes;
+use crate::impact::dependents::{Class, Couplings};
 use crate::impact::need_change::ties::{Disagreement, MarkerTies};
 use crate::impact::need_change::{Action, Assessment, Index};
 use crate::impact::need_diff;
-use crate::impact::need_diff::{Fault, Missed, NeedEdits};
+use crate::impact::need_diff::{Fault, FaultKind, Missed, NeedEdits};
 use crate::impact::review::Brief;
-use crate::needs::{LinkGraph, NeedSet};
+use crate::impact::risk::Level;
+use crate::impact::signals::Signal;
+use crate::needs::{LinkGraph, Need, NeedSet};
 use crate::project::Config;
+use crate::record::dismissal::{Dismissal, Dismissals};
 use crate::record::fingerprint_v1::Signed;
 use crate::source::Gap;
+use crate::source::text::sorted;
 use crate::workspace::Branch;
 use crate::workspace::references::Touched;
 
@@ -66,10 +71,23 @@ pub struct BranchImpact<'a> {
     pub reverse: &'a Reverse,
     pub couplings: &'a Couplings,
     pub brief: &'a Brief,
+    /// The records that took a finding out of this result.
+    pub dismissed: Vec<&'a Dismissal>,
     pub gaps: &'a [Gap],
 }
 
 impl BranchImpact<'_> {
+    /// Whether a person has anything to do. What could not be read counts, since it may hide something.
+    pub fn is_actionable(&self) -> bool {
+        self.worst().is_some()
+            || self.brief.risk.level >= Level::High
+            || self.brief.breaking().next().is_some()
+            || self.brief.signals.iter().any(Signal::calls_for_action)
+            || self.couplings.findings.iter().any(|finding| finding.class == Class::MustChange)
+            || self.reverse.requirements.iter().any(Requirement::calls_for_action)
+            || self.gaps.iter().any(Gap::hides_a_file)
+    }
+
     /// The worst action on a need or its marked code that nobody has dealt with.
     pub fn worst(&self) -> Option<Action> {
         let faults = self.faults.iter().map(|fault| fault.kind.action());
@@ -91,6 +109,7 @@ struct CodeChange<'a> {
     config: &'a Config,
     old_needs: &'a NeedSet,
     request: &'a DiffRequest,
+    dismissals: &'a Dismissals,
 }
 
 impl Sides<'_> {
@@ -137,15 +156,23 @@ impl Sides<'_> {
         let missed = Missed::new(&assessments, &disagreements, &faults, config);
 
         analyser.tell(Notice::Started(Work::FollowingCode));
-        let safety_relevant = missed.safety_relevant(&edits, config);
+        let ids = |need: &Need| need.id.to_string();
+        let needs = NeedStakes {
+            changed: edits.list.iter().filter(|edit| edit.is_significant).map(|edit| ids(edit.after)).collect(),
+            safety_relevant: missed.safety_relevant(&edits, config),
+            lowered: sorted(
+                faults.iter().filter(|fault| fault.kind == FaultKind::SafetyLowered).map(|fault| ids(fault.need)),
+            ),
+        };
+        let dismissals = Dismissals::read(&project.workspace, &mut gaps);
         let (reverse, couplings, brief) = match &self.branch {
             Some(branch) => {
-                let change = CodeChange { branch, project, config, old_needs, request };
+                let change = CodeChange { branch, project, config, old_needs, request, dismissals: &dismissals };
                 let (reverse, couplings) = (change.tests_and_requirements()?, change.couplings()?);
-                let brief = change.brief(&reverse, &couplings, safety_relevant)?;
+                let brief = change.brief(&reverse, &couplings, needs)?;
                 (reverse, couplings, brief)
             }
-            None => (Reverse::default(), Couplings::default(), Brief::of_needs(&safety_relevant)),
+            None => (Reverse::default(), Couplings::default(), Brief::of_needs(&needs)),
         };
         let owners = self.owners(assess::files_to_review(&assessments));
         receive(&BranchImpact {
@@ -159,6 +186,10 @@ impl Sides<'_> {
             reverse: &reverse,
             couplings: &couplings,
             brief: &brief,
+            dismissed: sorted(brief.dismissed.iter().chain(&couplings.dismissed))
+                .into_iter()
+                .filter_map(|fingerprint| dismissals.get(fingerprint))
+                .collect(),
             gaps: &Gap::distinct([&gaps[..], &owners.gaps, &reverse.gaps, &couplings.gaps, &brief.gaps].concat()),
         })
     }
@@ -201,6 +232,7 @@ impl CodeChange<'_> {
         let changed = branch.diffs.iter().map(|diff| diff.change.old_path.as_str());
         let (owners, map) = rayon::join(|| Owners::find(&branch.old, branch.base(), changed), map);
         let mut couplings = Couplings::from(map?);
+        couplings.dismiss(|fingerprint| self.dismissals.get(fingerprint).is_some());
         couplings.gaps.extend_from_slice(&owners.gaps);
         Ok(Couplings { owners, ..couplings })
     }

@@ -22,7 +22,7 @@ static OPTION: Pattern = Pattern::new(|| {
     compile(
         r#"(?x) \b(?:add_argument|add_option|[oO]ption|requiredOption)\(\s*(?:["']-\w["']\s*,\s*)?["'](?:-\w,\ )?--([\w-]+)
         | \b(?:p?flag|Flags\(\))\.(?:String|Bool|Int|Int64|Duration|Float64)(?:Var)?P?\((?:&[\w.]+,\s*)?"([\w-]+)"
-        | \#\[(?:arg|clap)\([^\]]*\blong\b[^\]]*\]\s*(?:pub\s+)?(\w+)\s*:"#,
+        | \#\[(?:arg|clap)\((?:[^\[\]]|\[[^\]]*\])*\blong\b(?:[^\[\]]|\[[^\]]*\])*\]\s*(?:pub\s+)?(\w+)\s*:"#,
     )
 });
 

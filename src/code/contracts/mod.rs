@@ -56,6 +56,8 @@ pub struct ContractElement {
     /// Its type; empty if that is not stated.
     pub shape: String,
     pub required: bool,
+    /// In protobuf, setting it clears the others of its group.
+    pub is_in_oneof: bool,
     pub children: Vec<ContractElement>,
     /// The top-level types of the same file whose fields it has too.
     pub includes: Vec<String>,
@@ -64,7 +66,16 @@ pub struct ContractElement {
 impl ContractElement {
     fn new(kind: ElementKind, name: impl Into<String>, line: u32) -> Self {
         let (name, shape) = (name.into(), String::new());
-        Self { kind, name, line, shape, required: false, children: Vec::new(), includes: Vec::new() }
+        Self {
+            kind,
+            name,
+            line,
+            shape,
+            required: false,
+            is_in_oneof: false,
+            children: Vec::new(),
+            includes: Vec::new(),
+        }
     }
 }
 

@@ -68,11 +68,8 @@ fn operation(root: &DataNode, path_item: &DataNode, operation: &DataNode) -> Vec
     for (name, body) in bodies.filter(|(_, body)| !body.is_null()) {
         let body = follow(root, body);
         let media = body.get("content").entries().iter().min_by_key(|(media, _)| !media.contains("json"));
-        let mut part = schema(ElementKind::Part, name, media.map_or(body, |(_, node)| node).get("schema"));
-        if name == "response" {
-            // A server that promises more breaks no client.
-            part.children.iter_mut().for_each(|field| field.required = false);
-        }
+        let part = schema(ElementKind::Part, name, media.map_or(body, |(_, node)| node).get("schema"));
+
         parts.push(ContractElement { line: body.line.max(1), ..part });
     }
     parts

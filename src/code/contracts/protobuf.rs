@@ -41,6 +41,7 @@ pub fn read(text: &str) -> Vec<ContractElement> {
                 owner.children.push(ContractElement {
                     shape: text::collapse(&format!("{repeated} {of} = {}", field("number"))),
                     required: field("label") == "required",
+                    is_in_oneof: *braces > 0,
                     ..ContractElement::new(
                         if of.is_empty() { ElementKind::Value } else { ElementKind::Field },
                         field("name"),

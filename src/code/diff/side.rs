@@ -146,8 +146,21 @@ impl DiffSide {
     pub fn offered(&self) -> &[Symbol] {
         self.offered.get_or_init(|| {
             let own = self.symbols().iter();
-            let own = own
-                .map(|own| Symbol { is_public: own.is_public && self.is_product_at(own.bytes.start), ..own.clone() });
+            // `operator ==` and `Unit<A<int> >` are the same names without their spaces.
+            static SPACE: Pattern = Pattern::new(|| compile(r"\s+(\W)|(\W)\s+"));
+            let plain = |name: &str| {
+                if name.contains(' ') {
+                    SPACE.replace_all(&SPACE.replace_all(name, "$1$2"), "$1$2").into_owned()
+                } else {
+                    name.to_owned()
+                }
+            };
+            let own = own.map(|own| Symbol {
+                is_public: own.is_public && self.is_product_at(own.bytes.start),
+                name: plain(&own.name),
+                qualified_name: plain(&own.qualified_name),
+                ..own.clone()
+            });
             own.chain(self.product_imports().filter_map(|import| self.export(import))).collect()
         })
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{AffectedTest, State, Verification, need};
+use super::{AffectedTest, State, TestReach, Verification, need};
 use crate::code::diff::{Marked, MarkedDiff, Touch};
 use crate::code::markers::{MarkedScope, Marker, MarkerOrigin, MarkerRole, TestLink};
 use crate::needs::{Link, Name, Need, NeedSet};
@@ -37,6 +37,8 @@ pub enum Connection {
         name: String,
         has_chain: bool,
         changed: String,
+        /// The changed symbol that it reaches, if names can tell.
+        through: Option<String>,
     },
     /// Code that is marked with it, here or in a header, changed or uses a constant that did.
     Code {
@@ -69,6 +71,9 @@ pub struct Cause {
 
 #[derive(Default)]
 pub struct Causes(BTreeMap<Name, Vec<Cause>>);
+
+/// For each requirement, the files of its tests that import the change and do not reach it.
+pub type Bystanders = BTreeMap<Name, Vec<String>>;
 
 impl Causes {
     fn add(&mut self, id: &str, via: Via, reason: Connection, evidence: Option<&Evidence>) {
@@ -159,40 +164,65 @@ impl Causes {
         links: &[TestLink],
         verification: &Verification,
         has_changed_code: bool,
-    ) {
+    ) -> Bystanders {
+        let mut bystanders = Bystanders::new();
         let affected: FxHashMap<&str, &AffectedTest> = tests.iter().map(|test| (test.file.as_str(), test)).collect();
         for link in links {
             let Some(test) = affected.get(&*link.marker.file) else { continue };
             let is_edited = |edited: &Vec<String>| {
                 link.names.iter().any(|name| edited.iter().any(|function| is_named(function, name)))
             };
-            if test.only_tests.as_ref().is_none_or(is_edited) {
-                self.add_test(
+            let is_linked = |(function, _): &&(String, String)| {
+                link.names.is_empty() || link.names.iter().any(|name| is_named(function, name))
+            };
+            let through = match &test.reach {
+                _ if !test.only_tests.as_ref().is_none_or(is_edited) => continue,
+                TestReach::Symbol(reached) => reached.iter().find(is_linked).map(|(_, changed)| Some(changed.clone())),
+                TestReach::File => Some(None),
+                TestReach::Import => None,
+            };
+            match through {
+                Some(through) => self.add_test(
                     &link.marker.id,
                     link.symbol.as_deref().unwrap_or(&test.file),
                     test,
+                    through,
                     Some(&link.evidence),
-                );
+                ),
+                None => bystanders.entry(link.marker.id.clone()).or_default().push(test.file.clone()),
             }
         }
         let marked: FxHashSet<(&str, &str)> =
             links.iter().map(|link| (link.marker.id.as_str(), &*link.marker.file)).collect();
         for (id, label, files) in verification.reported() {
             match files.iter().find_map(|file| affected.get(file)) {
-                Some(test) if !marked.contains(&(id, test.file.as_str())) => self.add_test(id, &label, test, None),
+                Some(test) if marked.contains(&(id, test.file.as_str())) => {}
+                Some(test) if matches!(test.reach, TestReach::Import) => {
+                    bystanders.entry(id.into()).or_default().push(test.file.clone())
+                }
+                Some(test) => self.add_test(id, &label, test, None, None),
                 None if files.is_empty() && has_changed_code && !self.0.contains_key(id) => {
                     self.add(id, Via::Result, Connection::UnlocatedTest { name: label }, None);
                 }
                 _ => {}
             }
         }
+        bystanders
     }
 
-    fn add_test(&mut self, id: &str, name: &str, test: &AffectedTest, evidence: Option<&Evidence>) {
+    fn add_test(
+        &mut self,
+        id: &str,
+        name: &str,
+        test: &AffectedTest,
+        through: Option<String>,
+        evidence: Option<&Evidence>,
+    ) {
         let reason = Connection::Test {
             name: name.to_owned(),
             has_chain: !test.chain.is_empty(),
             changed: test.changed.clone(),
+            through,
         };
         self.add(id, if test.is_by_package() { Via::Package } else { Via::Test }, reason, evidence);
     }

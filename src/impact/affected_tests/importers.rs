@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::TestReach;
 use crate::code::diff::{Effect, MarkedDiff};
 use crate::code::imports::{ImportEdge, ImportGraph, ReachedFiles};
 use crate::code::markers::Markers;
@@ -20,6 +21,7 @@ pub struct AffectedTest {
     pub chain: Vec<ImportEdge>,
     /// If nothing changed for it but some of its own test functions: their names.
     pub only_tests: Option<Vec<String>>,
+    pub reach: TestReach,
 }
 
 impl AffectedTest {
@@ -37,8 +39,11 @@ pub fn affected_tests(
     snapshot: &Snapshot,
 ) -> Vec<AffectedTest> {
     // The tests inside a Rust source file matter to no other file, but a test class can be inherited.
-    let spreads = |edit: &&MarkedDiff| {
-        edit.alters_code() || edit.effect_on_importers() == Effect::TestsOnly && FileRole::of(edit.path()).is_test()
+    let spreads = |edit: &&MarkedDiff| match edit.effect_on_importers() {
+        Effect::Cosmetic => false,
+        Effect::TestsOnly => FileRole::of(edit.path()).is_test(),
+        Effect::TestSupport => edit.new.inline_test_tokens().any(|token| token.text == "pub"),
+        Effect::Additive | Effect::Behaviour => true,
     };
     let changed: Vec<&str> = edits.iter().filter(spreads).map(|edit| edit.path()).collect();
     let mut tests: BTreeMap<String, AffectedTest> = BTreeMap::new();
@@ -101,6 +106,7 @@ fn test(file: &str, way: Vec<&ImportEdge>) -> AffectedTest {
         changed,
         chain: way.into_iter().take(LONGEST_CHAIN).cloned().collect(),
         only_tests: None,
+        reach: TestReach::default(),
     }
 }
 

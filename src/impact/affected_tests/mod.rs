@@ -3,6 +3,7 @@
 mod causes;
 mod importers;
 pub mod inference;
+mod reach;
 mod state;
 mod suggestions;
 
@@ -10,6 +11,7 @@ use std::collections::BTreeMap;
 
 pub use causes::{Cause, Causes, Connection, Via};
 pub use importers::{AffectedTest, affected_tests, uncovered};
+pub use reach::{TestReach, narrow};
 pub use state::{State, TestRun, Verification};
 pub use suggestions::{Candidate, Suggestion, SuggestionBasis, candidates, chosen};
 
@@ -24,6 +26,8 @@ pub struct Reverse {
     pub tests: Vec<AffectedTest>,
     /// Worst first.
     pub requirements: Vec<Requirement>,
+    /// The other requirements whose tests import a changed file, each with the files of those tests.
+    pub by_import: Vec<(Name, Vec<String>)>,
     /// Guesses, for the files that no test or marker covers. Most confident first.
     pub possibly_affected: Vec<Suggestion>,
     /// Test results were given.
@@ -49,6 +53,18 @@ pub struct Requirement {
 impl Requirement {
     pub fn via(&self) -> Via {
         self.causes[0].via
+    }
+
+    /// Whether one of its tests reaches a changed symbol other than itself.
+    pub fn is_reached_by_symbol(&self) -> bool {
+        self.causes.iter().any(
+            |cause| matches!(&cause.reason, Connection::Test { name, through: Some(symbol), .. } if name != symbol),
+        )
+    }
+
+    /// Whether its own code or marker changed, or one of its tests fails.
+    pub fn calls_for_action(&self) -> bool {
+        self.via() < Via::Test || State::has_failure(&self.runs)
     }
 }
 

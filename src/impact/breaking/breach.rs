@@ -20,6 +20,19 @@ pub enum Breach {
     },
     SymbolHidden,
     ModuleMoved,
+    NamespaceRenamed {
+        old: String,
+        new: String,
+    },
+    OverloadRemoved,
+    VariantAdded,
+    RequiredMethodAdded(String),
+    TraitRemoved(String),
+    DefaultChanged {
+        name: String,
+        old: String,
+        new: String,
+    },
     MemberTypeChanged {
         name: String,
         new_type: String,
@@ -47,6 +60,7 @@ pub enum Breach {
         is_async: bool,
     },
     RouteRemoved,
+    FlagRemoved,
     ConfigKeyRemoved,
     ConfigKeyRetyped,
     FieldRemoved {
@@ -54,6 +68,8 @@ pub enum Breach {
     },
     FieldRetyped,
     FieldRequired,
+    FieldOptional,
+    OneofChanged,
     /// With no statement, the schema shows it: a table or column is gone or has another type.
     DestructiveSql {
         statement: Option<SqlEffect>,
@@ -71,6 +87,7 @@ pub enum Modifier {
     NowRequired,
     NoLongerConst,
     NowDeleted,
+    NowUnsafe,
 }
 
 /// What kind of thing changed.

@@ -2,14 +2,15 @@
 //!
 //! For a symbol, [`Workspace::references`] says who uses it. This module decides which of those uses the change breaks.
 
+use crate::syntax::language::conventions::is_compiled;
 use std::ops::{Range, RangeInclusive};
 
 use rustc_hash::FxHashSet;
 
-use super::{ApiChange, BreachRule, Usage, Verb, spelled};
+use super::{ApiChange, Breach, BreachRule, Usage, Verb, spelled};
 use crate::impact::changed::{Inputs, ReviewedFile};
-use crate::source::Evidence;
-use crate::source::search::{Pattern, compile};
+use crate::source::search::{Pattern, compile, find_word, has_word};
+use crate::source::{Evidence, FileChangeKind};
 use crate::syntax::language::conventions::{Conventions, Visibility, is_header, passes_names_on};
 use crate::syntax::outline::{Lines, Symbol};
 use crate::syntax::{Span, lexer};
@@ -22,6 +23,8 @@ struct Users {
     uses: Vec<Span>,
     /// The types that have a member of the same name.
     other_owners: Vec<String>,
+    /// Something else has its name.
+    has_namesake: bool,
     /// Another header declares it too.
     is_declared_elsewhere: bool,
 }
@@ -37,6 +40,7 @@ fn users(workspace: &Workspace, changes: &[&ApiChange], packages: &[String]) -> 
         .unzip();
     let trace = workspace.references(subjects);
     for (subject, position) in trace.subjects.iter().zip(&positions) {
+        users[*position].has_namesake = !subject.namesakes.is_empty();
         users[*position].other_owners = subject.namesakes.iter().filter_map(|other| other.owner.clone()).collect();
     }
     for reference in trace.references.iter().filter(|reference| !reference.is_generated) {
@@ -87,8 +91,7 @@ fn is_use(reference: &Reference, subject: &Subject, change: &ApiChange, workspac
         let imports = workspace.imports();
         let is_home =
             |target: &str| target == change.file || passes_names_on(target) && imports.has_edge(target, &change.file);
-        let names_package =
-            |module: &str| subject.packages.iter().any(|name| crate::source::search::has_word(module, name));
+        let names_package = |module: &str| subject.packages.iter().any(|name| has_word(module, name));
         if subject.packages.is_empty() {
             is_home(file.path()) || imports.imports_of(file.path()).iter().any(|edge| is_home(&edge.to))
         } else {
@@ -97,14 +100,13 @@ fn is_use(reference: &Reference, subject: &Subject, change: &ApiChange, workspac
     };
     let is_meant = match reference.certainty() {
         Some(Certainty::Resolved) => true,
-        Some(Certainty::SameName) if binding == Binding::Inferred && subject.owner().is_none() => true,
-        // A member of an internal type is reported only for its callers, so these must be certain.
-        Some(Certainty::SameName) if subject.owner().is_some() => {
-            (binding >= Binding::Likely || !change.is_internal || subject.namesakes.is_empty()) && sees_home()
-        }
-        Some(Certainty::SameName) | None => false,
+        Some(Certainty::SameName) if binding == Binding::Inferred => subject.owner().is_none() || sees_home(),
+        // Another repository cannot be resolved against ours, and there a use is only a reason to look.
+        Some(Certainty::SameName) => !subject.packages.is_empty() && subject.owner().is_some() && sees_home(),
+        None => false,
     };
-    let concerns_calls_only = matches!(change.usage, Usage::Symbol { arguments: Some(_), .. });
+    let concerns_calls_only =
+        subject.is_constructor() || matches!(change.usage, Usage::Symbol { arguments: Some(_), .. });
     is_meant && (!concerns_calls_only || opening(&reference.span).is_some())
 }
 
@@ -117,7 +119,16 @@ pub fn settle(changes: &mut Vec<ApiChange>, inputs: &Inputs) {
         if change.verb == Verb::Removed && (users.is_declared_elsewhere || is_inherited(change, &users, inputs)) {
             return false;
         }
-        change.callers = quotes(users.uses.iter().filter(|used| is_left_behind(change, used, inputs)));
+        // Inside a compiled program the compiler finds a name that is gone, so only a use beyond doubt is worth a line.
+        let is_gone = change.is_by(&[BreachRule::SymbolRemoved, BreachRule::SymbolRenamed, BreachRule::SymbolMoved]);
+        let is_doubtful = |used: &Span| {
+            is_gone
+                && change.is_internal
+                && is_compiled(&change.file)
+                && (users.has_namesake || inputs.edit(used.path()).is_some())
+        };
+        change.callers =
+            quotes(users.uses.iter().filter(|used| !is_doubtful(used) && is_left_behind(change, used, inputs)));
         !change.is_internal || !change.callers.is_empty()
     });
     // C and C++ state a signature twice; the header speaks for both.
@@ -127,6 +138,9 @@ pub fn settle(changes: &mut Vec<ApiChange>, inputs: &Inputs) {
         changes.iter().filter(|change| is_header(&change.file)).map(|change| change.word.clone()).collect();
     changes.retain(|change| {
         is_header(&change.file) || !change.is_code() || !is_global(&change.file) || !declared.contains(&change.word)
+    });
+    super::causes::merge(changes, |file| {
+        inputs.edit(file).is_some_and(|edit| edit.change.kind == FileChangeKind::Deleted)
     });
 }
 
@@ -151,18 +165,23 @@ fn is_inherited(change: &ApiChange, users: &Users, inputs: &Inputs) -> bool {
 
 fn is_left_behind(change: &ApiChange, used: &Span, inputs: &Inputs) -> bool {
     let (file, edit) = (used.path(), inputs.edit(used.path()));
+    if let Some(Breach::RequiredMethodAdded(name)) = change.breaches.first() {
+        return super::demands::is_lacking(used, name);
+    }
     let is_concerned = match change.rule() {
         Some(BreachRule::ModuleMoved) => {
             let old_path = edit.map_or(file, |edit| &edit.change.old_path);
             let has_followed = file == change.file || edit.is_some() && inputs.new_imports.has_edge(file, &change.file);
-            !has_followed && inputs.branch.old.imports().has_edge(old_path, &change.old_file)
+            !has_followed
+                && !inputs.new_imports.has_edge(file, &change.file)
+                && inputs.branch.old.imports().has_edge(old_path, &change.old_file)
         }
         Some(BreachRule::SymbolHidden) => file != change.file,
         _ => change.is_code() || file != change.file && !used.file.role().is_migration(),
     };
     is_concerned
         && edit.is_none_or(|edit| !is_updated(change, used, edit))
-        && !(change.is_internal && may_fit(change, used))
+        && change.breaches.iter().any(|breach| no_longer_fits(breach, change, used))
 }
 
 /// The offset of the bracket, if the name is called.
@@ -189,30 +208,59 @@ impl<'c> Call<'c> {
     }
 }
 
-/// A call may well be right as it is, if the new signature takes that many arguments or the result is not used.
-fn may_fit(change: &ApiChange, used: &Span) -> bool {
-    let Some(Call { bytes, arguments, allowed }) = Call::at(used, change) else { return false };
-    let bare = used.file.without_comments_or_strings().as_bytes();
-    let is_statement = || {
-        let before = bare[lexer::line_start(bare, used.bytes.start)..used.bytes.start].trim_ascii_start();
-        before.iter().all(|byte| lexer::is_word(*byte) || b".:".contains(byte))
-            && matches!(bare.get(bytes.end), Some(b';' | b'\n'))
+/// Whether the text of a use shows that `breach` breaks it. The types of arguments and results are not known.
+fn no_longer_fits(breach: &Breach, change: &ApiChange, used: &Span) -> bool {
+    let call = Call::at(used, change);
+    let written = call.as_ref().map_or("", |call| &used.file.without_comments_or_strings()[call.bytes.clone()]);
+    let has_wrong_count = call
+        .as_ref()
+        .is_some_and(|call| !written.is_empty() && !call.allowed.contains(&call.arguments) && !may_unpack(written));
+    let passes = |name: &str| {
+        find_word(written, name)
+            .any(|at| written[at + name.len()..].starts_with('=') && !written[at + name.len()..].starts_with("=="))
     };
-    change.is_by(&[BreachRule::ParameterAdded, BreachRule::ParameterRemoved, BreachRule::ParameterRequired])
-        && allowed.contains(&arguments)
-        || change.is_by(&[BreachRule::ReturnTypeChanged]) && is_statement()
+    match breach {
+        Breach::ParameterAdded(_) | Breach::ParameterRequired(_) | Breach::OverloadRemoved => has_wrong_count,
+        Breach::ParameterRemoved(name) => has_wrong_count || passes(name),
+        Breach::ParameterRenamed { old, .. } => passes(old),
+        Breach::ParameterKindChanged { name, is_positional } => {
+            passes(name) == *is_positional && call.is_some_and(|call| call.arguments > 0)
+        }
+        Breach::ParametersReordered => call.is_some_and(|call| call.arguments > 1),
+        // Its old file may well import it now.
+        Breach::SymbolMoved { .. } => {
+            used.path() != change.file
+                || !used.file.imports().iter().any(|import| import.is_wildcard || import.binds(&change.word))
+        }
+        Breach::NamespaceRenamed { old, new } => {
+            let mut gone = old.split("::").filter(|part| !has_word(new, part));
+            gone.any(|part| has_word(used.before(), part))
+        }
+        Breach::ParameterTypeChanged { .. }
+        | Breach::ReturnTypeChanged
+        | Breach::MemberTypeChanged { .. }
+        | Breach::DefaultChanged { .. }
+        | Breach::VariantAdded
+        | Breach::TraitRemoved(_) => false,
+        _ => true,
+    }
+}
+
+/// Whether some arguments may stand for any number of them: `*args`, `...rest`.
+fn may_unpack(arguments: &str) -> bool {
+    static SPREAD: Pattern = Pattern::new(|| compile(r"[(,]\s*\*|\.\.\."));
+    SPREAD.is_match(arguments)
 }
 
 /// A call that has too few arguments is wrong however it was edited. Where there are overloads, another may take them.
 fn lacks_arguments(change: &ApiChange, used: &Span) -> bool {
     let Some(Call { bytes, arguments, allowed }) = Call::at(used, change) else { return false };
-    let written = &used.file.without_comments_or_strings().as_bytes()[bytes];
-    let may_unpack = written.contains(&b'*') || written.windows(3).any(|dots| dots == b"...");
+    let written = &used.file.without_comments_or_strings()[bytes];
     let has_overloads = Conventions::of(&change.file).is_none_or(|conventions| conventions.implies_receiver);
     change.is_by(&[BreachRule::ParameterAdded, BreachRule::ParameterRequired])
         && !written.is_empty()
         && arguments < *allowed.start()
-        && !may_unpack
+        && !may_unpack(written)
         && !has_overloads
 }
 

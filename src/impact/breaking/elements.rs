@@ -150,6 +150,27 @@ fn qualified(owner: &str, element: &ContractElement) -> String {
     if owner.is_empty() { element.name.clone() } else { format!("{owner}.{}", element.name) }
 }
 
+/// A client breaks when a request needs more, or a response promises less.
+#[derive(Clone, Copy)]
+struct Travel {
+    is_sent: bool,
+    is_received: bool,
+}
+
+/// Whether the `part` of some route, its request or its response, holds the type `name`.
+fn travels(elements: &[ContractElement], part: &str, name: &str) -> bool {
+    let parts = elements.iter().filter(|element| element.kind == ElementKind::Route).flat_map(|route| &route.children);
+    let mut pending: Vec<&ContractElement> =
+        parts.filter(|child| (child.name == "response") == (part == "response")).collect();
+    let mut seen = FxHashSet::default();
+    while let Some(holder) = pending.pop() {
+        pending.extend(&holder.children);
+        let included = holder.includes.iter().filter(|included| seen.insert(included.as_str()));
+        pending.extend(included.filter_map(|included| elements.iter().find(|element| element.name == *included)));
+    }
+    seen.contains(name)
+}
+
 /// Compares one element and all that it holds.
 struct ElementComparer<'a> {
     format: ContractFormat,
@@ -185,7 +206,8 @@ impl<'a> ElementComparer<'a> {
         if depth > DEEPEST || !self.seen.insert((old, new)) {
             return;
         }
-        let breach = self.alteration(old, new);
+        let way = self.way(&name);
+        let breach = self.alteration(old, new, way);
         let is_handled_anew = || {
             let mut handlers = self
                 .to
@@ -211,13 +233,13 @@ impl<'a> ElementComparer<'a> {
         // With no list of values left, any value will do.
         let lists_values =
             after.iter().any(|field| field.kind == ElementKind::Value) || self.format == ContractFormat::Protobuf;
-        for field in before.iter().filter(|field| field.kind != ElementKind::Value || lists_values) {
+        for field in before.iter().filter(|field| field.kind != ElementKind::Value || lists_values && way.is_sent) {
             self.pair(&name, field, new_names.get(field.name.as_str()).copied(), depth + 1);
         }
         for field in
             after.iter().filter(|field| !old_names.contains_key(field.name.as_str()) && field.kind != ElementKind::Part)
         {
-            let breaches = if field.required { vec![Breach::FieldRequired] } else { Vec::new() };
+            let breaches = if field.required && way.is_sent { vec![Breach::FieldRequired] } else { Vec::new() };
             self.add(ApiChange {
                 after: describe(field),
                 breaches,
@@ -237,7 +259,8 @@ impl<'a> ElementComparer<'a> {
 
     fn removal(&self, element: &ContractElement) -> Option<Breach> {
         Some(match element.kind {
-            ElementKind::Variable | ElementKind::FeatureFlag | ElementKind::CommandLineFlag => return None,
+            ElementKind::Variable | ElementKind::FeatureFlag => return None,
+            ElementKind::CommandLineFlag => Breach::FlagRemoved,
             _ if self.format == ContractFormat::Sql => Breach::DestructiveSql { statement: None },
             ElementKind::Route => Breach::RouteRemoved,
             ElementKind::Key => Breach::ConfigKeyRemoved,
@@ -247,7 +270,14 @@ impl<'a> ElementComparer<'a> {
         })
     }
 
-    fn alteration(&self, old: &ContractElement, new: &ContractElement) -> Option<Breach> {
+    /// Which way the part called `name` travels. What no route uses is taken to be sent.
+    fn way(&self, name: &str) -> Travel {
+        let uses = |part| self.top.kind == ElementKind::Type && travels(self.to.new.elements(), part, &self.top.name);
+        let is_received = self.format == ContractFormat::OpenApi && (name.contains(".response") || uses("response"));
+        Travel { is_received, is_sent: !is_received || uses("request") }
+    }
+
+    fn alteration(&self, old: &ContractElement, new: &ContractElement, way: Travel) -> Option<Breach> {
         let is_kept = |before: &str| {
             new.shape.split(" | ").any(|after| {
                 after == before
@@ -262,7 +292,12 @@ impl<'a> ElementComparer<'a> {
                 _ => Breach::FieldRetyped,
             });
         }
-        (new.required && !old.required).then_some(Breach::FieldRequired)
+        match (old.required, new.required) {
+            _ if old.is_in_oneof != new.is_in_oneof => Some(Breach::OneofChanged),
+            (false, true) if way.is_sent => Some(Breach::FieldRequired),
+            (true, false) if way.is_received => Some(Breach::FieldOptional),
+            _ => None,
+        }
     }
 }
 

@@ -3,23 +3,29 @@
 pub mod across;
 mod breach;
 mod callers;
+mod causes;
+mod demands;
 mod elements;
 mod migrations;
 mod modifiers;
 mod module;
+mod release;
 mod signatures;
 mod spelled;
 mod symbols;
+mod traits;
 mod types;
 
 use std::ops::RangeInclusive;
 
 pub use breach::{Breach, BreachRule, Modifier, Noun};
 pub use callers::settle;
+pub use release::mark_released;
 pub use spelled::in_code;
 
 use super::changed::ReviewedFile;
 use crate::source::Evidence;
+use crate::workspace::Workspace;
 use crate::workspace::references::Definition;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,7 +94,11 @@ pub struct ApiChange {
     pub usage: Usage,
     /// Nothing outside the repository is known to use it, so it counts only if a caller here was left behind.
     pub is_internal: bool,
+    /// It belongs to a version that promises stability, or is a route or a schema.
+    pub is_released: bool,
     pub callers: Vec<Evidence>,
+    /// Further symbols that break for the same cause.
+    pub alike: Vec<String>,
 }
 
 impl ApiChange {
@@ -126,18 +136,20 @@ impl ApiChange {
             word: String::new(),
             usage: Usage::Unknown,
             is_internal: false,
+            is_released: false,
             callers: Vec::new(),
+            alike: Vec::new(),
         }
     }
 }
 
 /// The candidates, which [`settle`] sifts once their users are known.
-pub fn find(edits: &[ReviewedFile]) -> Vec<ApiChange> {
+pub fn find(edits: &[ReviewedFile], workspace: &Workspace) -> Vec<ApiChange> {
     let is_known = |edit: &&ReviewedFile| {
         edit.sides().iter().all(|side| side.parse_error().is_none()) && edit.unreadable().is_none()
     };
     let edits: Vec<&ReviewedFile> = edits.iter().filter(|edit| edit.place.is_product).filter(is_known).collect();
-    let mut changes = symbols::compare(&edits);
+    let mut changes = symbols::compare(&edits, workspace);
     changes.extend(elements::compare(&edits));
     changes.extend(edits.iter().flat_map(|edit| migrations::destructive(edit)));
     changes.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));

@@ -56,6 +56,7 @@ pub fn breach(old: (&DiffSide, &Symbol), new: (&DiffSide, &Symbol)) -> Option<Br
         (lost(&|it| it.is_default_export), Modifier::NoLongerDefault),
         (lost(&|it| it.symbol.kind == SymbolKind::Field && it.after.starts_with('?')), Modifier::NowRequired),
         (lost(&|it| it.trailer().trim_start().starts_with("const")), Modifier::NoLongerConst),
+        (gained(&|it| has_word(it.before, "unsafe")), Modifier::NowUnsafe),
         (gained(&|it| it.trailer().contains("= delete")), Modifier::NowDeleted),
     ];
     ways.into_iter().find(|way| way.0).map(|(_, modifier)| Breach::ModifierChanged(modifier))

@@ -8,7 +8,7 @@ use super::types::Types;
 use crate::code::diff::DiffSide;
 use crate::impact::changed::ReviewedFile;
 use crate::source::path;
-use crate::source::search::has_word;
+use crate::source::search::{Pattern, compile, has_word};
 use crate::syntax::Import;
 use crate::syntax::language::conventions::{Conventions, INDEXES, Visibility};
 use crate::syntax::outline::{Symbol, SymbolKind};
@@ -21,18 +21,29 @@ type Names<'a> = BTreeMap<&'a str, Vec<&'a Symbol>>;
 
 fn names(version: &DiffSide) -> Names<'_> {
     let mut names = Names::new();
+    static GUARD: Pattern =
+        Pattern::new(|| compile(r"#\s*if(?:ndef\s+|\s*!\s*defined\W+)(\w+)\W*#\s*define\s+(\w+)[ \t\r]*\n"));
+    let guard = GUARD.captures(version.code()).filter(|found| found[1] == found[2]);
     let is_guard = |symbol: &Symbol| {
-        symbol.kind == SymbolKind::Macro
-            && symbol
-                .name
-                .trim_end_matches('_')
-                .rsplit('_')
-                .next()
-                .is_some_and(|end| end.starts_with('H') && end.len() <= 3)
+        symbol.kind == SymbolKind::Macro && guard.as_ref().is_some_and(|guard| guard[1] == symbol.name)
     };
-    for symbol in
-        version.offered().iter().filter(|symbol| symbol.kind != SymbolKind::Implementation && !is_guard(symbol))
-    {
+    let has_macros = Conventions::of(version.path()).is_some_and(|conventions| conventions.has_preprocessor);
+    let is_macro_call = |symbol: &Symbol| {
+        let has_no_result = symbol.signature.as_ref().is_some_and(|signature| signature.returns.is_none());
+        has_macros
+            && symbol.kind.is_callable()
+            && has_no_result
+            && !symbol.name.contains(char::is_lowercase)
+            && !owner(symbol).ends_with(&symbol.name)
+    };
+    // The trait says what its methods are; `traits` compares which ones a type has.
+    let is_of_trait = |symbol: &Symbol| {
+        let parent = symbol.parent.map(|parent| &version.symbols()[parent]);
+        parent.is_some_and(|parent| parent.kind == SymbolKind::Implementation && parent.type_name.is_some())
+    };
+    for symbol in version.offered().iter().filter(|symbol| {
+        symbol.kind != SymbolKind::Implementation && !is_guard(symbol) && !is_macro_call(symbol) && !is_of_trait(symbol)
+    }) {
         names.entry(&symbol.qualified_name).or_default().push(symbol);
     }
     names
@@ -83,6 +94,24 @@ impl<'a> ModuleSurface<'a> {
         let reexports = edit.new.product_imports().filter(|import| import.is_passed_on && !is_old(import)).collect();
         let is_internal = edit.place.is_internal || edit.old.is_generated() || edit.new.is_generated();
         Some(Self { edit, conventions, types, old, new, additions, is_internal, reexports })
+    }
+
+    /// The namespaces that `symbol` was in and is in now, if one of `sources` has it newly in another.
+    pub fn new_namespace(&self, symbol: &Symbol, sources: &[Self]) -> Option<(String, String)> {
+        let is_in_namespace = |surface: &Self, symbol| {
+            surface.conventions.scope == Visibility::Program && surface.is_namespace(owner(symbol))
+        };
+        let is_it =
+            |other: &&&Symbol| other.name == symbol.name && other.kind == symbol.kind && owner(other) != owner(symbol);
+        let mut sources = [self].into_iter().chain(sources).take_while(|_| is_in_namespace(self, symbol));
+        let new = sources
+            .find_map(|source| source.additions.iter().filter(is_it).find(|other| is_in_namespace(source, other)))?;
+        let [mut old, mut new] = [symbol, new].map(|symbol| owner(symbol).split("::").collect::<Vec<_>>());
+        while old.len() > 1 && new.len() > 1 && old.last() == new.last() {
+            old.pop();
+            new.pop();
+        }
+        Some((old.join("::"), new.join("::")))
     }
 
     pub fn is_namespace(&self, name: &str) -> bool {

@@ -37,6 +37,24 @@ fn passed(signature: &Signature) -> &[Parameter] {
     &signature.parameters[usize::from(has_receiver)..]
 }
 
+/// The parameters whose default is now another literal. Callers still fit, and get another result.
+pub fn changed_defaults(old: &Signature, new: &Signature) -> Vec<Breach> {
+    let literal = |parameter: &Parameter| {
+        let written = parameter.default.as_deref()?;
+        let number = written.trim_end_matches(['u', 'U', 'l', 'L', 'f']).replace(['_', '\''], "").parse::<f64>().ok();
+        let is_plain = written.starts_with(['"', '\'']) || matches!(written, "true" | "false" | "True" | "False");
+        number.map(|number| number.to_string()).or(is_plain.then(|| written.replace('\'', "\"")))
+    };
+    let (old, new) = (passed(old), passed(new));
+    let changed = |(position, before): (usize, &Parameter)| {
+        let after = &new[counterpart(old, position, new)?];
+        let [old, new] =
+            [before, after].map(|parameter| text::shorten(parameter.default.as_deref().unwrap_or_default(), 40));
+        (literal(before)? != literal(after)?).then(|| Breach::DefaultChanged { name: after.name.clone(), old, new })
+    };
+    old.iter().enumerate().filter_map(changed).collect()
+}
+
 fn is_single(parameter: &Parameter) -> bool {
     !matches!(parameter.kind, ParameterKind::Variadic | ParameterKind::VariadicKeyword)
 }

@@ -1,23 +1,53 @@
 //! The public functions, types, members and exports of the changed files, before and after.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::module::{ModuleSurface, owner, public};
 use super::signatures::describe;
+use super::traits::Implemented;
 use super::types::Types;
-use super::{ApiChange, Breach, BreachRule, Noun, Usage, Verb, modifiers, signatures};
+use super::{ApiChange, Breach, BreachRule, Noun, Usage, Verb, demands, modifiers, signatures, traits};
+use crate::code::diff::DiffSide;
 use crate::impact::changed::ReviewedFile;
 use crate::source::search::{Pattern, compile};
 use crate::source::{FileChangeKind, path};
+use crate::syntax::SourceFile;
 use crate::syntax::language::conventions::{Visibility, is_header};
 use crate::syntax::outline::{Signature, Symbol, SymbolKind};
+use crate::workspace::Workspace;
 use crate::workspace::references::Definition;
 
 /// The files in which each public name is new.
 type Arrivals<'a> = FxHashMap<&'a str, Vec<&'a ModuleSurface<'a>>>;
 
-pub fn compare(edits: &[&ReviewedFile]) -> Vec<ApiChange> {
-    let types = Types::of(edits);
+/// The unchanged files that the changed ones import, as far as they may declare an alias.
+fn imported(edits: &[&ReviewedFile], workspace: &Workspace) -> Vec<Arc<SourceFile>> {
+    const MOST: usize = 40;
+    let signatures =
+        |side: &DiffSide| side.symbols().iter().filter_map(|symbol| symbol.signature.clone()).collect::<Vec<_>>();
+    let is_retyped = |edit: &&&ReviewedFile| {
+        let now = signatures(&edit.new);
+        signatures(&edit.old).iter().any(|old| !now.contains(old))
+    };
+    let targets = edits
+        .iter()
+        .filter(is_retyped)
+        .flat_map(|edit| workspace.imports().imports_of(edit.path()))
+        .map(|edge| &*edge.to);
+    let files = crate::source::text::sorted(targets).into_iter().map(|file| workspace.file_or_empty(file));
+    files
+        .filter(|file| ["using ", "typedef ", "type "].iter().any(|word| file.text().contains(word)))
+        .take(MOST)
+        .collect()
+}
+
+pub fn compare(edits: &[&ReviewedFile], workspace: &Workspace) -> Vec<ApiChange> {
+    let imported = imported(edits, workspace);
+    let types = Types::of(edits, &imported);
+    let implemented: BTreeSet<Implemented> = edits.iter().flat_map(|edit| traits::implemented(&edit.new)).collect();
     let sources: Vec<ModuleSurface> = edits
         .iter()
         .filter(|edit| !edit.new.is_migration())
@@ -47,8 +77,9 @@ pub fn compare(edits: &[&ReviewedFile]) -> Vec<ApiChange> {
             .old
             .values()
             .filter(|group| !is_echo(group))
-            .filter_map(|group| file.fate(&public(group), &arrivals))
+            .filter_map(|group| file.fate(&public(group), &arrivals, &sources))
             .chain(file.moved())
+            .chain(file.lost_traits(&implemented))
             .chain(file.additions.iter().filter_map(|symbol| file.first_constructor(symbol)))
             .collect();
         let successors: FxHashSet<String> = found.iter().map(|change| change.after.clone()).collect();
@@ -62,15 +93,13 @@ pub fn compare(edits: &[&ReviewedFile]) -> Vec<ApiChange> {
                 && !successors.contains(&describe(symbol))
                 && symbol.kind != SymbolKind::Module
                 && !symbol.name.starts_with("__")
-                && !old_names.contains(symbol.name.as_str())
+                && (!old_names.contains(symbol.name.as_str()) || demands::breach(file, symbol).is_some())
         };
-        found.extend(
-            file.additions
-                .iter()
-                .copied()
-                .filter(is_news)
-                .map(|symbol| ApiChange { after: describe(symbol), ..file.change(symbol, Verb::Added) }),
-        );
+        found.extend(file.additions.iter().copied().filter(is_news).map(|symbol| ApiChange {
+            after: describe(symbol),
+            breaches: Vec::from_iter(demands::breach(file, symbol)),
+            ..file.change(symbol, Verb::Added)
+        }));
         changes.extend(found);
     }
     changes
@@ -95,8 +124,13 @@ impl ModuleSurface<'_> {
             .filter(|holder| !holder.is_empty() && !self.is_namespace(owner(symbol)));
         // Those who use a type have not yet written the name of its new member.
         let named_type = holder.filter(|_| is_constructor(symbol) || verb == Verb::Added);
-        let type_symbol =
-            named_type.map(|name| Symbol { kind: SymbolKind::Class, is_public: true, ..Symbol::default() }.named(name));
+        let type_symbol = named_type.map(|name| Symbol {
+            kind: SymbolKind::Class,
+            is_public: true,
+            name: name.to_owned(),
+            qualified_name: owner(symbol).to_owned(),
+            ..Symbol::default()
+        });
         let side = if verb == Verb::Added { &self.edit.new } else { &self.edit.old };
         ApiChange {
             word: named_type.unwrap_or(&symbol.name).to_owned(),
@@ -113,7 +147,7 @@ impl ModuleSurface<'_> {
     }
 
     /// What became of the public symbols of one name.
-    fn fate(&self, old: &[&Symbol], arrivals: &Arrivals) -> Option<ApiChange> {
+    fn fate(&self, old: &[&Symbol], arrivals: &Arrivals, sources: &[Self]) -> Option<ApiChange> {
         let symbol = *old.first()?;
         let name = symbol.qualified_name.as_str();
         let is_told_by_owner = self.old.contains_key(owner(symbol))
@@ -149,7 +183,14 @@ impl ModuleSurface<'_> {
         let mut elsewhere =
             arrivals.get(name).into_iter().flatten().filter(|other| std::ptr::eq(other.conventions, self.conventions));
         match (self.new.get(name).map(|group| public(group)), elsewhere.find(|other| !std::ptr::eq(**other, self))) {
-            (Some(new), _) if !new.is_empty() => self.altered(old, self, &new),
+            (Some(mut new), _) if !new.is_empty() => {
+                // A call may also fit one of the overloads that only a type checker sees.
+                let stubs = self.new[name]
+                    .iter()
+                    .filter(|stub| stub.is_public && stub.attributes.iter().any(|name| name.ends_with("overload")));
+                new.extend(stubs);
+                self.altered(old, self, &new)
+            }
             (Some(_), _) => gone(Breach::SymbolHidden, String::new()),
             (None, _) if self.is_looked_up(symbol) => Some(self.change(symbol, Verb::Deprecated)),
             (None, Some(other))
@@ -160,6 +201,9 @@ impl ModuleSurface<'_> {
             (None, _) if is_told_by_owner || self.passes_on(symbol) || self.inherits(symbol) => None,
             (None, Some(other)) => {
                 gone(Breach::SymbolMoved { file: other.edit.path().to_owned() }, describe(other.new[name][0]))
+            }
+            (None, None) if let Some((old, new)) = self.new_namespace(symbol, sources) => {
+                gone(Breach::NamespaceRenamed { old, new }, String::new())
             }
             (None, None) => match self.successor(symbol) {
                 // Those who import a default export give it a name of their own.
@@ -182,6 +226,9 @@ impl ModuleSurface<'_> {
     fn retyping(&self, old: &Symbol, new: &Symbol) -> Option<Breach> {
         let (before, after) = match (&old.type_name, &new.type_name) {
             (Some(before), Some(after)) => (before.as_str(), after.as_str()),
+            (None, None) if old.kind == SymbolKind::Type && !self.conventions.has_optional_types => {
+                (old.value.as_deref()?, new.value.as_deref()?)
+            }
             (None, None) => (signatures::implied_type(old)?, signatures::implied_type(new)?),
             _ => return None,
         };
@@ -195,6 +242,13 @@ impl ModuleSurface<'_> {
         let breaches = |old: &Symbol, new: &Symbol| {
             let found = match (&old.signature, &new.signature) {
                 (Some(before), Some(after)) => signatures::breaches(before, after, self.conventions, self.types),
+                _ if self.conventions.keeps_fields_apart
+                    && old.kind.is_callable() != new.kind.is_callable()
+                    && new.kind != SymbolKind::Export
+                    && old.kind != SymbolKind::Export =>
+                {
+                    vec![Breach::SymbolRemoved]
+                }
                 _ => Vec::from_iter(self.retyping(old, new)),
             };
             if found.is_empty() {
@@ -212,9 +266,17 @@ impl ModuleSurface<'_> {
         let known: FxHashSet<String> = old.iter().map(|old| describe(old)).collect();
         let fresh = new.iter().find(|new| !known.contains(&describe(new)));
         let (before, after) = (*broken.unwrap_or(&old[0]), *fresh.unwrap_or(&new[0]));
-        let breaches = if broken.is_some() { breaches(before, after) } else { Vec::new() };
+        let breaches = match (broken, before.signature.as_ref().zip(after.signature.as_ref())) {
+            (Some(_), Some(_)) if fresh.is_none() && new.len() < old.len() => vec![Breach::OverloadRemoved],
+            (Some(_), _) => breaches(before, after),
+            (None, Some((before, after))) if old.len() == 1 => signatures::changed_defaults(before, after),
+            (None, _) => Vec::new(),
+        };
         let count = |symbol: &Symbol| symbol.signature.as_ref().map(|signature| signature.parameters.len());
         let verb = match breaches.first() {
+            Some(Breach::SymbolRemoved) => {
+                return Some(ApiChange { before: describe(before), breaches, ..self.change(before, Verb::Removed) });
+            }
             Some(_) => Verb::Changed,
             None if fresh.is_some()
                 && count(before).zip(count(after)).is_some_and(|(before, after)| before != after) =>
@@ -232,7 +294,24 @@ impl ModuleSurface<'_> {
             ApiChange { before: describe(before), after: describe(after), breaches, ..self.change(before, verb) };
         (change.file, change.line) = (home.edit.change.path.clone(), after.line);
         // A modifier matters to every use, and a signature only to calls.
-        Some(if change.is_by(&[BreachRule::ModifierChanged]) { change } else { taking_arguments_of(after, change) })
+        Some(if change.is_by(&[BreachRule::ModifierChanged]) { change } else { taking_arguments_of(new, change) })
+    }
+
+    /// The public types that lost a trait. `now` is what all changed files implement.
+    fn lost_traits(&self, now: &BTreeSet<Implemented>) -> Vec<ApiChange> {
+        let mut lost = traits::implemented(&self.edit.old);
+        lost.retain(|implemented| !traits::is_kept(implemented, now));
+        let is_type = |symbol: &&Symbol| {
+            matches!(symbol.kind, SymbolKind::Class | SymbolKind::Enum)
+                && symbol.is_public
+                && self.old.contains_key(symbol.qualified_name.as_str())
+        };
+        let change = |symbol: &Symbol| {
+            let names = lost.iter().filter(|(holder, _)| *holder == symbol.name).map(|(_, name)| name.clone());
+            let breaches: Vec<Breach> = names.map(Breach::TraitRemoved).collect();
+            (!breaches.is_empty()).then(|| ApiChange { breaches, ..self.change(symbol, Verb::Changed) })
+        };
+        self.edit.new.offered().iter().filter(is_type).filter_map(change).collect()
     }
 
     /// A class that had no constructor was built with no arguments.
@@ -257,7 +336,7 @@ impl ModuleSurface<'_> {
             after: describe(symbol),
             ..self.change(&Symbol { parent: None, ..symbol.clone() }, Verb::Changed)
         };
-        Some(taking_arguments_of(symbol, ApiChange { breaches, ..change }))
+        Some(taking_arguments_of(&group, ApiChange { breaches, ..change }))
     }
 
     /// A renamed file, where users name the file or its folder to import it.
@@ -283,9 +362,11 @@ impl ModuleSurface<'_> {
     }
 }
 
-fn taking_arguments_of(symbol: &Symbol, mut change: ApiChange) -> ApiChange {
+/// A call fits if any of `overloads` takes that many arguments.
+fn taking_arguments_of(overloads: &[&Symbol], mut change: ApiChange) -> ApiChange {
     if let Usage::Symbol { arguments, .. } = &mut change.usage {
-        *arguments = symbol.signature.as_ref().map(signatures::arguments);
+        let counts = overloads.iter().filter_map(|symbol| symbol.signature.as_ref()).map(signatures::arguments);
+        *arguments = counts.reduce(|a, b| *a.start().min(b.start())..=*a.end().max(b.end()));
     }
     change
 }

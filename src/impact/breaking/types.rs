@@ -1,6 +1,7 @@
 //! Whether one written type takes in another, across the spellings that mean the same.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -8,6 +9,7 @@ use crate::code::contracts::DEEPEST;
 use crate::code::diff::DiffSide;
 use crate::impact::changed::ReviewedFile;
 use crate::source::search::{Pattern, compile};
+use crate::syntax::SourceFile;
 use crate::syntax::outline::{Symbol, SymbolKind};
 
 /// Stands for a type of which nothing can be said.
@@ -21,13 +23,25 @@ pub struct Types<'a> {
 }
 
 impl<'a> Types<'a> {
-    pub fn of(edits: &[&'a ReviewedFile]) -> Self {
+    /// `imported` are unchanged files whose aliases the changed ones may use.
+    pub fn of(edits: &[&'a ReviewedFile], imported: &'a [Arc<SourceFile>]) -> Self {
+        static TEMPLATE_PARAMETER: Pattern = Pattern::new(|| compile(r"[<,]\s*(?:typename|class)[\s.]+(\w+)"));
         let mut types = Self::default();
         types.spellings.extend([
             ("Self", UNKNOWN),
             ("AnyStr", "str|bytes"),
+            ("BinaryIO", "IO[bytes]"),
+            ("TextIO", "IO[str]"),
             ("AbstractContextManager", "ContextManager"),
         ]);
+        for file in imported {
+            let aliases = file.symbols().iter().filter(|symbol| symbol.kind == SymbolKind::Type);
+            types.spellings.extend(aliases.filter_map(|symbol| Some((symbol.name.as_str(), alias(symbol, file)?))));
+        }
+        for side in edits.iter().flat_map(|edit| edit.sides()) {
+            let parameters = TEMPLATE_PARAMETER.captures_iter(side.code()).filter_map(|found| found.get(1));
+            types.spellings.extend(parameters.map(|name| (name.as_str(), "T")));
+        }
         for edit in edits {
             types.homes.extend(
                 edit.new
@@ -72,13 +86,13 @@ impl<'a> Types<'a> {
 }
 
 /// What an alias or a type variable stands for.
-fn alias<'a>(symbol: &'a Symbol, version: &DiffSide) -> Option<&'a str> {
+fn alias<'a>(symbol: &'a Symbol, version: &SourceFile) -> Option<&'a str> {
     let value = symbol.value.as_deref()?;
     match symbol.kind {
         _ if value.contains("TypeVar(") => Some("T"),
         // Go's `type Speed int` is a type of its own.
         SymbolKind::Type => version
-            .code_without_strings()
+            .without_comments_or_strings()
             .get(symbol.bytes.clone())
             .filter(|text| text.contains('=') || text.contains("typedef"))
             .and(Some(value)),
@@ -194,7 +208,7 @@ fn split(text: &str, separator: char) -> Vec<&str> {
 #[cfg(test)]
 mod tests {
     fn includes(wide: &str, narrow: &str) -> bool {
-        super::Types::of(&[]).includes(wide, narrow)
+        super::Types::of(&[], &[]).includes(wide, narrow)
     }
 
     #[test]

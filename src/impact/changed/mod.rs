@@ -102,6 +102,16 @@ impl ReviewedFile {
     }
 }
 
+/// The IDs of the needs that bear on the risk.
+pub struct NeedStakes {
+    /// Their meaning changed.
+    pub changed: Vec<String>,
+    /// They are safety-relevant, and changed or are at stake.
+    pub safety_relevant: Vec<String>,
+    /// Their safety level was lowered.
+    pub lowered: Vec<String>,
+}
+
 /// What was read for a brief.
 pub struct Inputs<'a> {
     pub branch: &'a Branch,
@@ -111,8 +121,11 @@ pub struct Inputs<'a> {
     /// The graph of the new side; empty if only documentation changed.
     pub new_imports: &'a ImportGraph,
     pub couplings: &'a Couplings,
-    /// The IDs of the safety-relevant requirements at stake.
-    pub safety_relevant: &'a [String],
+    pub needs: &'a NeedStakes,
+    /// The number of domains from which a change is of high risk, if the settings name one.
+    pub high_from_domains: Option<usize>,
+    /// Whether somebody has dismissed the finding with this fingerprint.
+    pub is_dismissed: &'a (dyn Fn(&str) -> bool + Sync),
     pub incidents: &'a [IncidentMention],
     pub advisories: &'a [Advisory],
     pub today: NaiveDate,

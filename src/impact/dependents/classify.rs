@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Class, Confidence, Finding, FindingKind, Relationship, coupling};
 use crate::source::Gap;
+use crate::syntax::language::conventions::{Conventions, Visibility};
 use crate::syntax::language::unparsed;
 use crate::syntax::outline::SymbolKind;
 use crate::syntax::spelling::is_distinctive;
@@ -159,6 +160,13 @@ impl ReferenceClassifier<'_> {
             {
                 return None;
             }
+            _ if breaks
+                && binding >= Binding::Inferred
+                && self.stage == Stage::Made
+                && may_be_another(reference, subject, binding) =>
+            {
+                (FindingKind::Reference, Class::NeedsVerification, Confidence::Medium)
+            }
             Binding::Certain if breaks => (FindingKind::Reference, Class::MustChange, Confidence::High),
             Binding::Certain => (FindingKind::Reference, Class::LikelyAffected, Confidence::High),
             Binding::Inferred if breaks => (FindingKind::Reference, Class::MustChange, Confidence::Medium),
@@ -210,10 +218,23 @@ impl ReferenceClassifier<'_> {
     }
 }
 
+/// Whether the name may well mean something else after the change: the line gives it a value, it is the type of a
+/// constructor, or it is a member or a global of C that only its spelling ties to the subject.
+fn may_be_another(reference: &Reference, subject: &Subject, binding: Binding) -> bool {
+    let is_assigned = reference.span.after().starts_with(" = ")
+        && !reference.span.before().ends_with(['.', '>'])
+        && !subject.is_data();
+    let has_global_names =
+        Conventions::of(&reference.quote.file).is_some_and(|conventions| conventions.scope == Visibility::Program);
+    is_assigned
+        || subject.is_constructor() && !reference.span.after().starts_with('(')
+        || binding == Binding::Inferred && (subject.owner().is_some() || has_global_names)
+}
+
 /// Whether a mention spells something that a diff took away. In a pull request, a doubtful one is noise.
 fn is_left_behind(subject: &Subject, mention: &TextMention, kind: FindingKind) -> bool {
-    let is_mere_name =
-        mention.medium == Medium::Code && !matches!(kind, FindingKind::Configuration | FindingKind::Serialised);
+    let is_mere_name = mention.medium == Medium::Code
+        && !(mention.is_exact && matches!(kind, FindingKind::Configuration | FindingKind::Serialised));
     let Some(symbol) = subject.definitions.first().map(|definition| &definition.symbol) else { return !is_mere_name };
     let is_member = symbol.kind == SymbolKind::Member;
     if is_mere_name || subject.file.as_deref().is_some_and(|file| FileRole::of(file).is_test()) {

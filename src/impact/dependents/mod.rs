@@ -12,6 +12,7 @@ mod questions;
 
 mod scope;
 
+use crate::syntax::language::conventions::is_compiled;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -93,6 +94,8 @@ pub struct Couplings {
     pub owners: Owners,
     /// Of the files that have findings.
     pub finding_owners: Owners,
+    /// The fingerprints of the findings that were left out, because somebody dismissed them.
+    pub dismissed: Vec<String>,
     pub gaps: Vec<Gap>,
 }
 
@@ -123,6 +126,14 @@ impl Map {
         let left =
             map.trace.references.iter().filter(|found| !(search.has_edited)(&found.quote.file, found.quote.line));
         map.findings = classifier.findings(&left.collect::<Vec<_>>(), &mut map.gaps);
+        // Whoever edited a file of a compiled language has most likely built it.
+        let was_built = |finding: &&mut Finding| {
+            stage == Stage::Made
+                && finding.class == Class::MustChange
+                && is_compiled(&finding.file)
+                && (search.has_edited)(&finding.file, 0)
+        };
+        map.findings.iter_mut().filter(was_built).for_each(|finding| finding.class = Class::NeedsVerification);
         if let Ok(history) = &history {
             map.activity =
                 map.homes().into_iter().map(|file| Activity::of(file, history, now, search.exists)).collect();
@@ -232,9 +243,26 @@ impl Map {
     }
 }
 
+impl Couplings {
+    /// Takes out the findings whose fingerprint `is_dismissed`.
+    pub fn dismiss(&mut self, is_dismissed: impl Fn(&str) -> bool) {
+        let fingerprint = |finding: &Finding| finding.fingerprint(&self.subjects[finding.subject]);
+        let dismissed = self.findings.extract_if(.., |finding| is_dismissed(&fingerprint(finding)));
+        self.dismissed = dismissed.map(|finding| fingerprint(&finding)).collect();
+    }
+}
+
 impl From<Map> for Couplings {
     fn from(Map { trace, findings, risk, facts, gaps, .. }: Map) -> Self {
         let subjects = trace.subjects.into_iter().map(|subject| subject.label).collect();
-        Self { findings, subjects, risk, owners: Owners::default(), finding_owners: facts.owners, gaps }
+        Self {
+            findings,
+            subjects,
+            risk,
+            owners: Owners::default(),
+            finding_owners: facts.owners,
+            dismissed: Vec::new(),
+            gaps,
+        }
     }
 }

@@ -63,7 +63,11 @@ pub fn faults<'a>(
 
     let was_dead: FxHashSet<_> =
         old_graph.dead_links.iter().map(|dead| (edits.positions[dead.from], dead.link.address())).collect();
-    for dead in new_graph.dead_links.iter().filter(|dead| !was_dead.contains(&(dead.from, dead.link.address()))) {
+    // A link into an export that we cannot read is a gap, unless its target was here before.
+    let is_unchecked = |from: usize, id: &str| new.projects[new[from].project].may_have_unread(id) && !old.has_id(id);
+    for dead in new_graph.dead_links.iter().filter(|dead| {
+        !was_dead.contains(&(dead.from, dead.link.address())) && !is_unchecked(dead.from, dead.link.address())
+    }) {
         add(&new[dead.from], Flaw::DeadLink { target: dead.link.address().into(), link: dead.link.kind.clone() });
     }
 

@@ -7,9 +7,7 @@ mod rewording;
 mod successors;
 mod token;
 
-#[cfg(test)]
-pub use faults::FaultKind;
-pub use faults::{Fault, Flaw, faults};
+pub use faults::{Fault, FaultKind, Flaw, faults};
 pub use fields::{FieldEdit, counts, fields_of};
 pub use missed::{Missed, Outstanding};
 use rayon::prelude::*;

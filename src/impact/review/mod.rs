@@ -9,7 +9,7 @@ pub use files::{ChangedFile, RiskyKind};
 
 use super::breaking::across::Consumer;
 use super::breaking::{ApiChange, across};
-use super::changed::Inputs;
+use super::changed::{Inputs, NeedStakes};
 use super::risk::Risk;
 use super::signals;
 use super::signals::Signal;
@@ -26,6 +26,8 @@ pub struct Brief {
     /// What changed in routes, flags, schemas and public code, breaking or not.
     pub changes: Vec<ApiChange>,
     pub signals: Vec<Signal>,
+    /// The fingerprints of the breaking changes and signals that were left out, because somebody dismissed them.
+    pub dismissed: Vec<String>,
     /// The users in other repositories.
     pub consumers: Vec<Consumer>,
     /// Repositories in the order to deploy them.
@@ -44,20 +46,26 @@ impl Brief {
         crate::impact::breaking::settle(&mut changes, inputs);
         let mut brief = Self { changes, deploy_order: across::deploy_order(&consumers), consumers, ..Self::default() };
         brief.signals = signals::find(inputs);
+        let dismissed = brief
+            .changes
+            .extract_if(.., |change| change.rule().is_some() && (inputs.is_dismissed)(&change.fingerprint()));
+        brief.dismissed = dismissed.map(|change| change.fingerprint()).collect();
+        let dismissed = brief.signals.extract_if(.., |signal| (inputs.is_dismissed)(&signal.fingerprint()));
+        brief.dismissed.extend(dismissed.map(|signal| signal.fingerprint()));
         brief.files = inputs.edits.iter().map(|edit| ChangedFile::of(edit, inputs, &brief)).collect();
         let touched = brief.files.iter().filter(|file| file.is_product && file.effect != Effect::Cosmetic);
         brief.domains = sorted(touched.map(|file| file.domain.clone()));
         brief.risk = risk::assess(&brief, inputs);
         brief.rollback = checklist::rollback(&brief);
-        brief.checklist = checklist::write(&brief, &inputs.couplings.owners, inputs.safety_relevant);
+        brief.checklist = checklist::write(&brief, &inputs.couplings.owners, &inputs.needs.safety_relevant);
         brief
     }
 
     /// The brief where only needs were compared.
-    pub fn of_needs(safety_relevant: &[String]) -> Self {
+    pub fn of_needs(needs: &NeedStakes) -> Self {
         let mut brief = Self::default();
-        risk::apply_safety(&mut brief.risk, safety_relevant);
-        brief.checklist = checklist::write(&brief, &Default::default(), safety_relevant);
+        risk::apply_needs(&mut brief.risk, needs);
+        brief.checklist = checklist::write(&brief, &Default::default(), &needs.safety_relevant);
         brief
     }
 

@@ -10,12 +10,17 @@ use crate::source::text::sorted;
 use crate::source::{Evidence, path};
 use crate::syntax::language::Language;
 
+/// The version without the zeros at its end: `3.6.0` is `3.6`.
+fn release(dependency: &Dependency) -> &str {
+    dependency.version.trim_end_matches(".0")
+}
+
 /// The dependencies of a file that are new or have a new version, each with the version before.
 fn changed(edit: &ReviewedFile) -> impl Iterator<Item = (&Dependency, Option<&str>)> {
-    let known: FxHashSet<_> = edit.old.dependencies().iter().map(|old| (old.key(), &old.version)).collect();
+    let known: FxHashSet<_> = edit.old.dependencies().iter().map(|old| (old.key(), release(old))).collect();
     let is_checked = edit.old.parse_error().is_none() && edit.old.error().is_none();
     let fresh =
-        edit.new.dependencies().iter().filter(move |new| is_checked && !known.contains(&(new.key(), &new.version)));
+        edit.new.dependencies().iter().filter(move |new| is_checked && !known.contains(&(new.key(), release(new))));
     fresh.map(|new| {
         (
             new,
@@ -30,6 +35,8 @@ fn changed(edit: &ReviewedFile) -> impl Iterator<Item = (&Dependency, Option<&st
 
 pub(super) fn find(inputs: &Inputs) -> Vec<Signal> {
     let (mut signals, mut flagged) = (Vec::new(), FxHashSet::default());
+    let were_known: FxHashSet<String> =
+        inputs.edits.iter().flat_map(|edit| edit.old.dependencies()).map(Dependency::key).collect();
     let (locks, others): (Vec<&ReviewedFile>, Vec<&ReviewedFile>) = inputs
         .edits
         .iter()
@@ -54,6 +61,8 @@ pub(super) fn find(inputs: &Inputs) -> Vec<Signal> {
                     continue;
                 }
                 Some(before) => Concern::DependencyBumped { from: before.to_owned(), to: version.clone() },
+                // It came here from another manifest.
+                None if were_known.contains(&dependency.key()) => continue,
                 None => Concern::DependencyAdded { version: version.clone() },
             };
             let (file, line) = (edit.path().to_owned(), dependency.line);

@@ -98,6 +98,16 @@ impl Concern {
     pub fn rule(&self) -> SignalRule {
         self.into()
     }
+
+    /// The version that a dependency has now; empty for any other concern.
+    pub fn version(&self) -> &str {
+        match self {
+            Self::DependencyVulnerable { version, .. }
+            | Self::DependencyAdded { version }
+            | Self::DependencyBumped { to: version, .. } => version,
+            _ => "",
+        }
+    }
 }
 
 /// One thing to check.
@@ -112,6 +122,22 @@ pub struct Signal {
 
     /// The line itself; for a dependency, its importers.
     pub evidence: Vec<Evidence>,
+}
+
+impl Signal {
+    /// Whether its rule is right often enough for a comment. `docs/reference/review-rules.md` has the measure.
+    pub fn is_reliable(&self) -> bool {
+        use SignalRule::*;
+        !matches!(
+            self.concern.rule(),
+            NestedLoop | Recursion | FileInLoop | DomainDependency | ImportCycle | ValidationRemoved | DependencyBumped
+        )
+    }
+
+    /// A new dependency is news, but the author knows it and the diff shows it.
+    pub fn calls_for_action(&self) -> bool {
+        self.is_reliable() && self.concern.rule() != SignalRule::DependencyAdded
+    }
 }
 
 /// What a rule sees on one side of a file.

@@ -65,7 +65,7 @@ pub fn is_requirements(file: &str) -> bool {
 pub(super) fn read_requirements(file: &ManifestFile) -> Result<Manifest, String> {
     let is_development = is_tooling(file.path);
     // pip-compile says of each pin what asked for it.
-    let is_locked = is_development && file.text.contains("# via");
+    let is_locked = file.text.contains("# via");
     let listed = file.text.lines().zip(1..).filter_map(|(text, line)| requirement(text, line, is_development));
     Ok(Manifest { dependencies: listed.map(|item| Dependency { is_locked, ..item }).collect(), ..Manifest::default() })
 }

@@ -19,6 +19,8 @@ pub struct Review {
     pub contracts: Vec<String>,
     /// Files whose public names only this repository uses.
     pub internal: Vec<String>,
+    /// A change of behaviour with code in this many domains is of high risk. With 0, their number raises nothing.
+    pub high_from_domains: usize,
     /// The project's notes on incidents.
     pub incident_notes: String,
 }
@@ -30,6 +32,7 @@ impl Default for Review {
             layers: BTreeMap::new(),
             contracts: Vec::new(),
             internal: Vec::new(),
+            high_from_domains: 0,
             incident_notes: INCIDENT_NOTES.to_owned(),
         }
     }

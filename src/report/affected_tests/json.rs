@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::outcome_name;
-use crate::impact::affected_tests::{AffectedTest, Requirement, Reverse, Suggestion};
+use crate::impact::affected_tests::{AffectedTest, Requirement, Reverse, Suggestion, TestReach};
 use crate::report::imports::kind_name;
 use crate::report::json::{EvidenceJson, evidence};
 use crate::report::wording;
@@ -15,13 +15,26 @@ pub struct ReverseJson<'a> {
     tests: Vec<AffectedTestJson<'a>>,
     /// The needs that the code change puts at stake, worst first.
     requirements: Vec<RequirementJson<'a>>,
+    /// The other needs whose tests import a changed file, and reach no changed symbol.
+    requirements_by_import: Vec<BystanderJson<'a>>,
     /// Guesses for code that no test or marker covers. They are never coverage and trip no gate.
     possibly_affected: Vec<SuggestionJson<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]
+struct BystanderJson<'a> {
+    id: &'a str,
+    /// Their files.
+    tests: &'a [String],
+}
+
+#[derive(Serialize, JsonSchema)]
 struct AffectedTestJson<'a> {
     file: &'a str,
+    /// `symbol`: it reaches a changed symbol. `file`: names cannot tell. `import`: it only imports the file.
+    reach: &'static str,
+    /// The changed symbols that it reaches.
+    symbols: Vec<&'a str>,
     /// The nearest changed file that it depends on, or itself.
     changed: &'a str,
     /// The imports that lead from `file` to `changed`: the first 32.
@@ -89,6 +102,7 @@ pub fn json(analysis: &Reverse) -> ReverseJson<'_> {
     ReverseJson {
         tests: analysis.tests.iter().map(test).collect(),
         requirements: analysis.requirements.iter().map(requirement).collect(),
+        requirements_by_import: analysis.by_import.iter().map(|(id, tests)| BystanderJson { id, tests }).collect(),
         possibly_affected: analysis.possibly_affected.iter().map(suggestion).collect(),
     }
 }
@@ -100,7 +114,17 @@ fn test(test: &AffectedTest) -> AffectedTestJson<'_> {
         line: edge.line,
         kind: kind_name(edge.kind),
     });
-    AffectedTestJson { file: &test.file, changed: &test.changed, chain: steps.collect() }
+    let symbols = match &test.reach {
+        TestReach::Symbol(reached) => crate::source::text::sorted(reached.iter().map(|(_, symbol)| symbol.as_str())),
+        _ => Vec::new(),
+    };
+    AffectedTestJson {
+        reach: (&test.reach).into(),
+        symbols,
+        file: &test.file,
+        changed: &test.changed,
+        chain: steps.collect(),
+    }
 }
 
 fn requirement(requirement: &Requirement) -> RequirementJson<'_> {

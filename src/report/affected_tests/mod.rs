@@ -11,6 +11,8 @@ use crate::code::junit::TestOutcome;
 use crate::impact::affected_tests::{AffectedTest, Requirement, Reverse, State, Suggestion, Via};
 use crate::source::text;
 
+/// The rule of the annotation for marked code that changed and has no test.
+pub const UNTESTED: &str = "untested-requirement";
 const MOST_REQUIREMENTS: usize = 20;
 const MOST_TESTS: usize = 10;
 const MOST_CAUSES: usize = 3;
@@ -85,6 +87,10 @@ pub fn sections(analysis: &Reverse, document: &mut Document, all: bool) {
         [table, more, Block::List(explained.map(|requirement| why(requirement, all)).collect())],
     );
 
+    let by_import: Vec<&str> = analysis.by_import.iter().map(|(id, _)| id.as_str()).collect();
+    let by_import = (!by_import.is_empty())
+        .then(|| Block::Paragraph(text::some_of(&by_import, if all { usize::MAX } else { MOST_REQUIREMENTS }).into()));
+    document.section("Requirements Whose Tests Only Import the Change", by_import);
     let (tests, more) = Fold::new(MOST_TESTS.min(importing(analysis).max(1)), "test", all).split(&analysis.tests);
     document.section("Affected Tests", [Block::list(tests.into_iter().map(chain)), more]);
 
@@ -173,7 +179,7 @@ pub fn annotations(analysis: &Reverse) -> Vec<Annotation> {
                 (Tone::Warning, "removed-marker", format!("{id}: {}", wording::cause(cause)))
             }
             State::Gap if cause.via < Via::Test => {
-                (Tone::Warning, "untested-requirement", format!("{id} has no test. {}", wording::cause(cause)))
+                (Tone::Warning, UNTESTED, format!("{id} has no test. {}", wording::cause(cause)))
             }
             _ => return None,
         };

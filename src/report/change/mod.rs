@@ -19,6 +19,10 @@ use crate::analysis::change::ChangeImpact;
 use crate::impact::need_change;
 
 impl Report for ChangeImpact<'_> {
+    fn has_size_limit(&self) -> bool {
+        true
+    }
+
     fn document(&self, all: bool) -> Document {
         let mut document = Document::default();
         let assessments = self.documents.assessments;

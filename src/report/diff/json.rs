@@ -9,6 +9,7 @@ use crate::impact::need_change::Action;
 use crate::impact::need_change::ties::Disagreement;
 use crate::impact::need_diff::{Fault, FieldEdit, NeedEdit, Outstanding, WordRun, word_diff};
 use crate::project::Config;
+use crate::record::dismissal::Dismissal;
 use crate::report::change::json as change;
 use crate::report::change::json::{DocumentJson, NeedJson, VerdictJson};
 use crate::report::{affected_tests, map, owners, review, wording};
@@ -21,6 +22,10 @@ pub struct DiffJson<'a> {
     /// The settings that were in force, defaults included.
     settings: SettingsJson<'a>,
     summary: DiffSummaryJson,
+    /// Whether a person has anything to do.
+    actionable: bool,
+    /// The dismissals that took a breaking change, signal or finding out of this result.
+    dismissed: Vec<DismissalJson<'a>>,
     /// The places that changed while a need still states what they held, worst first.
     disagreements: Vec<DisagreementJson<'a>>,
     changed_needs: Vec<ChangedNeedJson<'a>>,
@@ -36,6 +41,14 @@ pub struct DiffJson<'a> {
     couplings: map::CouplingsJson<'a>,
     #[serde(flatten)]
     brief: review::BriefJson<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct DismissalJson<'a> {
+    fingerprint: &'a str,
+    by: &'a str,
+    date: &'a str,
+    reason: &'a str,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -170,6 +183,12 @@ impl<'a> DiffJson<'a> {
                 recommendation: change::recommendation(report.missed.advice.recommendation),
                 cause: wording::advice_cause(&report.missed.advice.cause),
             },
+            actionable: report.is_actionable(),
+            dismissed: report
+                .dismissed
+                .iter()
+                .map(|Dismissal { fingerprint, by, date, reason, .. }| DismissalJson { fingerprint, by, date, reason })
+                .collect(),
             disagreements: report.missed.disagreements.iter().map(disagreement).collect(),
             changed_needs: report.edits.list.iter().map(changed).collect(),
             untouched: report.missed.open.iter().map(untouched).collect(),

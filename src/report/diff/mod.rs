@@ -1,5 +1,6 @@
 //! `knockon diff`: the verdict and what was left untouched first, then each part's sections.
 
+mod comment;
 pub mod json;
 mod requirements;
 
@@ -53,9 +54,8 @@ impl DiffReport<'_> {
     }
 }
 
-impl DiffReport<'_> {
-    /// All but the Change Documents.
-    fn overview(&self, all: bool) -> Document {
+impl Report for DiffReport<'_> {
+    fn document(&self, all: bool) -> Document {
         let mut document = Document::default();
         document.heading(2, "Impact Analysis");
         let mut facts = self.headline();
@@ -78,19 +78,12 @@ impl DiffReport<'_> {
         affected_tests::sections(self.reverse, &mut document, all);
         review::closing_sections(self.brief, &mut document, all);
         super::gaps_section(&mut document, self.gaps);
-        document
-    }
-}
-
-impl Report for DiffReport<'_> {
-    fn document(&self, all: bool) -> Document {
-        let mut document = self.overview(all);
         self.change_documents(&mut document, all);
         document
     }
 
     fn at_a_glance(&self) -> Document {
-        self.overview(false)
+        self.what_to_do()
     }
 
     fn patch(&self) -> Option<&ValuePatch> {
@@ -133,7 +126,7 @@ impl Report for DiffReport<'_> {
         self.brief.front_matter.clone()
     }
 
-    fn is_comment(&self) -> bool {
-        true
+    fn comment(&self) -> Option<Document> {
+        Some(self.what_to_do())
     }
 }

@@ -157,7 +157,7 @@ impl DiffReport<'_> {
         self.faults.iter().filter(|fault| !self.missed.covers(fault)).map(annotation).collect()
     }
 
-    fn edit(&self, edit: &NeedEdit) -> ListItem {
+    pub(super) fn edit(&self, edit: &NeedEdit) -> ListItem {
         let what = match edit.kind {
             EditKind::Renamed => format!("renamed from {}", edit.before.id),
             EditKind::Added if edit.before.id != edit.after.id => format!("added in place of {}", edit.before.id),

@@ -16,7 +16,7 @@ use crate::source::text::count;
 const MOST_ROWS: usize = 12;
 
 /// A pull request shows only what somebody has to edit, and no breaking change names; the JSON has the rest.
-fn left_behind<'a>(analysis: &'a Couplings, brief: &Brief, all: bool) -> Vec<&'a Finding> {
+pub fn left_behind<'a>(analysis: &'a Couplings, brief: &Brief, all: bool) -> Vec<&'a Finding> {
     let told: BTreeSet<_> = brief.callers().map(|caller| (caller.file.as_str(), caller.line)).collect();
     let is_news = |finding: &Finding| finding.needs_edit() && !told.contains(&(&finding.file, finding.line));
     analysis.findings.iter().filter(|finding| all || is_news(finding)).collect()

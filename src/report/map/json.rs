@@ -56,6 +56,8 @@ struct ScopeJson<'a> {
 #[derive(Serialize, JsonSchema)]
 pub struct FindingJson<'a> {
     id: String,
+    /// For `knockon dismiss`.
+    fingerprint: String,
     file: &'a str,
     line: u32,
     /// The symbol that the line is part of.
@@ -186,6 +188,7 @@ impl<'a> FindingJson<'a> {
     pub(super) fn of(finding: &'a Finding, target: &'a str, owners: &'a Owners) -> Self {
         Self {
             id: finding.id(),
+            fingerprint: finding.fingerprint(target),
             file: &finding.file,
             line: finding.line,
             symbol: finding.symbol.as_deref(),

@@ -11,7 +11,7 @@ mod plan;
 use std::io;
 use std::io::Write;
 
-pub use couplings::{CouplingsJson, annotations, headline, json, sections};
+pub use couplings::{CouplingsJson, annotations, headline, json, left_behind, sections};
 pub use json::MapJson;
 
 use super::document::{Block, Document, Graph, Table};

@@ -24,9 +24,14 @@ pub fn front_matter(entries: &[(&str, String)]) -> String {
 
 /// The document with the marker, shortened to at most `limit` bytes.
 pub fn render_comment(document: &Document, limit: usize) -> String {
+    format!("{COMMENT_MARKER}{}", render_within(document, limit - COMMENT_MARKER.len()))
+}
+
+/// The document, shortened to at most `limit` bytes.
+pub fn render_within(document: &Document, limit: usize) -> String {
     let mut body = String::new();
     for most_rows in [1000, 200, 100, 50, 30, 20, 12, 8, 5, 3, 1, 0] {
-        body = format!("{COMMENT_MARKER}{}", render(&document.limited(most_rows)));
+        body = render(&document.limited(most_rows));
         if body.len() <= limit {
             return body;
         }

@@ -56,10 +56,14 @@ struct FileJson<'a> {
 
 #[derive(Serialize, JsonSchema)]
 struct BreakingJson<'a> {
+    /// For `knockon dismiss`.
+    fingerprint: String,
     file: &'a str,
     /// For something removed, the line that it had.
     line: u32,
     symbol: &'a str,
+    /// Further symbols that break for the same cause.
+    alike: &'a [String],
     /// The ID of the rule.
     kind: &'static str,
     reason: String,
@@ -86,6 +90,8 @@ struct UserFacingJson<'a> {
 
 #[derive(Serialize, JsonSchema)]
 struct SignalJson<'a> {
+    /// For `knockon dismiss`.
+    fingerprint: String,
     /// `security`, `performance`, `deployment`, `dependency` or `design`.
     area: String,
     rule: &'static str,
@@ -150,7 +156,19 @@ fn breaking(change: &ApiChange) -> BreakingJson<'_> {
     let (ApiChange { file, line, symbol, before, after, callers, .. }, (reason, migration)) =
         (change, wording::breach(change));
     let kind = change.rule().map_or("", Into::into);
-    BreakingJson { file, line: *line, symbol, kind, reason, before, after, migration, callers: evidence(callers) }
+    BreakingJson {
+        fingerprint: change.fingerprint(),
+        alike: &change.alike,
+        file,
+        line: *line,
+        symbol,
+        kind,
+        reason,
+        before,
+        after,
+        migration,
+        callers: evidence(callers),
+    }
 }
 
 fn user_facing(change: &ApiChange) -> UserFacingJson<'_> {
@@ -168,7 +186,15 @@ fn user_facing(change: &ApiChange) -> UserFacingJson<'_> {
 fn signal(signal: &Signal) -> SignalJson<'_> {
     let Signal { area, concern, file, line, .. } = signal;
     let (rule, reason) = (concern.rule().into(), wording::concern(signal));
-    SignalJson { area: snake_case(area.label()), rule, file, line: *line, reason, evidence: evidence(&signal.evidence) }
+    SignalJson {
+        fingerprint: signal.fingerprint(),
+        area: snake_case(area.label()),
+        rule,
+        file,
+        line: *line,
+        reason,
+        evidence: evidence(&signal.evidence),
+    }
 }
 
 fn consumer(used: &Consumer) -> ConsumerJson<'_> {

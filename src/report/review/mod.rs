@@ -6,7 +6,7 @@ mod sections;
 use std::collections::BTreeSet;
 
 pub use json::{BriefJson, json};
-pub use sections::{closing_sections, sections};
+pub use sections::{closing_sections, places, sections, some};
 
 use super::document::{Block, Document, Text, Tone};
 use super::fold::Fold;

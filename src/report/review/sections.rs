@@ -3,7 +3,7 @@
 use super::{change_label, checklist, has_row, notes};
 use crate::impact::breaking::{ApiChange, BreachRule};
 use crate::impact::review::{Brief, ChangedFile};
-use crate::impact::risk::{Level, Risk};
+use crate::impact::risk::Level;
 use crate::report::document::{Block, Document, ListItem, Text, Tone};
 use crate::report::fold::Fold;
 use crate::report::{risk, wording};
@@ -28,7 +28,11 @@ pub fn sections(brief: &Brief, document: &mut Document, all: bool) {
     document.section("Other Repositories", repositories(brief, all));
     let signals = brief.signals.iter().map(|signal| {
         let place = Text::place(&signal.file, signal.line);
-        Text::strong(signal.area.label()).plain(" ").then(place).plain(format!(" {}.", wording::concern(signal)))
+        Text::strong(signal.area.label()).plain(" ").then(place).plain(format!(
+            " {} ({}).",
+            wording::concern(signal),
+            signal.fingerprint()
+        ))
     });
     document.section("Things to Check", Fold::new(MOST_ROWS, "thing", all).blocks(signals, Block::list));
 }
@@ -39,8 +43,7 @@ pub fn closing_sections(brief: &Brief, document: &mut Document, all: bool) {
     document.section("User-Facing Changes", Fold::new(MOST_ROWS / 2, "change", all).blocks(visible, Block::list));
 
     document.section("Changed Files", files(brief, all));
-    let factors_weigh = Risk::of(brief.risk.factors.clone(), brief.breaking().next().is_some()).level > Level::Low;
-    if all || brief.risk.level > Level::Low && factors_weigh {
+    if all || brief.risk.level > Level::Low {
         document.section("Risk Factors", [risk::factor_table(&brief.risk)]);
     }
     if all || brief.risk.level > Level::Low || !brief.domains.is_empty() {
@@ -56,7 +59,8 @@ pub fn some(items: impl ExactSizeIterator<Item = Text>, most: usize) -> Text {
     if more > 0 { shown.plain(format!(" and {more} more")) } else { shown }
 }
 
-fn places(quotes: &[Evidence], most: usize) -> Text {
+/// `a.c:1`, `b.c:2` and 3 more.
+pub fn places(quotes: &[Evidence], most: usize) -> Text {
     some(quotes.iter().map(|quote| Text::place(&quote.file, quote.line)), most)
 }
 
@@ -69,12 +73,15 @@ fn breaking_change(change: &ApiChange, most: usize) -> ListItem {
     let callers = (!change.callers.is_empty()).then(|| {
         Text::toned(Tone::Danger, "Not updated:").plain(" ").then(places(&change.callers, most.saturating_mul(2)))
     });
-    let below = [quoted("Before: ", &change.before), quoted("After: ", &change.after), callers, Some(migration.into())];
+    let alike = (!change.alike.is_empty())
+        .then(|| Text::from("Likewise: ").then(some(change.alike.iter().map(Text::code), most)));
+    let below =
+        [alike, quoted("Before: ", &change.before), quoted("After: ", &change.after), callers, Some(migration.into())];
     ListItem {
         text: Text::code(&change.symbol)
             .plain(format!(": {reason} ("))
             .then(Text::place(&change.file, change.line))
-            .plain(")"),
+            .plain(format!(", {})", change.fingerprint())),
         below: below.into_iter().flatten().collect(),
     }
 }

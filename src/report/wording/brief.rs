@@ -31,7 +31,26 @@ fn one_breach(change: &ApiChange, breach: &Breach) -> (String, String) {
         SymbolRenamed { old, new } => (format!("renamed to {new}"), format!("Use {new}, or keep {old} as an alias.")),
         SymbolMoved { file } => (format!("moved to {file}"), format!("Import {symbol} from {file}.")),
         SymbolHidden => ("no longer public".into(), format!("Stop using {symbol}.")),
-        ModuleMoved => ("module moved".into(), format!("Import {}.", change.file)),
+        NamespaceRenamed { old, new } => {
+            (format!("namespace {old} is now {new}"), format!("Write {new} for {old}, or keep an alias."))
+        }
+        OverloadRemoved => (format!("the overload {} is removed", change.before), "Call one of the others.".into()),
+        VariantAdded => fixed("new variant of an exhaustive enum", "Handle it in every match."),
+        RequiredMethodAdded(name) => {
+            ("new method that implementers must define".into(), format!("Define {name}, or give it a default."))
+        }
+        TraitRemoved(name) => (format!("it no longer implements {name}"), format!("Stop relying on {name}.")),
+        DefaultChanged { name, old, new } => (
+            format!("the default of {name} goes from {old} to {new}"),
+            format!("Pass {old} to keep the old behaviour."),
+        ),
+        ModifierChanged(Modifier::NowUnsafe) => fixed("it is now unsafe", "Call it in an unsafe block."),
+        FlagRemoved => (removed, format!("Take {symbol} out of every script.")),
+        FieldOptional => fixed("a response may now leave it out", "Make every client cope with its absence first."),
+        OneofChanged => {
+            fixed("it moved into or out of a oneof", "Check that no message sets it along with the others.")
+        }
+        ModuleMoved => (format!("moved to {}", change.file), format!("Import {}.", change.file)),
         MemberTypeChanged { name, new_type } => ("its type changed".into(), format!("Treat {name} as {new_type}.")),
         ModifierChanged(Modifier::NoLongerStatic) => fixed("it is no longer static", "Use it on an instance."),
         ModifierChanged(Modifier::NoLongerProperty) => fixed("it is no longer a property", "Call it."),
@@ -187,11 +206,15 @@ pub fn turn(turn: Turn) -> &'static str {
 pub fn cause(cause: &Cause) -> String {
     use Connection::*;
     match &cause.reason {
-        Test { name, has_chain: false, changed } => format!("Its test {name} is in {changed}, which changed."),
+        Test { name, has_chain: false, changed, .. } => format!("Its test {name} is in {changed}, which changed."),
         Test { name, changed, .. } if cause.via == Via::Package => {
             format!("Its test {name} is in a package that depends on {changed}, which changed.")
         }
-        Test { name, changed, .. } => format!("Its test {name} depends on {changed}, which changed."),
+        Test { name, through: Some(symbol), .. } if name == symbol => format!("Its test {name} changed."),
+        Test { name, through: Some(symbol), .. } => format!("Its test {name} reaches {symbol}, which changed."),
+        Test { name, changed, .. } => {
+            format!("Its test {name} depends on {changed}, which changed; names do not tell which part it reaches.")
+        }
         Code { symbol, constant: Some(constant), .. } => format!("{symbol} uses {constant}, which changed."),
         Code { symbol, header: Some(header), .. } => format!("{symbol} changed, and is marked in {header}."),
         Code { symbol, .. } => format!("{symbol} changed."),

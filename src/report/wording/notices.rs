@@ -5,6 +5,8 @@ use crate::analysis::{Notice, Work};
 use crate::impact::need_change::target::MatchedBy;
 use crate::needs::{Name, NeedSet, ProjectSummary};
 use crate::project::Pharaoh;
+use crate::record::dismissal::Dismissal;
+use crate::record::lines::RecordLine;
 use crate::record::session::{FILE, Standing};
 use crate::source::text;
 use crate::syntax::value::Unwritable;
@@ -67,6 +69,7 @@ pub fn answer(Answer { id, passed, deed }: &Answer) -> String {
     let label = if *passed { "Tip" } else { "Blocked" };
     match deed {
         Deed::Acknowledged => format!("Acknowledged {id} in {FILE}."),
+        Deed::Dismissed { by } => format!("Dismissed {id} as {by}. Commit {}.", Dismissal::FILE),
         Deed::SignedOff { target, by } => {
             format!("Signed off {id} for {target} as {by}. Commit {}.", crate::record::signoff::FILE)
         }

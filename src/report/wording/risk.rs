@@ -35,20 +35,22 @@ pub fn risk_reasons(risk: &Risk) -> Vec<String> {
 fn floor(floor: Floor) -> &'static str {
     match floor {
         Floor::Behaviour => "behaviour changed",
-        Floor::Contract => "a public contract changed",
-        Floor::Event => "an event changed",
-        Floor::ManyDomains => "three or more domains changed",
+        Floor::Need => "a need changed",
+        Floor::Migration => "the database is migrated",
+        Floor::Released => "a released interface breaks",
+        Floor::LeftBehind => "a caller is left behind",
+        Floor::BrokenConsumer => "another repository breaks",
+        Floor::Contract => "a declared contract changed",
+        Floor::ManyDomains => "many domains changed",
         Floor::Safety => "a safety-relevant requirement is at stake",
-        Floor::UntestedEntity => "a shared entity changed with no test",
-        Floor::UntestedSecurity => "security configuration changed with no test",
-        Floor::UntestedMigration => "a migration changed with no test",
+        Floor::SafetyLowered => "a safety level is lowered",
+        Floor::StoredData => "stored data is in danger",
+        Floor::Security => "a security check is gone",
     }
 }
 
 fn raiser(raiser: &Raiser) -> String {
     match raiser {
-        Raiser::NoTestTouched => "no test was touched".into(),
-        Raiser::NetLines(lines) => format!("it adds {lines} lines net"),
         Raiser::Incidents(files) => {
             let files: Vec<String> = files.iter().map(|(file, date)| format!("{file} ({date})")).collect();
             format!("recent incident notes name {}", some_of(&files, MOST_NAMED))

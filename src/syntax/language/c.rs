@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
+use super::bazel::VirtualIncludes;
 use super::compile_commands::IncludePaths;
 use super::conventions::{Conventions, Visibility, is_header};
 use super::resolver::{FileIndex, ImportingFile, Resolver, Targets, nearest};
@@ -285,6 +286,7 @@ const SYSTEM_HEADERS: &str = "assert ctype endian errno fcntl features float lim
 struct IncludeResolver<'a> {
     files: &'a FileIndex<'a>,
     paths: IncludePaths<'a>,
+    bazel: VirtualIncludes,
     folder_names: FxHashSet<&'a str>,
 }
 
@@ -294,6 +296,7 @@ impl<'a> IncludeResolver<'a> {
         Self {
             files,
             paths: IncludePaths::read(files),
+            bazel: VirtualIncludes::read(files),
             folder_names: headers.flat_map(|file| path::parent(file).split('/')).collect(),
         }
     }
@@ -307,7 +310,11 @@ impl<'a> IncludeResolver<'a> {
         candidates.retain(|header| *header != file && (is_quoted || !is_system));
         let is_in_our_folder =
             name.split_once('/').is_none_or(|(first, _)| first.starts_with('.') || self.folder_names.contains(first));
-        match searched.or_else(|| nearest(file, &candidates)) {
+        let offered = || {
+            nearest(file, &self.bazel.find(name, self.files))
+                .filter(|header| *header != file && (is_quoted || !is_system))
+        };
+        match searched.or_else(offered).or_else(|| nearest(file, &candidates)) {
             Some(header) => {
                 targets.file(offset, header, EdgeKind::Import);
                 if path::stem(header) == path::stem(file) && is_source(file) && !targets.is_test {

@@ -35,6 +35,10 @@ pub struct Conventions {
     pub calls_tests_specs: bool,
     /// Programs rely on the numbers of the members of an enumeration.
     pub numbers_members: bool,
+    /// A `match` has to cover every member of an enumeration.
+    pub has_exhaustive_matches: bool,
+    /// A type may have a field and a method of one name, and only brackets tell them apart.
+    pub keeps_fields_apart: bool,
     /// The methods that run their argument once for each item.
     pub looping_methods: &'static [&'static str],
     /// Whether no other package can reach a public name of a file or, with no name, the file by its path.
@@ -53,6 +57,8 @@ impl Conventions {
         has_inner_comments: false,
         calls_tests_specs: false,
         numbers_members: true,
+        has_exhaustive_matches: false,
+        keeps_fields_apart: false,
         looping_methods: &[],
         is_internal: |_, _, _| false,
     };
@@ -93,4 +99,9 @@ pub fn passes_names_on(file: &str) -> bool {
 /// What an import calls `file`: its stem, or its folder's name if it stands for the folder.
 pub fn module_name(file: &str) -> &str {
     if INDEXES.contains(&path::stem(file)) { path::file_name(path::parent(file)) } else { path::stem(file) }
+}
+
+/// Whether a compiler refuses `file` if it names something that is gone.
+pub fn is_compiled(file: &str) -> bool {
+    Conventions::of(file).is_some_and(|conventions| !conventions.has_optional_types)
 }

@@ -40,6 +40,7 @@ pub static JAVA: Language = Language {
     conventions: Conventions {
         scope: Visibility::Folder,
         implies_receiver: true,
+        keeps_fields_apart: true,
         has_qualified_paths: true,
         numbers_members: false,
         looping_methods: &[".forEach"],

@@ -3,6 +3,7 @@
 //! A language is one file here, which holds its [`Grammar`], its [`Conventions`], the reader of its imports and
 //! their [`Resolver`], and one entry in [`LANGUAGES`]. Code elsewhere asks these fields, never a language's name.
 
+mod bazel;
 mod c;
 mod compile_commands;
 pub mod conventions;

@@ -42,6 +42,8 @@ pub static RUST: Language = Language {
         has_qualified_paths: true,
         has_inner_comments: true,
         numbers_members: false,
+        has_exhaustive_matches: true,
+        keeps_fields_apart: true,
         looping_methods: &[".for_each"],
         is_internal,
         ..Conventions::USUAL

@@ -20,7 +20,7 @@ static INI: Lexicon = Lexicon { openers: b";#\"'", region_at: |text, at| comment
 
 /// A comment sign and its lexicon, with the suffixes of its programming languages and those of its other formats.
 static FAMILIES: [(&str, &Lexicon, &str, &str); 5] = [
-    ("//", &SLASHES, "cs kt kts swift scala dart php groovy zig vue svelte", "proto gradle idl jsonc scss v sv"),
+    ("//", &SLASHES, "cs kt kts swift scala dart php groovy zig vue svelte", "proto gradle idl jsonc scss v sv S"),
     (
         "#",
         &HASHES,

@@ -19,6 +19,15 @@ const DECLARATION_REACH: usize = 4000;
 
 impl FileView<'_, '_> {
     pub fn member(&self, place: &MatchContext) -> Binding {
+        let is_call = place.after.starts_with('(') || place.after.starts_with("::<");
+        let is_other_kind = if self.kind().is_callable() {
+            !is_call && !place.before.ends_with("::")
+        } else {
+            is_call && self.kind() == SymbolKind::Field
+        };
+        if is_other_kind && self.language.conventions.keeps_fields_apart {
+            return Binding::Unrelated;
+        }
         match place.receivers().split_last() {
             Some((receiver, qualifiers)) if *receiver == self.anchor => match self.qualified(qualifiers) {
                 Binding::Unknown if !self.has_rival(place, |owner| owner == self.anchor) => Binding::Inferred,
@@ -56,7 +65,13 @@ impl FileView<'_, '_> {
                 .any(|line| opens(line) && !line.contains("class "))
         };
         let is_open = kind == SymbolKind::Member && self.language.conventions.has_qualified_paths;
+        let parameters = holder(self.file.symbols(), place.line)
+            .and_then(|function| function.signature.as_ref())
+            .map(|signature| &signature.parameters);
+        let is_parameter =
+            parameters.is_some_and(|parameters| parameters.iter().any(|parameter| parameter.name == *name));
         match self.enclosing_type(place) {
+            _ if implies_this && is_parameter && !place.after.starts_with(['(', '{']) => Binding::Unrelated,
             Some(binding) if implies_this || is_in_body && !is_label => binding,
             _ if is_label && fills_type() && self.sight != Binding::Unrelated => self.sight.max(Binding::Inferred),
             _ if is_imported => self.sight.max(Binding::Inferred),
@@ -104,9 +119,11 @@ impl FileView<'_, '_> {
             |owner: &str| (is_declared_as(owner) || resembles(owner) && !is_ours(&resembles)) && !is_interface(owner);
         let is_other_enum = receiver.starts_with(char::is_uppercase) && self.kind() == SymbolKind::Member;
         let (sees_owner, is_distinctive) = (self.sight >= Binding::Inferred, is_distinctive(&self.subject.name));
-        if is_declared_as(self.anchor) && self.sight != Binding::Unknown {
+        static CALLED: Pattern = Pattern::new(|| compile(r"(\w+)(?:::new)?\([^()]*\)[?)]?(?:\.|->)$"));
+        let maker = CALLED.captures(place.before).and_then(|call| call.get(1)).map(|maker| maker.as_str());
+        if (is_declared_as(self.anchor) || maker == Some(self.anchor)) && self.sight != Binding::Unknown {
             self.sight
-        } else if self.is_made_by_home(receiver, above) {
+        } else if maker.or_else(|| last_maker(receiver, above)).is_some_and(|maker| self.returns_owner(maker)) {
             Binding::Inferred
         } else if is_other_enum || self.has_rival(place, is_meant) {
             Binding::Unrelated
@@ -121,17 +138,13 @@ impl FileView<'_, '_> {
         }
     }
 
-    /// Whether `above` last gave `receiver` the result of a function that stands beside the owner and returns it.
-    fn is_made_by_home(&self, receiver: &str, above: &str) -> bool {
-        static CALL: Pattern = Pattern::new(|| {
-            compile(r"(?m)(\w+)(?:, *\w+)? *:?= *(?:await )?(?:\w+(?:\.|::))*(\w+)\([^()]*\)\?? *(?:;|$)")
-        });
+    /// Whether `maker` is a function that stands beside the owner and returns it.
+    fn returns_owner(&self, maker: &str) -> bool {
         static RESULT: Pattern = Pattern::new(|| compile(r"^(?:[(*& ]|(?:\w+::)?Result<|Promise<)*(\w+)"));
         let home = self.subject.definitions[0].file();
         let sees_home = self.file.path() == home || self.corpus.imports.has_edge(self.file.path(), home);
-        let assigned = || CALL.captures_iter(above).filter(|call| &call[1] == receiver).last();
-        let Some((call, home)) = sees_home.then(assigned).flatten().zip(self.corpus.file(home)) else { return false };
-        let results = home.symbols().iter().filter(|symbol| symbol.name == call[2]);
+        let Some(home) = self.corpus.file(home).filter(|_| sees_home) else { return false };
+        let results = home.symbols().iter().filter(|symbol| symbol.name == maker);
         let mut results = results.filter_map(|maker| RESULT.captures(maker.signature.as_ref()?.returns.as_ref()?));
         results.any(|result| &result[1] == self.anchor)
     }
@@ -146,4 +159,11 @@ impl FileView<'_, '_> {
         };
         rivals.filter(is_in_reach).filter_map(|other| other.owner.as_deref()).any(test)
     }
+}
+
+/// The function whose result `above` last gave to `receiver`.
+fn last_maker<'t>(receiver: &str, above: &'t str) -> Option<&'t str> {
+    static CALL: Pattern =
+        Pattern::new(|| compile(r"(?m)(\w+)(?:, *\w+)? *:?= *(?:await )?(?:\w+(?:\.|::))*(\w+)\([^()]*\)\?? *(?:;|$)"));
+    Some(CALL.captures_iter(above).filter(|call| &call[1] == receiver).last()?.get(2)?.as_str())
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::binding::{Binding, Relation, is_comparison};
 use super::corpus::{ReferenceSearch, SearchedFile};
 use super::place::{MatchContext, receivers};
-use super::subject::{Definition, Subject, holder, is_named, is_same_thing, owner_of};
+use super::subject::{Definition, Subject, holder, is_named, is_other_kind, is_same_thing, owner_of};
 use crate::source::path;
 use crate::source::search::{find_word, has_word};
 use crate::syntax::language::conventions::{module_name, shares_folder};
@@ -178,6 +178,14 @@ impl<'s, 'a> FileView<'s, 'a> {
         };
         match self.file.symbols().iter().find(is_here) {
             Some(symbol) => self.declaration(symbol),
+            None if self
+                .file
+                .symbols()
+                .iter()
+                .any(|test| test.is_test && test.line == place.line && test.name == name) =>
+            {
+                (Relation::Defines, Binding::Unrelated)
+            }
             None if self.subject.definitions.iter().any(is_its_line) => (Relation::Defines, Binding::Certain),
             None if is_member => (self.relation(place), self.member(place)),
             None => (self.relation(place), self.item(place)),
@@ -188,9 +196,14 @@ impl<'s, 'a> FileView<'s, 'a> {
         let found = Definition::new(self.file, symbol);
         if self.subject.definitions.iter().any(|ours| is_same_thing(ours, &found)) {
             (Relation::Defines, Binding::Certain)
+        } else if self.subject.definitions.iter().any(|ours| is_other_kind(ours, &found)) {
+            (Relation::Defines, Binding::Unrelated)
         } else if found.owner.as_deref() == Some(self.anchor) && symbol.name == self.anchor {
             // A constructor.
             (Relation::Defines, self.sight)
+        } else if found.owner.as_ref().is_some_and(|owner| self.subject.heirs.contains(owner)) {
+            // C++ defines an override apart from the class that declares it.
+            (Relation::Overrides, Binding::Inferred)
         } else if let Some(binding) = self.subject.owner().and_then(|_| self.inherits(&found.owner_header)) {
             (Relation::Overrides, binding)
         } else {
@@ -263,7 +276,9 @@ impl<'s, 'a> FileView<'s, 'a> {
         let (name, is_python) = (place.span.text(), self.language.conventions.has_keyword_arguments);
         // A variable is often named after its type, or after what its own line takes it from.
         let is_type = |ours: &Definition| ours.symbol.kind.is_type() || ours.symbol.kind == SymbolKind::Type;
-        if self.subject.definitions.iter().any(is_type) || find_word(place.span.line_text(), name).nth(1).is_some() {
+        let may_be_its_source =
+            || self.subject.definitions.iter().any(is_type) || find_word(place.span.line_text(), name).nth(1).is_some();
+        if !self.has_global_names() && may_be_its_source() {
             return false;
         }
         let around =
@@ -285,6 +300,9 @@ impl<'s, 'a> FileView<'s, 'a> {
             ["const ", "let ", "let mut ", "var "].iter().any(|keyword| before.ends_with(keyword))
                 || after.starts_with(" := ")
                 || assigns
+                || self.has_global_names()
+                    && follows_type(before)
+                    && after.trim_start().starts_with(['=', ';', '{', '['])
         };
         // A variable may hold the result of its namesake, or end with its block, so a call is taken for the subject.
         !place.after.starts_with('(') && !has_word(text, "global") && find_word(text, name).any(declares)
@@ -302,6 +320,14 @@ impl<'s, 'a> FileView<'s, 'a> {
             Relation::Uses
         }
     }
+}
+
+/// Whether `before` ends in the type of a C declaration, as `int ` or `char *` do.
+fn follows_type(before: &str) -> bool {
+    let bare = before.trim_end_matches([' ', '*', '&']);
+    let word = crate::syntax::lexer::word_before(bare.as_bytes(), bare.len());
+    bare.ends_with('>') && !bare.ends_with("->")
+        || !word.is_empty() && !matches!(word, b"return" | b"else" | b"case" | b"throw")
 }
 
 /// Whether an import of `name` from `written` names the module of `home`. In Java that is the type, within its package.

@@ -66,8 +66,17 @@ pub(super) fn is_same_thing(one: &Definition, other: &Definition) -> bool {
             && Language::of(definition.file()).is_some_and(|language| language.conventions.scope == Visibility::Program)
     };
     let is_twin = stem(one.file()) == stem(other.file()) && path::parent(one.file()) == path::parent(other.file());
+
     let is_declared = is_declaration(one) != is_declaration(other) && one.symbol.is_public && other.symbol.is_public;
-    (&one.symbol.name, &one.owner) == (&other.symbol.name, &other.owner) && (is_twin || is_declared)
+    (&one.symbol.name, &one.owner) == (&other.symbol.name, &other.owner)
+        && (is_twin || is_declared)
+        && !is_other_kind(one, other)
+}
+
+/// Whether one is a field and the other a method, in a language that lets them share a name.
+pub(super) fn is_other_kind(one: &Definition, other: &Definition) -> bool {
+    one.symbol.kind.is_callable() != other.symbol.kind.is_callable()
+        && Language::of(one.file()).is_some_and(|language| language.conventions.keeps_fields_apart)
 }
 
 /// Whether others can refer to it by its name.
@@ -236,6 +245,11 @@ impl Subject {
 
     pub fn owner(&self) -> Option<&str> {
         self.definitions.first()?.owner.as_deref()
+    }
+
+    /// Whether it is named as its type is, so that most uses of the name mean the type.
+    pub fn is_constructor(&self) -> bool {
+        self.owner() == Some(&self.name)
     }
 
     pub(super) fn is_defined_in(&self, file: &str) -> bool {

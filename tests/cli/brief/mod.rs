@@ -1,4 +1,5 @@
 //! The reviewer's brief in `knockon diff`.
 
 mod cases;
+mod dismiss;
 mod report;

@@ -66,7 +66,7 @@ fn the_pull_request_block_names_callers_owners_and_files() {
         "- [ ] These tests pass: tests/test_web.py.",
         "- [ ] The callers left as they were are updated: orders/cart.py:4.",
         "- [ ] These domains were told: billing, orders (@&#8288;acme/billing).",
-        "- [ ] The rollout is staged",
+        "- [ ] The rollback plan is written down",
         "- Revert the change",
     ] {
         assert!(block.contains(line), "no {line} in {block}");
@@ -82,25 +82,21 @@ fn a_harmless_change_gets_a_few_lines() {
 }
 
 #[test]
-fn many_new_lines_raise_an_addition_by_one_level() {
+fn many_new_lines_raise_nothing() {
     let workspace = shop();
     workspace.commit("Change").write("table.py", (0..401).map(|row| format!("ROW_{row} = 1\n")).collect::<String>());
-    let risk = &workspace.json("diff")["risk"];
-    assert_eq!(
-        (&risk["level"], &risk["reasons"][1]),
-        (&json!("medium"), &json!("up from Low as it adds 401 lines net"))
-    );
+    assert_eq!(workspace.json("diff")["risk"]["level"], "low");
 }
 
 #[test]
 fn the_gates_follow_the_findings() {
     let workspace = shop();
     let codes = || ["breaking", "high", "critical"].map(|what| workspace.run(&format!("diff --fail-on {what}")).code);
-    assert_eq!(codes(), [1, 1, 1]);
-    workspace.edit("tests/test_web.py", "pass", "assert True");
     assert_eq!(codes(), [1, 1, 0]);
     workspace.commit("Change").edit("billing/pay.py", "2", "3");
-    assert_eq!(codes(), [0, 1, 0]);
+    assert_eq!(codes(), [0, 0, 0]);
+    workspace.write("migrations/001_drop.sql", "DROP TABLE carts;\n");
+    assert_eq!(codes(), [1, 1, 1]);
 }
 
 #[test]
@@ -138,7 +134,7 @@ fn settings_name_domains_layers_contracts_and_notes() {
     assert_eq!(result["breaking"], json!([]));
     let reasons = result["risk"]["reasons"].to_string();
     assert!(
-        reasons.contains("public contract changed (orders/cart.py)") && reasons.contains("cart.py (2026-01-03)"),
+        reasons.contains("declared contract changed (cart.py)") && reasons.contains("cart.py (2026-01-03)"),
         "{reasons}"
     );
 }
@@ -204,7 +200,7 @@ fn a_safety_requirement_behind_a_test_is_at_stake_only_if_code_was_altered() {
         ("docs/conf.py", "extensions = ['sphinx_needs']"),
         ("docs/index.rst", ".. req:: Stop in time\n   :id: REQ_STOP\n   :tags: safety\n"),
         ("brake.py", "def stop():\n    return 1\n"),
-        ("test_brake.py", "import brake\n\n# @verifies REQ_STOP\ndef test_it(): pass\n"),
+        ("test_brake.py", "import brake\n\n# @verifies REQ_STOP\ndef test_it(): brake.stop()\n"),
     ]);
     workspace.commit("Base").edit("brake.py", "1\n", "1\n\ndef go():\n    return 2\n");
     assert_eq!(workspace.json("diff")["risk"]["level"], "low");
@@ -212,12 +208,12 @@ fn a_safety_requirement_behind_a_test_is_at_stake_only_if_code_was_altered() {
 }
 
 #[test]
-fn a_caller_is_told_once_and_factors_only_where_they_weigh() {
+fn a_caller_is_told_once_and_factors_only_on_request() {
     let workspace = Workspace::new(&[("pay.py", PAY), ("test_pay.py", "import pay\n\npay.charge(1)\n")]);
     workspace.commit("Base").edit("pay.py", "charge", "bill");
     let report = workspace.stdout("diff");
-    assert!(report.contains("**Not updated:** `test_pay.py:3`"), "{report}");
-    assert!(!report.contains("Left Behind") && !report.contains("Risk Factors"), "{report}");
+    assert!(report.matches("`test_pay.py:3`").count() == 1, "{report}");
+    assert!(!report.contains("Risk Factors"), "{report}");
     assert!(workspace.stdout("diff --all").contains("Risk Factors"));
     assert_eq!(column(&workspace.json("diff")["findings"], "class"), ["must_change"]);
 }

@@ -77,3 +77,13 @@ fn a_run_that_failed_posts_nothing() {
     let (run, calls) = report(&tightened(), &[("ARGUMENTS", "no-such-base")]);
     assert_eq!((run.code, calls.as_str()), (2, ""));
 }
+
+#[test]
+fn with_nothing_to_do_it_posts_nothing_and_shrinks_its_comment() {
+    let workspace = super::on_branch("brake-system");
+    workspace.write("README.md", "Words.\n");
+    assert_eq!(report(&workspace, &[]).1, "");
+    assert!(report(&workspace, &[("ALWAYS_COMMENT", "true")]).1.contains("POST"));
+    assert!(report(&workspace, &[("COMMENTS", "12 bot\\n")]).1.contains("PATCH"));
+    assert_eq!(workspace.read("../knockon.md").lines().count(), 2);
+}

@@ -173,5 +173,14 @@ fn following_a_change_does_not_make_it_less_local() {
         need("test", "C", "tests: A", "Raise the outlet pressure to 6 bar."),
     ]);
     workspace.commit("Start").edit("index.rst", "exceeds 6", "exceeds 5").edit("index.rst", "to 6", "to 5");
-    assert!(workspace.stdout("diff").contains("Incomplete"));
+    assert!(workspace.stdout("diff --all").contains("Incomplete"));
+}
+
+#[test]
+fn a_link_into_an_unread_project_is_no_fault() {
+    let conf = "extensions = ['sphinx_needs']\nneeds_external_needs = [{'json_url': 'https://example.org/needs.json', 'id_prefix': 'EXT_'}]\n";
+    let workspace = crate::support::Workspace::new(&[("conf.py", conf), ("index.rst", "Fans\n====\n\n")]);
+    let page = need("req", "R_FAN", "links: EXT_COOLING", "Blows.") + &need("req", "R_LED", "links: R_GLOWW", "Glows.");
+    let result = workspace.commit("Start").write("index.rst", page).json("diff");
+    assert_eq!(crate::support::column(&result["faults"], "id"), ["R_LED"]);
 }

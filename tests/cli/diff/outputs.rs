@@ -39,7 +39,7 @@ fn one_run_writes_several_formats() {
     let printed = workspace
         .stdout("diff --format gitlab --output ../quality.json --format markdown --output ../comment.md --format csv");
     assert!(printed.starts_with("target,kind,") && workspace.read("../quality.json").contains("check_name"));
-    assert!(workspace.read("../comment.md").starts_with("<!-- knockon -->\n## Impact Analysis"));
+    assert!(workspace.read("../comment.md").starts_with("<!-- knockon -->\n**knockon: "));
     assert_eq!(workspace.stdout("diff -o ../a.html -o ../a.json"), "");
     assert!(workspace.read("../a.html").starts_with("<!DOCTYPE html>") && workspace.read("../a.json").starts_with('{'));
 }
@@ -78,7 +78,9 @@ fn a_huge_change_fits_a_comment_and_counts_what_it_omits() {
     let workspace = project(&[page("9 ms")]);
     let comment = workspace.commit("Start").write("index.rst", page("8 ms")).stdout("diff");
     assert!(
-        comment.len() < 65_536 && comment.contains("omitted") && comment.contains("60 to update"),
+        comment.len() < 5_000
+            && comment.contains("more; `--all` lists them")
+            && comment.contains("60 things to update"),
         "{}",
         comment.len()
     );

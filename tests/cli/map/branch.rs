@@ -22,7 +22,7 @@ fn a_changed_value_leaves_its_copies_behind() {
         assert!(places(&result, "must_change").is_empty());
         assert_eq!(factor(&result, "reversibility").0, Some(2));
     }
-    assert!(shop.stdout("diff").contains("### Places That This Change Left Behind"));
+    assert!(shop.stdout("diff --front-matter").contains("### Places That This Change Left Behind"));
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn a_harmless_change_adds_nothing() {
     assert_eq!(shop.json("diff")["findings"], json!([]));
     shop.edit("shop/audit.py", "print(entity)", "print(repr(entity))");
     assert_eq!(column(&shop.json("diff")["findings"], "class"), ["likely_affected"]);
-    assert!(!shop.stdout("diff").to_lowercase().contains("left behind"));
+    assert!(shop.stdout("diff").contains("knockon: nothing left behind."));
 }
 
 #[test]

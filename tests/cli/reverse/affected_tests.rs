@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{committed, gaps};
-use crate::support::Workspace;
+use crate::support::{Workspace, column};
 
 fn project() -> Workspace {
     committed(&[
@@ -10,7 +10,7 @@ fn project() -> Workspace {
         ("app/middle.py", "import os\nfrom . import base\n"),
         ("app/other.py", "x = 1\n"),
         ("tests/helper.py", "import app.middle\n"),
-        ("tests/test_base.py", "from app.base import RATE\n"),
+        ("tests/test_base.py", "from app.base import RATE\ndef test_rate(): assert RATE\n"),
         ("tests/test_all.py", "import helper\n"),
         ("tests/test_other.py", "import app.other\n"),
     ])
@@ -29,8 +29,8 @@ fn tests_are_found_through_imports_with_their_chains() {
     assert_eq!(
         workspace.json("diff")["tests"],
         json!([
-            {"file": "tests/test_base.py", "changed": "app/base.py", "chain": [step("tests/test_base.py", 1, "app/base.py")]},
-            {"file": "tests/test_all.py", "changed": "app/base.py", "chain": long},
+            {"file": "tests/test_base.py", "reach": "symbol", "symbols": ["RATE"], "changed": "app/base.py", "chain": [step("tests/test_base.py", 1, "app/base.py")]},
+            {"file": "tests/test_all.py", "reach": "import", "symbols": [], "changed": "app/base.py", "chain": long},
         ])
     );
     assert_eq!(workspace.stdout("diff --format tests"), "tests/test_all.py\ntests/test_base.py\n");
@@ -72,11 +72,48 @@ fn a_ros_package_affects_the_tests_of_its_dependents() {
         ("log/test/test_log.py", ""),
     ]);
     assert_eq!(workspace.edit("msgs/msg/Pose.msg", "32", "64").stdout("diff --format tests"), "ui/test/test_ui.py\n");
-    assert!(workspace.stdout("diff").contains("1 file, 1 of them only through package.xml"));
+    assert!(workspace.stdout("diff --all").contains("1 file, 1 of them only through package.xml"));
 }
 
 #[test]
 fn a_language_whose_imports_are_not_read_is_a_gap() {
     let workspace = committed(&[("Door.cs", "int a;\n")]);
     assert!(gaps(&workspace.edit("Door.cs", "a", "b").json("diff"), "unsupported_language").contains("Door.cs"));
+}
+
+#[test]
+fn a_test_reaches_a_symbol_through_its_callers_and_a_file_through_code_on_load() {
+    let workspace = committed(&[
+        (
+            "tariff.py",
+            "def _hours(m):\n    return m // 60\n\ndef cents(m):\n    return _hours(m)\n\ndef label():\n    return 'Bay'\n",
+        ),
+        ("till.py", "from tariff import cents as price\n\ndef fee(m):\n    return price(m)\n"),
+        ("tests/test_fee.py", "from till import fee\n\n# @verifies R_FEE\ndef test_fee():\n    assert fee(1)\n"),
+        (
+            "tests/test_label.py",
+            "from tariff import label\n\n# @verifies R_LABEL\ndef test_label():\n    assert label()\n",
+        ),
+    ]);
+    let result = workspace.edit("tariff.py", "m // 60", "m // 30").json("diff");
+    assert_eq!(column(&result["tests"], "reach"), ["import", "symbol"]);
+    assert_eq!(
+        [column(&result["requirements"], "id"), column(&result["requirements_by_import"], "id")],
+        [["R_FEE"], ["R_LABEL"]]
+    );
+    let result = workspace.edit("tariff.py", "def label", "connect()\n\ndef label").json("diff");
+    assert_eq!(column(&result["tests"], "reach"), ["file", "file"]);
+    assert_eq!(column(&result["requirements"], "id"), ["R_FEE", "R_LABEL"]);
+}
+
+#[test]
+fn bazel_says_which_of_two_headers_an_include_means() {
+    let rule = "cc_library(\n    name = \"gauge\",\n    include_prefix = \"dash/gauge\",\n    strip_include_prefix = \"src\",\n)\n";
+    let workspace = committed(&[
+        ("gauge/BUILD", rule),
+        ("gauge/src/dial.h", "int angle();\n"),
+        ("legacy/dial.h", "int steps();\n"),
+        ("app/main.cpp", "#include \"dash/gauge/dial.h\"\n"),
+    ]);
+    assert_eq!(column(&workspace.json("imports")["edges"], "to"), ["gauge/src/dial.h"]);
 }

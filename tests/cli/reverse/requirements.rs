@@ -3,7 +3,7 @@ use crate::support::{Workspace, column};
 
 const DOOR: &str = "BASE = 40\nDELAY = BASE * 2\n\n\nclass Door:\n    # codelink: REQ_UNLOCK\n    def unlock(self):\n        wait(DELAY, 'ms')\n\n    \
     # codelink: REQ_LOCK\n    def lock(self):\n        bolt(1)\n";
-const TESTS: &str = "import door\n\n\n@confirms('REQ_OPEN')\ndef test_open():\n    assert 1\n\n\n@confirms('REQ_SHUT')\ndef test_shut():\n    assert 2\n";
+const TESTS: &str = "import door\n\n\n@confirms('REQ_OPEN')\ndef test_open():\n    assert 1, door.Door().lock()\n\n\n@confirms('REQ_SHUT')\ndef test_shut():\n    assert 2, door.Door().lock()\n";
 
 fn after_edit(file: &str, text: &str, old: &str, new: &str) -> Vec<String> {
     requirements(&committed(&[(file, text)]).edit(file, old, new).json("diff"), "via")
@@ -70,7 +70,7 @@ fn an_affected_test_brings_in_what_it_confirms() {
     assert_eq!(requirements(&result, "via"), ["REQ_LOCK:marker", "REQ_OPEN:test", "REQ_SHUT:test"]);
     assert_eq!(requirements(&result, "after"), ["REQ_LOCK:gap", "REQ_OPEN:unconfirmed", "REQ_SHUT:unconfirmed"]);
     assert_eq!(gaps(&result, "unknown_marker"), "");
-    let report = workspace.stdout("diff");
+    let report = workspace.stdout("diff --all");
     insta::assert_snapshot!(section(&report, "Affected Requirements") + &section(&report, "Affected Tests"));
 }
 

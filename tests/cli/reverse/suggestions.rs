@@ -31,7 +31,7 @@ fn similar_needs_are_suggested_apart_and_trip_no_gate() {
     let workspace = edited();
     assert_eq!(suggested(&workspace), ["REQ_WIPER", "REQ_RAIN"]);
     assert!(requirements(&workspace.json("diff --fail-on review,regression,must-update"), "via").is_empty());
-    insta::assert_snapshot!(section(&workspace.stdout("diff"), "Possibly Affected"));
+    insta::assert_snapshot!(section(&workspace.stdout("diff --all"), "Possibly Affected"));
 }
 
 #[test]

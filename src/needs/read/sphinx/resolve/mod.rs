@@ -97,6 +97,12 @@ pub fn summary(snapshot: &Snapshot, project: &Project) -> ProjectSummary {
         data_source: String::new(),
         has_codelinks: !project.code_projects.is_empty(),
         reference_markers: markers.into_iter().collect(),
+        unread_prefixes: project
+            .externals
+            .iter()
+            .filter(|external| external.is_remote)
+            .map(|external| external.id_prefix.clone())
+            .collect(),
         external_prefixes: prefixes.filter(|prefix| !prefix.is_empty()).collect(),
     }
 }
