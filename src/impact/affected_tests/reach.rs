@@ -271,13 +271,10 @@ fn is_handed_over(file: &SourceFile, symbol: &Symbol) -> bool {
 /// Whether using its type is enough to run it: a constructor, an operator, the method of a trait, a field's default.
 fn runs_unnamed(file: &SourceFile, symbol: &Symbol, owner: Option<&str>) -> bool {
     let name = symbol.name.as_str();
-    let implements_trait = symbol
-        .parent
-        .map(|parent| &file.symbols()[parent])
-        .is_some_and(|parent| parent.kind == SymbolKind::Implementation && parent.type_name.is_some());
+
     owner == Some(name)
         || ["__", "~", "operator"].iter().any(|start| name.starts_with(start))
         || lists(IMPLICIT, name)
-        || implements_trait
+        || symbol.implements_trait(file.symbols())
         || symbol.kind == SymbolKind::Field
 }

@@ -37,10 +37,7 @@ fn names(version: &DiffSide) -> Names<'_> {
             && !owner(symbol).ends_with(&symbol.name)
     };
     // The trait says what its methods are; `traits` compares which ones a type has.
-    let is_of_trait = |symbol: &Symbol| {
-        let parent = symbol.parent.map(|parent| &version.symbols()[parent]);
-        parent.is_some_and(|parent| parent.kind == SymbolKind::Implementation && parent.type_name.is_some())
-    };
+    let is_of_trait = |symbol: &Symbol| symbol.implements_trait(version.symbols());
     for symbol in version.offered().iter().filter(|symbol| {
         symbol.kind != SymbolKind::Implementation && !is_guard(symbol) && !is_macro_call(symbol) && !is_of_trait(symbol)
     }) {

@@ -27,7 +27,8 @@ const MOST_SYMBOLS: usize = 8;
 impl DiffReport<'_> {
     pub(super) fn what_to_do(&self) -> Document {
         let mut document = Document::default();
-        document.paragraph(self.verdict_line());
+        let (faults, stale) = (self.fault_annotations(), self.stale_lines());
+        document.paragraph(self.verdict_line(&faults, stale.len()));
         let (wrong, doubtful) = (self.need_lines(Action::MustUpdate), self.need_lines(Action::Review));
         let (mut signals, news): (Vec<&Signal>, Vec<&Signal>) = self
             .brief
@@ -37,7 +38,6 @@ impl DiffReport<'_> {
             .partition(|signal| signal.calls_for_action());
         // One line stands for the same weakness all over a file.
         signals.dedup_by(|a, b| (&a.concern, &a.file, &a.subject) == (&b.concern, &b.file, &b.subject));
-        let faults = self.fault_annotations();
         let (lowered, faults): (Vec<_>, Vec<_>) =
             faults.iter().partition(|fault| fault.rule == FaultKind::SafetyLowered.id());
         let (broken, faults): (Vec<_>, Vec<_>) = faults.into_iter().partition(|fault| fault.tone == Tone::Danger);
@@ -48,8 +48,7 @@ impl DiffReport<'_> {
             .map(annotation_line)
             .chain(wrong)
             .chain(broken.into_iter().chain(results).map(annotation_line));
-        let open =
-            open.chain(self.breaking_lines()).chain(self.stale_lines()).chain(signals.into_iter().map(signal_line));
+        let open = open.chain(self.breaking_lines()).chain(stale).chain(signals.into_iter().map(signal_line));
         document.push(within(open.map(ListItem::new).collect(), OPEN_BUDGET));
         document.push(Block::Paragraph(self.stakes()));
         document.push(Block::Paragraph(self.unchecked()));
@@ -74,8 +73,7 @@ impl DiffReport<'_> {
         document
     }
 
-    fn verdict_line(&self) -> Text {
-        let faults = self.fault_annotations();
+    fn verdict_line(&self, faults: &[Annotation], stale: usize) -> Text {
         let broken = faults.iter().filter(|fault| fault.tone == Tone::Danger).count();
         let failing = self
             .reverse
@@ -88,7 +86,7 @@ impl DiffReport<'_> {
             (self.missed.count(Action::MustUpdate) + broken, "thing", " to update"),
             (failing, "requirement", " failing"),
             (self.brief.breaking().count(), "breaking change", ""),
-            (self.brief.callers().count() + self.stale_lines().len(), "caller", " left behind"),
+            (self.brief.callers().count() + stale, "caller", " left behind"),
             (self.missed.count(Action::Review) + faults.len() - broken + to_check, "thing", " to review"),
         ];
         let counts: Vec<String> = counts

@@ -70,6 +70,13 @@ pub struct Symbol {
 }
 
 impl Symbol {
+    /// Whether it stands in a Rust `impl` of a trait. `symbols` are those of its file.
+    pub fn implements_trait(&self, symbols: &[Self]) -> bool {
+        self.parent
+            .map(|parent| &symbols[parent])
+            .is_some_and(|parent| parent.kind == SymbolKind::Implementation && parent.type_name.is_some())
+    }
+
     /// A field that a constructor assigns, which is also a statement of that constructor.
     pub fn is_assigned_field(&self) -> bool {
         self.is_local && self.kind == SymbolKind::Field
