@@ -10,6 +10,7 @@ pub mod diff;
 mod external;
 pub mod imports;
 pub mod map;
+mod markers;
 mod notice;
 mod places;
 mod project;
@@ -43,6 +44,8 @@ pub struct Analyser {
     pub config: Config,
     pub pharaoh: Pharaoh,
     pub needs: NeedOrigin,
+    /// Other checkouts and exports, whose needs and code join those of the workspace.
+    pub joined: Vec<PathBuf>,
     pub narrowing: Narrowing,
     pub detail: Detail,
     /// Whether an analysis of a need is recorded in the session file.

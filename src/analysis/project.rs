@@ -12,7 +12,7 @@ use crate::needs::read::ExportReader;
 use crate::needs::{NeedSet, read};
 use crate::source;
 use crate::source::{Gap, Snapshot, path};
-use crate::workspace::{Workspace, once_in_parallel};
+use crate::workspace::Workspace;
 
 /// The working tree, or the new side of a comparison.
 pub struct ProjectState<'a> {
@@ -21,8 +21,8 @@ pub struct ProjectState<'a> {
     pub(super) needs: NeedSet,
     /// What stands in place of `@need-ids:`.
     pub(super) reference_markers: Vec<String>,
-    scanner: OnceLock<Scanner>,
-    markers: OnceLock<Markers>,
+    pub(super) scanner: OnceLock<Scanner>,
+    pub(super) markers: OnceLock<Markers>,
 }
 
 impl Analyser {
@@ -92,22 +92,5 @@ impl<'a> ProjectState<'a> {
         [path::join("", typed), self.analyser.disk.label(typed.as_ref())]
             .into_iter()
             .find(|file| self.workspace.contains(file))
-    }
-
-    /// It is built when it is first asked for, because that compiles its patterns.
-    pub(super) fn scanner(&self) -> Result<&Scanner> {
-        if let Some(scanner) = self.scanner.get() {
-            return Ok(scanner);
-        }
-        let scanner = Scanner::new(&self.analyser.config.code, &self.reference_markers)?;
-        Ok(self.scanner.get_or_init(|| {
-            if self.analyser.pharaoh.codelinks == Some(false) { scanner.declared_only() } else { scanner }
-        }))
-    }
-
-    /// All markers as they are written, not yet held against the needs.
-    pub(super) fn markers(&self) -> Result<Markers> {
-        let scanner = self.scanner()?;
-        Ok(once_in_parallel(&self.markers, || scanner.scan(&self.workspace)).clone())
     }
 }

@@ -60,9 +60,6 @@ pub struct CodeArguments {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Review brief")]
 pub struct BriefArguments {
-    /// Search this other checkout for users of what changed; repeat it for several
-    #[arg(long, value_name = "PATH")]
-    with: Vec<PathBuf>,
     /// A JSON report of known vulnerabilities, as `osv-scanner --format json` writes it
     #[arg(long, value_name = "FILE")]
     osv: Vec<PathBuf>,
@@ -83,7 +80,7 @@ pub fn run(arguments: DiffArguments, settings: &Settings) -> Result<Outcome> {
         include_parents,
         infer_command,
         expects_base_results: settings.fail_on.contains(&FailOn::Regression),
-        other_checkouts: brief.with,
+
         osv: brief.osv,
         wants_front_matter: brief.front_matter,
         branch_in_ci: environment::branch_in_ci(),
@@ -136,7 +133,6 @@ fn refuse_options_for_code(
         ("--include-parents", code.include_parents),
         ("--fail-on regression", settings.fail_on.contains(&FailOn::Regression)),
         ("--fail-on breaking", settings.fail_on.contains(&FailOn::Breaking)),
-        ("--with", !brief.with.is_empty()),
         ("--osv", !brief.osv.is_empty()),
         ("--front-matter", brief.front_matter),
     ];

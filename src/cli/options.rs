@@ -16,6 +16,9 @@ pub struct Options {
     /// Read the needs from this needs.json; `-` is standard input
     #[arg(long, global = true, value_name = "FILE")]
     pub needs: Vec<PathBuf>,
+    /// Add the needs and the code of this other checkout, or the needs of this export; repeat it for several
+    #[arg(long, global = true, value_name = "PATH")]
+    pub with: Vec<PathBuf>,
     /// What reads the needs
     #[arg(long, global = true, value_enum, default_value_t)]
     pub source: SourceFlag,

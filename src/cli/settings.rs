@@ -64,6 +64,7 @@ impl Settings {
             pharaoh: Pharaoh::read(&disk)?,
             disk,
             needs,
+            joined: options.with,
             narrowing,
             detail: outputs.detail(),
             makes_patch: outputs.formats().contains(&OutputFormat::Patch),

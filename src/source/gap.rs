@@ -8,6 +8,7 @@ use super::ReadError;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum GapKind {
+    AbsentRepository,
     CodelinksOff,
     CommonWord,
     DeadLink,
@@ -32,6 +33,7 @@ pub enum GapKind {
     Submodule,
     Template,
     TraceLimit,
+    UnclaimedPage,
     UncomputedValue,
     UnevaluatedFilter,
     UnknownDirective,
@@ -39,6 +41,7 @@ pub enum GapKind {
     UnknownOption,
     UnknownType,
     UnmatchedLink,
+    UnmatchedResult,
     UnparsedContract,
     UnreadableFile,
     UnreadableNeeds,
@@ -60,6 +63,11 @@ pub struct Sighting {
 pub enum Gap {
     /// The error of a reader that the run survived. Like every error, it names the place, the cause and the remedy.
     Failure(GapKind, String),
+    /// The repositories whose needs a project takes in, and how many links may lead into them.
+    AbsentRepositories {
+        names: Vec<String>,
+        links: usize,
+    },
     CodelinksOff,
     /// So many lines in these files have the subject's name, and nothing says whether they mean it.
     CommonWord {
@@ -82,8 +90,16 @@ pub enum Gap {
         folder: String,
     },
     TraceLimit(TraceLimit),
+    /// Files with needs that belong to no project.
+    UnclaimedPages {
+        files: Vec<String>,
+    },
     /// Each ID with its first marker, and how many more it has.
     UnknownMarkers(Vec<(Sighting, usize)>),
+    /// Failed cases of a test report that belong to no test in the workspace.
+    UnmatchedFailures {
+        cases: Vec<String>,
+    },
     UnmatchedLink {
         id: String,
         written: String,
@@ -161,6 +177,9 @@ impl Gap {
     pub fn kind(&self) -> GapKind {
         match self {
             Self::Failure(kind, _) => *kind,
+            Self::AbsentRepositories { .. } => GapKind::AbsentRepository,
+            Self::UnclaimedPages { .. } => GapKind::UnclaimedPage,
+            Self::UnmatchedFailures { .. } => GapKind::UnmatchedResult,
             Self::CodelinksOff => GapKind::CodelinksOff,
             Self::CommonWord { .. } => GapKind::CommonWord,
             Self::DeadLinks(_) => GapKind::DeadLink,

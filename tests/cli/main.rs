@@ -2,14 +2,19 @@
 
 mod brief;
 mod change;
+mod checkouts;
+mod ci;
 mod diff;
 mod faults;
 mod formats;
 mod imports;
 mod layers;
 mod map;
+mod pages;
 mod reader;
 mod reverse;
 mod session;
+mod several;
 mod support;
+mod text;
 mod ties;

@@ -46,8 +46,9 @@ impl CodeChange<'_> {
         breaking::mark_released(&mut changes, old);
         let provider = provider(comparison, packages);
         let consumers = self
-            .request
-            .other_checkouts
+            .project
+            .analyser
+            .joined
             .iter()
             .flat_map(|other| consumers(other, &provider, &mut changes, &mut gaps))
             .collect();

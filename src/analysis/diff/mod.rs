@@ -49,8 +49,7 @@ pub struct DiffRequest {
     pub expects_base_results: bool,
     pub include_parents: bool,
     pub infer_command: Option<String>,
-    /// Searched for users of what changed.
-    pub other_checkouts: Vec<PathBuf>,
+
     /// Reports of known vulnerabilities.
     pub osv: Vec<PathBuf>,
     pub wants_front_matter: bool,

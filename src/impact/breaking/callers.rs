@@ -2,7 +2,6 @@
 //!
 //! For a symbol, [`Workspace::references`] says who uses it. This module decides which of those uses the change breaks.
 
-use crate::syntax::language::conventions::is_compiled;
 use std::ops::{Range, RangeInclusive};
 
 use rustc_hash::FxHashSet;
@@ -11,7 +10,7 @@ use super::{ApiChange, Breach, BreachRule, Usage, Verb, spelled};
 use crate::impact::changed::{Inputs, ReviewedFile};
 use crate::source::search::{Pattern, compile, find_word, has_word};
 use crate::source::{Evidence, FileChangeKind};
-use crate::syntax::language::conventions::{Conventions, Visibility, is_header, passes_names_on};
+use crate::syntax::language::conventions::{Conventions, Visibility, is_compiled, is_header, passes_names_on};
 use crate::syntax::outline::{Lines, Symbol};
 use crate::syntax::{Span, lexer};
 use crate::workspace::references::{Binding, Certainty, Reference, ReferenceLink, Relation, Subject};

@@ -12,7 +12,6 @@ mod questions;
 
 mod scope;
 
-use crate::syntax::language::conventions::is_compiled;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -31,6 +30,7 @@ use crate::code::owners::Owners;
 use crate::code::packages::{PackageIndex, Packages};
 use crate::source::history::{History, Unusable};
 use crate::source::{Gap, TraceLimit};
+use crate::syntax::language::conventions::is_compiled;
 use crate::syntax::outline::Lines;
 use crate::syntax::{FileRole, Layer};
 use crate::workspace::references::{Callee, SubjectForm, Trace};

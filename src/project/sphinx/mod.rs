@@ -8,6 +8,7 @@ mod pages;
 pub mod python;
 pub mod schema;
 mod setup;
+pub mod text;
 mod ubproject;
 
 pub use discover::Finder;

@@ -69,6 +69,7 @@ pub struct Project {
     pub build_tags: Vec<String>,
     pub externals: Vec<External>,
     pub colon_fences: bool,
+    pub text: super::text::TextSettings,
     /// Directives of extensions, and whether their body is parsed.
     pub directives: BTreeMap<String, bool>,
     pub autodoc_options: Value,
@@ -119,6 +120,7 @@ impl Project {
                 .unwrap_or_default()
                 .into(),
             is_guess: false,
+            text: super::text::TextSettings::of(&conf_file, &conf),
             build_tags: strings(conf.get("tags")),
             schema: Schema::of(&needs),
             infers_types,

@@ -10,6 +10,10 @@ pub fn gap(gap: &Gap) -> String {
     let place = |Sighting { file, line, name }: &Sighting, rest: &str| format!("{name} ({file}:{line}{rest})");
     match gap {
         Gap::Failure(_, message) => message.clone(),
+        Gap::AbsentRepositories { names, links } => {
+            let (number, some) = (count(*links, "link"), some_of(names, 5));
+            format!("{number} could not be followed into {some}; pass a checkout or a needs.json of each to --with")
+        }
         Gap::CodelinksOff => "markers were not read, so requirements may be missing; set `enabled = true` under [pharaoh.codelinks] in pharaoh.toml".into(),
         Gap::CommonWord { subject, lines, files } => {
             let (lines, number, some) = (count(*lines, "more line"), count(files.len(), "file"), some_of(files, 3));
@@ -27,12 +31,21 @@ pub fn gap(gap: &Gap) -> String {
         Gap::NoBaseResults => "no regression can be found without test results of both sides; pass --junit and --junit-base".into(),
         Gap::MovedSubmodule { folder } => format!("{folder}: the submodule changed and was not compared; run `knockon diff` inside it"),
         Gap::TraceLimit(limit) => trace_limit(limit),
+        Gap::UnclaimedPages { files } => format!(
+            "{}: no project takes in the needs here, so they are not read; add the files to a project, \
+             or leave them out with `exclude` under [projects] in knockon.toml",
+            some_of(files, 5)
+        ),
         Gap::UnknownMarkers(ids) => {
             let others = |more: usize| if more > 0 { format!(" and {more} more") } else { String::new() };
             let ids: Vec<String> = ids.iter().map(|(first, more)| place(first, &others(*more))).collect();
             let (number, some) = (count(ids.len(), "ID"), some_of(&ids, MOST_NAMED));
             format!("markers name {number} that no need has: {some}; correct the markers, \
              or leave their files out with `exclude` under [code] in knockon.toml")
+        }
+        Gap::UnmatchedFailures { cases } => {
+            let (number, some) = (count(cases.len(), "failed case"), some_of(cases, 5));
+            format!("found no test for {number} of the report, so a regression may be missed: {some}; look at each by hand")
         }
         Gap::UnmatchedLink { id, written } => format!("knockon.toml: `{written}` in `code.links.{id}` matches nothing; correct or remove it"),
         Gap::UnparsedContract { file, cause } => format!("{file}: not checked for breaking changes ({cause}); review it by hand"),

@@ -1,0 +1,1 @@
+//! Checkouts as people leave them.

@@ -1,0 +1,1 @@
+//! Runs as GitHub, GitLab and pre-commit start them.

@@ -1,0 +1,1 @@
+//! Every page with needs is read, or named.

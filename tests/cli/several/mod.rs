@@ -1,0 +1,1 @@
+//! Several repositories, joined by `--with`.

@@ -1,0 +1,1 @@
+//! All of the text of a need, wherever it is written, and all that names a need.
