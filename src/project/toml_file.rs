@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 
 use crate::source::{Disk, text};
 
-/// The content of `file` in the workspace root; the default if there is none.
+/// The content of `file`; the default if there is none.
 pub fn read_or_default<T: DeserializeOwned + Default>(disk: &Disk, file: &str) -> Result<T> {
     match disk.text(file) {
         Ok(text) => parse(file, &text),

@@ -31,12 +31,25 @@ pub struct ConfPy {
 impl ConfPy {
     pub fn read(snapshot: &Snapshot, file: &str, text: &str) -> Self {
         let folder = path::parent(file);
-        let mut run = ConfRun { snapshot, folder, conf: Self::default(), fuel: FUEL, modules: 0, partial: false };
+        let mut run = ConfRun::new(snapshot, folder);
         run.conf.values.insert("__file__".into(), "conf.py".into());
         run.conf.values.insert("tags".into(), Value::Array(Vec::new()));
         run.module(text, 0);
         run.conf.open_ended |= ["add_need_type(", "add_extra_option(", "add_field("].iter().any(|c| text.contains(c));
         run.conf
+    }
+
+    /// The calls at the top of a BUILD file, whose language is a part of Python: each name with its named arguments.
+    pub fn calls(snapshot: &Snapshot, text: &str) -> Vec<(String, Value)> {
+        let (mut run, mut calls) = (ConfRun { is_bazel: true, ..ConfRun::new(snapshot, "") }, Vec::new());
+        let Some(tree) = python::parse(text) else { return calls };
+        for statement in children(tree.root_node()) {
+            run.statement(statement, text, 0, false);
+            let Some(call) = statement.named_child(0).filter(|node| node.kind() == "call") else { continue };
+            let name = call.child_by_field_name("function").map_or("", |function| text_of(function, text));
+            calls.extend(run.arguments(call, text, 0).map(|(_, named)| (name.to_owned(), named.into())));
+        }
+        calls
     }
 
     /// What it does to the needs that reading it cannot tell.
@@ -74,9 +87,14 @@ struct ConfRun<'a> {
     modules: usize,
     /// The expression at hand lost an element.
     partial: bool,
+    is_bazel: bool,
 }
 
-impl ConfRun<'_> {
+impl<'a> ConfRun<'a> {
+    fn new(snapshot: &'a Snapshot, folder: &'a str) -> Self {
+        Self { snapshot, folder, conf: ConfPy::default(), fuel: FUEL, modules: 0, partial: false, is_bazel: false }
+    }
+
     fn module(&mut self, text: &str, depth: usize) {
         if let Some(tree) = python::parse(text) {
             let broken = children(tree.root_node()).into_iter().find(Node::has_error);
@@ -282,6 +300,9 @@ impl ConfRun<'_> {
         match name {
             "dict" | "OrderedDict" => add(plain.into_iter().next().unwrap_or(Map::new().into()), named.into()),
             "list" | "tuple" | "str" | "abspath" | "realpath" | "normpath" => plain.into_iter().next(),
+            // Bazel's, whose patterns stand for the files.
+            "glob" if self.is_bazel => plain.into_iter().next().or(named.get("include").cloned()),
+            "Label" => plain.into_iter().next(),
             "resolve" | "absolute" | "as_posix" | "copy" => self.value(function.named_child(0)?, text, depth),
             "dirname" => Some(path::join(plain.first()?.as_str()?, "..").into()),
             "join" | "Path" if name == "Path" || owner.ends_with("path") => plain

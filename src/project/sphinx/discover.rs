@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::conf_py::ConfPy;
+use super::pages::is_markup;
 use super::setup::Files;
-use super::{Globs, PageFile, Project, ubproject};
+use super::{Globs, PageFile, Project, bazel, ubproject};
 use crate::project::settings::projects::Projects;
 use crate::source::{Gap, GapKind, Snapshot, path};
 
@@ -61,7 +63,30 @@ impl<'a> Finder<'a> {
         // Of two for one folder, the one that has a TOML file knows more.
         projects.sort_by_cached_key(|project| (project.source_folder.clone(), !project.origin.ends_with(".toml")));
         projects.dedup_by(|later, first| later.source_folder == first.source_folder);
+        self.add_bazel(&mut projects);
         projects
+    }
+
+    /// Adds what Bazel builds to the project of that folder, which needs no configuration of its own.
+    fn add_bazel(&self, projects: &mut Vec<Project>) {
+        let files: Vec<&str> = bazel::BUILD_FILES.iter().flat_map(|name| self.named(name)).collect();
+        let declared: Vec<_> = files.par_iter().filter_map(|file| bazel::docs(self.snapshot, file)).collect();
+        for docs in declared.into_iter().filter(|docs| !self.excluded.covers(&docs.source_folder)) {
+            let folder = docs.source_folder;
+            let position =
+                projects.binary_search_by(|project| project.source_folder.cmp(&folder)).unwrap_or_else(|at| {
+                    let files = Files { conf: self.conf_in(&folder), ..Files::default() };
+                    projects.insert(at, Project::of(self.snapshot, folder, files));
+                    at
+                });
+            let project = &mut projects[position];
+            if project.name.is_empty() {
+                project.name = docs.name;
+            }
+            project.mounts.extend(docs.mounts);
+            project.externals.extend(docs.externals);
+            project.gaps.extend(docs.gaps);
+        }
     }
 
     /// Those projects, and the ones that only their pages give away. `may_hold_needs` spares files a look.
@@ -71,7 +96,7 @@ impl<'a> Finder<'a> {
         let conf_folder = |file| path::ancestors(path::parent(file)).find(|folder| conf_folders.contains(folder));
         let is_stray = |file: &&'a String| {
             matches!(path::extension(file), "rst" | "md")
-                && projects.iter().all(|project| path::below(&project.source_folder, file).is_none())
+                && !projects.iter().any(|project| project.covers(file))
                 && (projects.is_empty() || conf_folder(file.as_str()).is_some())
                 && !self.excluded.covers(file)
                 && may_hold_needs(file)
@@ -92,15 +117,55 @@ impl<'a> Finder<'a> {
         (projects, strays)
     }
 
-    /// The documents of `project`, without those of the projects that lie inside it.
-    pub fn pages(&mut self, project: &Project, all: &[Project]) -> Vec<PageFile> {
+    /// The documents of each project, and the RST and Markdown files that no project takes in or leaves out.
+    pub fn pages(&mut self, projects: &[Project]) -> (Vec<Vec<PageFile>>, Vec<String>) {
+        let mut unclaimed = Vec::new();
+        let mut pages: Vec<_> =
+            projects.iter().map(|project| self.own_pages(project, projects, &mut unclaimed)).collect();
+        if projects.iter().any(|project| !project.mounts.is_empty()) {
+            self.add_mounted(projects, &mut pages);
+        }
+        let is_outside = |file: &&String| {
+            is_markup(file) && !projects.iter().any(|project| project.covers(file)) && !self.excluded.covers(file)
+        };
+        if !projects.is_empty() {
+            unclaimed.extend(self.snapshot.files().iter().filter(is_outside).cloned());
+        }
+        (pages, unclaimed)
+    }
+
+    /// A page is read once. It stays with the project that has it, unless that one merely surrounds the one that mounts it.
+    fn add_mounted(&mut self, projects: &[Project], pages: &mut [Vec<PageFile>]) {
+        let mut readers = FxHashMap::default();
+        for (index, pages) in pages.iter().enumerate() {
+            readers.extend(pages.iter().map(|page| (page.file.clone(), index)));
+        }
+        for (index, project) in projects.iter().enumerate() {
+            let surrounds = |other: &usize| {
+                *other != index && path::below(&projects[*other].source_folder, &project.source_folder).is_some()
+            };
+            for page in project.mounted_pages(self.snapshot, &mut self.gaps) {
+                if !self.excluded.covers(&page.file) && readers.get(&page.file).is_none_or(surrounds) {
+                    readers.insert(page.file.clone(), index);
+                    pages[index].push(page);
+                }
+            }
+        }
+        for (index, pages) in pages.iter_mut().enumerate() {
+            pages.retain(|page| readers[&page.file] == index);
+            pages.sort_unstable();
+        }
+    }
+
+    /// The documents in the folder of `project`, without those of the projects that lie inside it.
+    fn own_pages(&mut self, project: &Project, all: &[Project], unread: &mut Vec<String>) -> Vec<PageFile> {
         let folders = all.iter().map(|other| other.source_folder.as_str());
         let inner: Vec<&str> = folders
             .filter(|folder| *folder != project.source_folder && path::below(&project.source_folder, folder).is_some())
             .collect();
         let foreign =
             |file: &str| self.excluded.covers(file) || inner.iter().any(|folder| path::below(folder, file).is_some());
-        project.pages(self.snapshot, &foreign, &mut self.gaps)
+        project.pages(self.snapshot, &foreign, unread, &mut self.gaps)
     }
 
     /// The needs.json files to fall back on: one for each project, or else one for each top folder.

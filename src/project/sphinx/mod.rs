@@ -1,9 +1,11 @@
 //! The sphinx-needs projects of a workspace: where they are, and how they are configured.
 
+mod bazel;
 pub mod codelinks;
 mod conf_py;
 mod discover;
 mod globs;
+mod mounts;
 mod pages;
 pub mod python;
 pub mod schema;

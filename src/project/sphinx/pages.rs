@@ -12,6 +12,10 @@ use crate::source::{Gap, Snapshot, path};
 const TOOL_FOLDERS: [&str; 9] =
     ["_build", "build", "dist", "target", "venv", "env", "site-packages", "__pycache__", "_sources"];
 
+pub(super) fn is_tool_folder(name: &str) -> bool {
+    name.starts_with('.') || name.starts_with("bazel-") || TOOL_FOLDERS.contains(&name)
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PageFile {
     pub docname: Arc<str>,
@@ -33,6 +37,17 @@ pub(super) struct Selection {
 }
 
 impl Selection {
+    /// The document that `file` is, if it has a suffix of the project. `shown` is its path from the source folder.
+    pub(super) fn page(&self, file: &str, shown: &str) -> Option<PageFile> {
+        self.suffixes.iter().find_map(|(suffix, is_markdown)| {
+            Some(PageFile {
+                docname: shown.strip_suffix(suffix.as_str())?.into(),
+                is_markdown: *is_markdown,
+                file: file.into(),
+            })
+        })
+    }
+
     pub(super) fn of(conf: Option<&ConfPy>, toml: &Value, toml_folder: &str, myst: bool) -> Self {
         let setting = |name| conf.map_or(&Value::Null, |conf| conf.get(name));
         let source = |keys: [&str; 2]| keys.iter().flat_map(|key| strings(&toml["source"][key])).collect::<Vec<_>>();
@@ -81,12 +96,23 @@ impl Selection {
     }
 }
 
+pub(super) fn is_markup(file: &str) -> bool {
+    matches!(path::extension(file), "rst" | "rest" | "md" | "markdown" | "myst")
+}
+
 impl Project {
+    /// Whether `file` lies where the project looks for pages.
+    pub(super) fn covers(&self, file: &str) -> bool {
+        path::below(&self.source_folder, file).is_some() || self.mounts.iter().any(|mount| mount.covers(file))
+    }
+
     /// The documents in the order in which Sphinx reads them, less the paths that are `foreign`.
+    /// Markup that only lacks a suffix of the project goes to `unread`.
     pub(super) fn pages(
         &self,
         snapshot: &Snapshot,
         foreign: &dyn Fn(&str) -> bool,
+        unread: &mut Vec<String>,
         gaps: &mut Vec<Gap>,
     ) -> Vec<PageFile> {
         let (selection, origin) = (&self.selection, self.origin.as_str());
@@ -109,18 +135,12 @@ impl Project {
             if snapshot.contains(entry) || !snapshot.files_under(entry).is_empty() {
                 return false;
             }
-            let name = path::file_name(entry);
-            let is_tools = name.starts_with('.') || name.starts_with("bazel-") || TOOL_FOLDERS.contains(&name);
-            is_tools || !(is_linked || selection.reads_ignored) || is_left_out(entry)
+            is_tool_folder(path::file_name(entry)) || !(is_linked || selection.reads_ignored) || is_left_out(entry)
         };
         let files = snapshot.all_files_under(&self.source_folder, &skips);
         let mut pages = Vec::new();
         for (file, rest) in files.iter().filter_map(|file| Some((file, relative(file)?))) {
-            let page = selection
-                .suffixes
-                .iter()
-                .find_map(|(suffix, markdown)| Some((rest.strip_suffix(suffix.as_str())?, *markdown)));
-            match page {
+            match selection.page(file, rest) {
                 // A link to a folder that may not be entered is listed as a file.
                 None if path::extension(file).is_empty() && !snapshot.exists(file) => {
                     gaps.extend(
@@ -131,13 +151,12 @@ impl Project {
                             .map(|error| Gap::unreadable(&error)),
                     );
                 }
-                None => {}
-                Some(_) if is_left_out(file) || path::file_name(file).starts_with(".#") => {}
-                Some(_) if !sphinx_include.is_empty() && !sphinx_include.matches(rest) => {}
-                Some(_) if !include.is_empty() && !covers(&include, file) => {}
-                Some((docname, is_markdown)) => {
-                    pages.push(PageFile { docname: docname.into(), is_markdown, file: file.as_str().into() })
-                }
+                None if !is_markup(file) => {}
+                _ if is_left_out(file) || path::file_name(file).starts_with(".#") => {}
+                _ if !sphinx_include.is_empty() && !sphinx_include.matches(rest) => {}
+                _ if !include.is_empty() && !covers(&include, file) => {}
+                Some(page) => pages.push(page),
+                None => unread.push(file.clone()),
             }
         }
         pages.sort_unstable();

@@ -79,6 +79,7 @@ pub struct Project {
     pub export: Option<String>,
     pub gaps: Vec<Gap>,
     pub(super) selection: Selection,
+    pub(super) mounts: Vec<super::mounts::Mount>,
 }
 
 impl Project {
@@ -149,6 +150,7 @@ impl Project {
             autodoc_options: conf.get("autodoc_default_options").clone(),
             autoclass_content: conf.get("autoclass_content").as_str().unwrap_or("class").to_owned(),
             code_projects: code_projects(snapshot, (&conf_file, &conf), (&toml_file, &toml), &mut gaps),
+            mounts: super::mounts::declared(snapshot, (&conf_file, &conf), (&toml_file, &toml), &mut gaps),
             export: toml["needs_json"]["path"].as_str().map(|file| path::join(path::parent(&toml_file), file)),
             selection: Selection::of(has_conf.then_some(&conf), &toml, path::parent(&toml_file), myst),
             origin,

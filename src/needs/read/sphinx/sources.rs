@@ -1,14 +1,20 @@
 //! The parsed pages of every project in one snapshot.
 
+use std::collections::BTreeSet;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use rayon::prelude::*;
 
 use super::create::Reader;
+use super::markup::Markup;
+use super::page::nested::each_need;
 use super::page::{Input, Page};
-use super::{export, page, resolve};
+use super::{export, markup, page, resolve};
 use crate::needs::read::{ProjectNeeds, Reading};
 use crate::project::settings::projects::Projects;
 use crate::project::sphinx::{Finder, PageFile, Project};
-use crate::source::{Gap, GapKind, Snapshot, text};
+use crate::source::{Gap, GapKind, Snapshot, path, text};
 
 pub struct Sources<'a> {
     snapshot: &'a Snapshot,
@@ -18,6 +24,10 @@ pub struct Sources<'a> {
     parsed: Vec<ParsedProject>,
     /// The pages with an `:id:`, if no project is configured and so all were searched.
     strays: Option<Vec<&'a str>>,
+    /// The files that define needs, and that no page is or pulls in.
+    unclaimed: Vec<String>,
+    /// It is one side of a change that leaves all documents alone, to which unclaimed files are no news.
+    is_untouched: AtomicBool,
 }
 
 struct ParsedProject {
@@ -36,11 +46,26 @@ impl<'a> Sources<'a> {
                 && snapshot.identity(file).is_some_and(|identity| other.snapshot.identity(file) == Some(identity))
         };
         let (projects, strays) = finder.all(&|file| !other.is_some_and(|other| is_cleared(other, file)));
-        let files: Vec<_> = projects.iter().map(|project| finder.pages(project, &projects)).collect();
-        let parsed =
+        let (files, unclaimed) = finder.pages(&projects);
+        let parsed: Vec<ParsedProject> =
             projects.par_iter().zip(files).map(|(project, files)| parse(snapshot, project, files, other)).collect();
         let strays = projects.iter().all(|project| project.is_guess).then_some(strays);
-        Self { snapshot, finder, projects, parsed, strays }
+        let unclaimed = with_unread_needs(snapshot, &projects, &parsed, unclaimed);
+        let sources =
+            Self { snapshot, finder, projects, parsed, strays, unclaimed, is_untouched: AtomicBool::new(false) };
+        if let Some(other) = other.filter(|other| !other.unclaimed.is_empty() && sources.has_same_documents(other)) {
+            sources.is_untouched.store(true, Relaxed);
+            other.is_untouched.store(true, Relaxed);
+        }
+        sources
+    }
+
+    fn has_same_documents(&self, other: &Sources) -> bool {
+        let is_same = |input: &Input| is_same(input, self.snapshot, other.snapshot);
+        self.unclaimed == other.unclaimed
+            && self.parsed.iter().map(|parsed| &parsed.files).eq(other.parsed.iter().map(|parsed| &parsed.files))
+            && self.unclaimed.iter().all(|file| is_same(&Input::File(file.as_str().into())))
+            && inputs(&self.parsed).all(is_same)
     }
 
     /// Whether any page holds a need.
@@ -50,7 +75,9 @@ impl<'a> Sources<'a> {
 
     /// Without `has_needs`, a needs.json stands in for the sources if there is one.
     pub fn resolve(self, has_needs: bool) -> Reading {
-        let Self { snapshot, finder, projects, parsed, .. } = self;
+        let Self { snapshot, finder, projects, parsed, unclaimed, is_untouched, .. } = self;
+        let unclaimed =
+            (!unclaimed.is_empty() && !is_untouched.into_inner()).then_some(Gap::UnclaimedPages { files: unclaimed });
         let resolve = |(project, parsed): (&Project, ParsedProject)| {
             let pages = [parsed.externals].into_iter().chain(parsed.pages).collect();
             resolve::project(&Reader::new(snapshot, project), pages, describe(&parsed.files))
@@ -87,7 +114,7 @@ impl<'a> Sources<'a> {
                 gaps.extend(needs.gaps);
             }
         }
-        gaps.extend(finder.gaps);
+        gaps.extend(finder.gaps.into_iter().chain(unclaimed));
         if !kept.is_empty() {
             gaps.extend_from_slice(snapshot.gaps());
         }
@@ -112,6 +139,43 @@ fn parse(snapshot: &Snapshot, project: &Project, files: Vec<PageFile>, other: Op
         || twin.and_then(|(theirs, twin)| reuse(theirs, &twin.externals)).unwrap_or_else(|| page::externals(&reader)),
     );
     ParsedProject { files, pages, externals }
+}
+
+fn inputs(parsed: &[ParsedProject]) -> impl Iterator<Item = &Input> {
+    parsed.iter().flat_map(|parsed| &parsed.pages).flat_map(|page| &page.inputs)
+}
+
+/// Those of `files` that define needs and that no page pulls in, sorted.
+fn with_unread_needs(
+    snapshot: &Snapshot,
+    projects: &[Project],
+    parsed: &[ParsedProject],
+    files: Vec<String>,
+) -> Vec<String> {
+    let is_type = |name: &str| projects.iter().any(|project| project.schema.types.contains_key(name));
+    let has_needs = |file: &String| snapshot.text(file).is_ok_and(|text| defines_needs(file, &text, &is_type));
+    let mut files: BTreeSet<String> = files.into_par_iter().filter(has_needs).collect();
+    for input in inputs(parsed) {
+        if let Input::File(file) = input {
+            files.remove(&**file);
+        }
+    }
+    files.into_iter().collect()
+}
+
+/// Whether a need stands in `text` as markup, and not as an example in a code block.
+fn defines_needs(file: &str, text: &str, is_type: &dyn Fn(&str) -> bool) -> bool {
+    let is_rst = matches!(path::extension(file), "rst" | "rest");
+    let (markup, sign) = if is_rst { (Markup::Rst, "::") } else { (Markup::Myst { colon_fences: true }, "{") };
+    let mut found = false;
+    if text.contains(sign) {
+        let text = markup.prepare(text);
+        each_need(markup, markup.body(&mut markup::lines(&text, 1)), is_type, 0, &mut |directive| {
+            found |= is_type(directive.name) || !page::is_container(directive.name);
+            Some(directive.body())
+        });
+    }
+    found
 }
 
 fn is_same(input: &Input, one: &Snapshot, other: &Snapshot) -> bool {

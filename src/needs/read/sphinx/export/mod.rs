@@ -1,6 +1,7 @@
 //! A needs.json as the source of a whole project.
 
 mod pages;
+mod source_paths;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -39,7 +40,8 @@ pub fn read(snapshot: &Snapshot, projects: &[Project], name: &str, text: &str) -
     let place = |entry: &ExportEntry| Location { file: file.clone(), line: entry.line };
     let keep = |key: &str, json: &str| {
         key == "content"
-            || !matches!(json, "null" | "\"\"" | "[]" | "{}") && (CORE.contains(&key) || export.is_custom(key))
+            || !matches!(json, "null" | "\"\"" | "[]" | "{}")
+                && (CORE.contains(&key) || key == source_paths::KEY || export.is_custom(key))
     };
     let need_of = |entry: &ExportEntry| {
         Some(need(&entry.id, export.record(entry, keep).filter(|_| !entry.id.is_empty())?, place(entry)))

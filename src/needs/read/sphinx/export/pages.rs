@@ -23,14 +23,20 @@ pub fn locate(
     needs: &mut [Need],
     types: &[Name],
 ) -> Option<String> {
+    let known = super::source_paths::place(snapshot, projects, needs);
     let mut pages: FxHashMap<Arc<str>, Vec<&mut Need>> = FxHashMap::default();
     needs.iter_mut().for_each(|need| pages.entry(need.place.file.clone()).or_default().push(need));
-    let folder = source_folder(snapshot, projects, export, |page| page != export && pages.contains_key(page));
+    let folder =
+        known.or_else(|| source_folder(snapshot, projects, export, |page| page != export && pages.contains_key(page)));
+    let file_of = |page: &str| {
+        let own = folder.as_ref().map(|folder| path::join(folder, page));
+        let is_absent = !own.as_ref().is_some_and(|file| snapshot.contains(file));
+        projects.iter().filter(|_| is_absent).find_map(|project| project.mounted_file(snapshot, page)).or(own)
+    };
     let is_type = |name: &str| types.iter().any(|kind| kind == name);
     pages.par_iter_mut().for_each(|(page, needs)| {
         let markup = if path::extension(page) == "md" { MYST } else { Markup::Rst };
-        let file: Option<Arc<str>> =
-            folder.as_ref().filter(|_| **page != *export).map(|folder| path::join(folder, page).into());
+        let file: Option<Arc<str>> = file_of(page).filter(|_| **page != *export).map(Arc::from);
         for need in needs.iter_mut() {
             need.nested = nested(&need.content, markup, &is_type);
             need.place.file = file.as_ref().unwrap_or(page).clone();
