@@ -12,18 +12,20 @@ jobs:
     strategy:
       matrix:
         include:
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          # The container has an older glibc than the runner, so the binary starts on more systems.
+          - { runner: ubuntu-24.04, container: "rust:1-bookworm", target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, container: "rust:1-bookworm", target: aarch64-unknown-linux-gnu }
           - { runner: macos-latest, target: aarch64-apple-darwin }
           - { runner: windows-latest, target: x86_64-pc-windows-msvc }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     defaults:
       run:
         shell: bash
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup update stable && rustup default stable
       - run: cargo install --locked --path . --profile dist --target "$TARGET" --root target/installed
       - name: Run the worked example
@@ -40,7 +42,7 @@ jobs:
           for shell in bash zsh fish powershell; do "$knockon" completions "$shell" > "$name/completions/knockon.$shell"; done
           for schema in change diff map imports config; do "$knockon" schema "$schema" > "$name/schemas/$schema.json"; done
           tar -czf "$name.tar.gz" "$name"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: knockon-*.tar.gz
@@ -51,7 +53,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: sha256sum knockon-*.tar.gz > SHA256SUMS

@@ -111,6 +111,12 @@ fn compared<'a>(arguments: &DiffArguments, settings: &'a Settings) -> Result<Com
     }
     let or_head = |revision: &str| if revision.is_empty() { "HEAD" } else { revision }.to_owned();
     let typed = arguments.range.as_deref().unwrap_or_default();
+    if arguments.staged
+        && typed.is_empty()
+        && let Some(compared) = environment::asked_by_pre_commit()
+    {
+        return Ok(compared);
+    }
     Ok(Compared::Revisions(match (typed.split_once("..."), typed.split_once("..")) {
         (_, Some(_)) if arguments.staged => {
             bail!("--staged compares with the index, so `{typed}` has one revision too many; give only the base")

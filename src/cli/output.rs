@@ -108,9 +108,12 @@ impl Outputs {
                 &if self.all { document() } else { report.at_a_glance() },
                 std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()),
             ),
-            OutputFormat::Markdown if !self.all && report.front_matter().is_empty() => match report.comment() {
+            OutputFormat::Markdown if report.front_matter().is_empty() => match report.comment() {
+                Some(_) if self.all => markdown::render_comment(&document(), markdown::COMMENT_LIMIT),
                 Some(comment) => markdown::render_comment(&comment, markdown::COMMENT_LIMIT),
-                None if report.has_size_limit() => markdown::render_within(&document(), markdown::COMMENT_LIMIT),
+                None if report.has_size_limit() && !self.all => {
+                    markdown::render_within(&document(), markdown::COMMENT_LIMIT)
+                }
                 None => markdown::render(&document()),
             },
             OutputFormat::Markdown => markdown::front_matter(&report.front_matter()) + &markdown::render(&document()),

@@ -30,6 +30,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn new(options: Options, accepts: &Accepts) -> Result<Self> {
+        environment::code_host().inspect(|host| host.assume());
         let console = Console::new(options.color, options.quiet);
         check_accepted(accepts.command, "--fail-on", &options.fail_on, accepts.fail_on)?;
         let root = match options.root {

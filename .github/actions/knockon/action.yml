@@ -6,7 +6,7 @@ inputs:
     description: What fails the step, such as `must-update` or `must-update,breaking`. Empty never fails.
     default: ""
   arguments:
-    description: More arguments for `knockon diff`, separated by spaces.
+    description: More arguments for `knockon diff`, separated by spaces or line breaks.
     default: ""
   comment:
     description: Whether to keep a comment on the pull request.

@@ -7,16 +7,24 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use crate::source::search::{Pattern, compile};
 use crate::source::{Gap, Snapshot, path};
 
-/// The first that exists counts, on both hosts.
+/// GitHub never reads the last, and GitLab never the first. Of the others, the first that exists counts.
 const PLACES: [&str; 4] = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"];
+static ASSUMED_HOST: std::sync::OnceLock<CodeHost> = std::sync::OnceLock::new();
 
 /// `[Name]`, `^[Optional]` or `[Name][2]`, then the default owners.
 static SECTION: Pattern = Pattern::new(|| compile(r"^\^?\[([^\]]+)\](?:\[[0-9]+\])?([ \t].*)?$"));
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Dialect {
+pub enum CodeHost {
     GitHub,
     GitLab,
+}
+
+impl CodeHost {
+    /// Says where this process runs, which the files of a mirrored repository cannot tell.
+    pub fn assume(self) {
+        ASSUMED_HOST.get_or_init(|| self);
+    }
 }
 
 #[derive(Clone)]
@@ -35,31 +43,39 @@ pub(super) struct CodeOwners {
 
 impl CodeOwners {
     pub fn read(snapshot: &Snapshot, gaps: &mut Vec<Gap>) -> Option<Self> {
-        let place = PLACES.into_iter().find(|place| snapshot.exists(place))?;
+        let host = ASSUMED_HOST.get().copied();
+        let runs_on_gitlab =
+            || snapshot.exists(".gitlab-ci.yml") && snapshot.files_under(".github/workflows").is_empty();
+        let first = |places: &[&'static str]| places.iter().copied().find(|place| snapshot.exists(place));
+        let place = match host {
+            Some(CodeHost::GitHub) => first(&PLACES[..3]),
+            Some(CodeHost::GitLab) => first(&PLACES[1..]),
+            None => runs_on_gitlab().then(|| first(&PLACES[1..])).flatten().or_else(|| first(&PLACES)),
+        }?;
         let text = snapshot.text(place).map_err(|error| gaps.push(Gap::unreadable(&error))).ok()?;
         let has_sections = || text.lines().any(|line| line.contains('[') && SECTION.is_match(line.trim()));
         let is_gitlab = !place.starts_with(".github/")
             && (place.starts_with(".gitlab/") || snapshot.exists(".gitlab-ci.yml") || has_sections());
-        Some(Self::parse(&text, if is_gitlab { Dialect::GitLab } else { Dialect::GitHub }))
+        Some(Self::parse(&text, host.unwrap_or(if is_gitlab { CodeHost::GitLab } else { CodeHost::GitHub })))
     }
 
     /// Lines that the host would not understand are skipped, as the host skips them.
-    fn parse(text: &str, dialect: Dialect) -> Self {
+    fn parse(text: &str, host: CodeHost) -> Self {
         let (mut globs, mut rules) = (GlobSetBuilder::new(), Vec::new());
         let (mut section, mut defaults) = (String::new(), Vec::new());
         for line in text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
-            if let Some(header) = (dialect == Dialect::GitLab).then(|| SECTION.captures(line)).flatten() {
+            if let Some(header) = (host == CodeHost::GitLab).then(|| SECTION.captures(line)).flatten() {
                 section = header[1].to_lowercase();
-                defaults = names(header.get(2).map_or("", |rest| rest.as_str()));
+                defaults = names(header.get(2).map_or("", |rest| rest.as_str()), host);
                 continue;
             }
             let (pattern, rest) = split_pattern(line);
             let (excludes, pattern) = pattern.strip_prefix('!').map_or((false, pattern), |rest| (true, rest));
-            if excludes && dialect == Dialect::GitHub || pattern.len() > path::LONGEST_GLOB {
+            if excludes && host == CodeHost::GitHub || pattern.len() > path::LONGEST_GLOB {
                 continue;
             }
-            let owners = Some(names(rest)).filter(|names| !names.is_empty()).unwrap_or_else(|| defaults.clone());
-            for glob in globs_of(pattern, dialect) {
+            let owners = Some(names(rest, host)).filter(|names| !names.is_empty()).unwrap_or_else(|| defaults.clone());
+            for glob in globs_of(pattern, host) {
                 if let Ok(glob) = GlobBuilder::new(&glob).literal_separator(true).backslash_escape(true).build() {
                     globs.add(glob);
                     rules.push(OwnerRule { section: section.clone(), excludes, owners: owners.clone() });
@@ -93,22 +109,24 @@ fn split_pattern(line: &str) -> (&str, &str) {
     line.split_at(end.map_or(line.len(), |(at, _)| at))
 }
 
-fn names(text: &str) -> Vec<String> {
-    let words = text.split_whitespace().take_while(|word| !word.starts_with('#'));
-    words.filter(|word| word.contains('@')).map(str::to_owned).collect()
+/// GitLab has no comments after a rule, and takes every owner that it finds there.
+fn names(text: &str, host: CodeHost) -> Vec<String> {
+    let words = text.split_whitespace().take_while(|word| host == CodeHost::GitLab || !word.starts_with('#'));
+    let bare = words.map(|word| word.trim_matches(['#', '(', ')', ',', ';', ':', '.']));
+    bare.filter(|word| word.contains('@') && !word.ends_with('@')).map(str::to_owned).collect()
 }
 
-fn globs_of(pattern: &str, dialect: Dialect) -> Vec<String> {
+fn globs_of(pattern: &str, host: CodeHost) -> Vec<String> {
     let mut body = pattern.trim_matches('/').replace('{', r"\{").replace('}', r"\}");
-    if dialect == Dialect::GitHub {
+    if host == CodeHost::GitHub {
         body = body.replace('[', r"\[").replace(']', r"\]");
     }
-    let anchored = pattern.starts_with('/') || (dialect == Dialect::GitHub && body.contains('/'));
+    let anchored = pattern.starts_with('/') || (host == CodeHost::GitHub && body.contains('/'));
     let glob = if anchored { body } else { format!("**/{body}") };
-    match dialect {
+    match host {
         _ if pattern == "/" => vec!["**".to_owned()],
         _ if pattern.ends_with('/') => vec![format!("{glob}/**")],
-        Dialect::GitHub if !pattern.ends_with('*') => vec![format!("{glob}/**"), glob],
+        CodeHost::GitHub if !pattern.ends_with('*') => vec![format!("{glob}/**"), glob],
         _ => vec![glob],
     }
 }
@@ -170,8 +188,8 @@ mod tests {
 
         #[test]
         fn a_last_catch_all_wins_whatever_precedes_it(junk in r"[a-cé/*\[\]{}\\ @#^\n]{0,80}") {
-            for dialect in [Dialect::GitHub, Dialect::GitLab] {
-                let owners = CodeOwners::parse(&format!("{junk}\n* @last"), dialect).owners("a/b");
+            for host in [CodeHost::GitHub, CodeHost::GitLab] {
+                let owners = CodeOwners::parse(&format!("{junk}\n* @last"), host).owners("a/b");
                 prop_assert!(owners.contains(&"@last".to_owned()));
             }
         }

@@ -4,6 +4,7 @@ mod codeowners;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use codeowners::CodeHost;
 use codeowners::CodeOwners;
 
 use crate::source::history::{Bounds, History};

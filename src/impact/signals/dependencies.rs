@@ -43,17 +43,18 @@ pub(super) fn find(inputs: &Inputs) -> Vec<Signal> {
         .filter(|edit| !edit.place.is_test && manifests::ecosystem_of(edit.path()).is_some())
         .partition(|edit| is_lock_file(edit.path()));
     for edit in others.into_iter().chain(locks.into_iter().filter(|_| !inputs.advisories.is_empty())) {
+        let ecosystem = manifests::ecosystem_of(edit.path());
         for (dependency, before) in changed(edit) {
             let (name, version) = (&dependency.name, &dependency.version);
             let listing = inputs
                 .advisories
                 .iter()
-                .filter(|advisory| advisory.package.to_lowercase().replace('_', "-") == dependency.key());
+                .filter(|advisory| ecosystem.is_some_and(|ecosystem| advisory.is_about(ecosystem, name)));
             let advisories = sorted(listing.map(|advisory| advisory.id.clone()));
             let evidence = if dependency.is_locked { Vec::new() } else { importers(edit, dependency, inputs) };
             let files: Vec<&str> = evidence.iter().map(|import| import.file.as_str()).collect();
             let concern = match before {
-                _ if !advisories.is_empty() && flagged.insert(dependency.key()) => {
+                _ if !advisories.is_empty() && flagged.insert((dependency.key(), advisories.clone())) => {
                     Concern::DependencyVulnerable { version: version.clone(), advisories }
                 }
                 _ if dependency.is_locked => continue,

@@ -18,6 +18,8 @@ use crate::source::text::{collapse, count, shorten, some_of};
 /// The characters of the open list, and of each folded one.
 const OPEN_BUDGET: usize = 2400;
 const FOLDED_BUDGET: usize = 450;
+/// The characters for the names of items that must be updated and have no room for a line.
+const NAMES_BUDGET: usize = 20_000;
 const LONGEST_QUOTE: usize = 100;
 const LONGEST_GAP: usize = 140;
 const MOST_NAMED: usize = 4;
@@ -43,13 +45,15 @@ impl DiffReport<'_> {
         let (broken, faults): (Vec<_>, Vec<_>) = faults.into_iter().partition(|fault| fault.tone == Tone::Danger);
         let results = affected_tests::annotations(self.reverse);
         let results = results.iter().filter(|result| result.rule != affected_tests::UNTESTED);
+        let before_wrong = lowered.len();
         let open = lowered
             .into_iter()
             .map(annotation_line)
             .chain(wrong)
             .chain(broken.into_iter().chain(results).map(annotation_line));
         let open = open.chain(self.breaking_lines()).chain(stale).chain(signals.into_iter().map(signal_line));
-        document.push(within(open.map(ListItem::new).collect(), OPEN_BUDGET));
+        let names = |shown: usize| self.names_to_update().skip(shown.saturating_sub(before_wrong)).collect();
+        document.push(within(open.map(ListItem::new).collect(), OPEN_BUDGET, &names));
         document.push(Block::Paragraph(self.stakes()));
         document.push(Block::Paragraph(self.unchecked()));
 
@@ -66,7 +70,7 @@ impl DiffReport<'_> {
         for (items, [noun, rest]) in folded.into_iter().filter(|(items, _)| !items.is_empty()) {
             let title = count(items.len(), noun) + rest;
             inner.paragraph(format!("{title}:"));
-            inner.push(within(items, FOLDED_BUDGET));
+            inner.push(within(items, FOLDED_BUDGET, &|_| Vec::new()));
             summary.push(title);
         }
         document.push(Block::Details(summary.join(", ").into(), inner));
@@ -139,6 +143,17 @@ impl DiffReport<'_> {
             )
         });
         disagreements.chain(untouched).collect()
+    }
+
+    /// A name for each of the lines that must be updated, in their order.
+    fn names_to_update(&self) -> impl Iterator<Item = Text> {
+        let disagreements =
+            self.missed.open_disagreements().filter(|found| found.verdict.action() == Action::MustUpdate);
+        let untouched = self
+            .missed
+            .open_with(Action::MustUpdate)
+            .map(|item| item.need.map_or_else(|| Text::place(item.file, item.line), |need| self.documents.name(need)));
+        disagreements.map(|found| Text::place(&found.file, found.line)).chain(untouched)
     }
 
     /// Those that break in the same way in one file share a line. Those with callers come first.
@@ -237,7 +252,8 @@ impl DiffReport<'_> {
 }
 
 /// The first items that fit into `budget` characters, and a count of the others.
-fn within(mut items: Vec<ListItem>, budget: usize) -> Block {
+/// `urgent` gives the names of those that must be updated, after so many were shown.
+fn within(mut items: Vec<ListItem>, budget: usize, urgent: &dyn Fn(usize) -> Vec<Text>) -> Block {
     let length =
         |item: &ListItem| item.below.iter().chain([&item.text]).map(|text| text.unstyled().len()).sum::<usize>();
     let totals = items.iter().scan(0, |total, item| {
@@ -247,7 +263,14 @@ fn within(mut items: Vec<ListItem>, budget: usize) -> Block {
     let shown = totals.take_while(|total| *total <= budget).count().max(1);
     if let rest @ 1.. = items.len().saturating_sub(shown) {
         items.truncate(shown);
-        items.push(ListItem::new(Text::message(&format!("And {rest} more; `--all` lists them."))));
+        let (line, names) = (Text::message(&format!("And {rest} more; `--all` lists them.")), urgent(shown));
+        let longest = names.iter().map(|name| name.unstyled().len() + ", ".len()).max();
+        items.push(ListItem::new(match longest {
+            Some(longest) => {
+                line.plain(" To update: ").then(some(names.into_iter(), (NAMES_BUDGET / longest).max(1))).plain(".")
+            }
+            None => line,
+        }));
     }
     Block::List(items)
 }

@@ -27,11 +27,17 @@ pub fn render_comment(document: &Document, limit: usize) -> String {
     format!("{COMMENT_MARKER}{}", render_within(document, limit - COMMENT_MARKER.len()))
 }
 
-/// The document, shortened to at most `limit` bytes.
+/// The document, shortened to at most `limit` bytes. What must be updated is the last to go.
 pub fn render_within(document: &Document, limit: usize) -> String {
+    const STEPS: [usize; 15] = [1000, 700, 500, 300, 200, 150, 100, 50, 30, 20, 12, 8, 5, 3, 1];
+    let others_go = [usize::MAX].into_iter().chain(STEPS).chain([0]).map(|most| (most, usize::MAX));
+    let parts: Vec<(Document, usize)> = (document.blocks.chunk_by(|a, b| urgent_rows(a) + urgent_rows(b) == 0))
+        .map(|blocks| (Document { blocks: blocks.to_vec() }, urgent_rows(&blocks[0])))
+        .collect();
     let mut body = String::new();
-    for most_rows in [1000, 200, 100, 50, 30, 20, 12, 8, 5, 3, 1, 0] {
-        body = render(&document.limited(most_rows));
+    for (most, most_urgent) in others_go.chain(STEPS.map(|most| (0, most))) {
+        let blocks = parts.iter().flat_map(|(part, urgent)| part.limited(most.max(most_urgent.min(*urgent))).blocks);
+        body = render(&Document { blocks: blocks.collect() });
         if body.len() <= limit {
             return body;
         }
@@ -39,6 +45,17 @@ pub fn render_within(document: &Document, limit: usize) -> String {
     const CUT: &str = "\n\nThe rest is omitted to fit; the JSON output has everything.\n";
     let end = body[..body.floor_char_boundary(limit - CUT.len())].rfind('\n').unwrap_or(0);
     format!("{}{CUT}", &body[..end])
+}
+
+/// How many rows of an open list or table it takes to show all that are marked as wrong.
+fn urgent_rows(block: &Block) -> usize {
+    let is_urgent = |text: &Text| text.0.iter().any(|run| run.style == Style::Toned(Tone::Danger));
+    let last = match block {
+        Block::List(items) => items.iter().rposition(|item| is_urgent(&item.text)),
+        Block::Table(table) => table.rows.iter().rposition(|row| row.iter().any(is_urgent)),
+        _ => None,
+    };
+    last.map_or(0, |last| last + 1)
 }
 
 fn block(block: &Block) -> String {

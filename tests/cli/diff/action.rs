@@ -87,3 +87,29 @@ fn with_nothing_to_do_it_posts_nothing_and_shrinks_its_comment() {
     assert!(report(&workspace, &[("COMMENTS", "12 bot\\n")]).1.contains("PATCH"));
     assert_eq!(workspace.read("../knockon.md").lines().count(), 2);
 }
+
+#[test]
+fn line_breaks_in_an_input_lose_nothing() {
+    let workspace = tightened();
+    for (arguments, fail_on) in [
+        ("--quiet\n", "must-update"),
+        ("--quiet\r\n--fail-on\r\n  must-update\r\n", ""),
+        ("\n", "breaking, must-update\n"),
+        ("", "breaking\nmust-update\n"),
+    ] {
+        let (run, _) = report(&workspace, &[("ARGUMENTS", arguments), ("FAIL_ON", fail_on)]);
+        assert_eq!(run.code, 1, "{arguments:?} {fail_on:?}: {}", run.stderr);
+    }
+}
+
+#[test]
+fn the_full_report_is_a_comment_that_can_be_found_again() {
+    let (busy, quiet) = (tightened(), super::on_branch("brake-system"));
+    for arguments in ["--all", "--front-matter"] {
+        report(&busy, &[("ARGUMENTS", arguments)]);
+        let comment = busy.read("../knockon.md");
+        assert!(comment.starts_with("<!-- knockon -->\n") && comment.contains("## Impact Analysis"), "{comment}");
+        report(&quiet, &[("ARGUMENTS", arguments), ("COMMENTS", "12 bot\\n")]);
+        assert_eq!(quiet.read("../knockon.md"), "<!-- knockon -->\n**knockon: nothing left behind.**\n");
+    }
+}
