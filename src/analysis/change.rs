@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::project::ProjectState;
-use super::{Assessed, Notice, Work, assess};
+use super::{Assessed, Notice, Work, assess, flaws};
 use crate::code::markers;
 use crate::code::markers::{Marker, Markers};
 use crate::code::owners::Owners;
@@ -79,9 +79,11 @@ impl ProjectState<'_> {
         let mut assessments = self.assess(&index, subjects, &code);
 
         let mut gaps = [&set.gaps[..], self.workspace.gaps(), &code.markers.gaps, code.unknown_ids.as_slice()].concat();
+        gaps.extend(flaws::in_code(&self.workspace));
         gaps.extend(index.dead_link_gap(&assessments));
         self.apply_sign_offs(&mut assessments, &mut [], &mut gaps);
-        let owners = Owners::find(&self.workspace, "HEAD", assess::files_to_review(&assessments));
+        let to_review = assess::files_to_review(&assessments).into_iter().filter(|file| !self.is_elsewhere(file));
+        let owners = Owners::find(&self.workspace, "HEAD", to_review);
         let gaps = Gap::distinct([&gaps[..], &owners.gaps].concat());
 
         let mut recommendation = None;

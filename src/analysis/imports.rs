@@ -22,7 +22,9 @@ pub struct ImportListing<'a> {
 impl Analyser {
     /// Lists the imports from and to `paths`, or all if there are none, and lends the result to `receive`.
     pub fn imports<T>(&self, paths: &[PathBuf], receive: impl FnOnce(&ImportListing) -> Result<T>) -> Result<T> {
-        let workspace = self.working_tree()?;
+        let own = self.working_tree()?;
+        let joined = self.join(&own, None);
+        let workspace = joined.workspace(self, own)?;
         let chosen: Vec<String> = paths.iter().map(|named| path::join("", &self.disk.label(named))).collect();
         if let Some(missing) =
             chosen.iter().find(|path| !workspace.contains(path) && workspace.files_under(path).is_empty())
@@ -38,8 +40,13 @@ impl Analyser {
             graph,
             edges: graph.edges.iter().filter(|edge| is_chosen(&edge.from) || is_chosen(&edge.to)).collect(),
             external: graph.external.iter().filter(|import| is_chosen(&import.file)).collect(),
-            gaps: [workspace.gaps(), &graph.gaps, imports::unresolved_gap(unresolved.iter().copied()).as_slice()]
-                .concat(),
+            gaps: [
+                workspace.gaps(),
+                joined.gaps(),
+                &graph.gaps,
+                imports::unresolved_gap(unresolved.iter().copied()).as_slice(),
+            ]
+            .concat(),
             unresolved,
         };
         receive(&listing)

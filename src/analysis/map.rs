@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 
 use super::project::ProjectState;
 use super::survey::Surveyor;
-use super::{Analyser, Notice, Work};
+use super::{Analyser, Notice, Work, flaws};
 use crate::impact::dependents::{Map, intent};
 use crate::needs::NeedSet;
 use crate::source::git::Repository;
@@ -39,7 +39,9 @@ impl Analyser {
     pub fn map(&self, request: &MapRequest) -> Result<Map> {
         self.tell(Notice::Started(Work::ReadingCode));
         let branch = request.targets.is_empty().then(|| self.uncommitted()).transpose()?;
-        let workspace = branch.as_ref().map_or_else(|| self.working_tree(), |branch| Ok(branch.new.clone()))?;
+        let own = branch.as_ref().map_or_else(|| self.working_tree(), |branch| Ok(branch.new.clone()))?;
+        let joined = self.join(&own, None);
+        let workspace = joined.workspace(self, own.clone())?;
         let touched = branch.as_ref().map(|branch| Touched::by(&branch.diffs)).unwrap_or_default();
         let (corpus, mut subjects, mut gaps) = (workspace.reference_search(), touched.subjects.clone(), Vec::new());
         for typed in &request.targets {
@@ -48,7 +50,7 @@ impl Analyser {
             subjects.extend(found);
         }
         // Needs only add to a map, so a broken project must not stop it.
-        let needs = self.read_needs(&workspace).unwrap_or_else(|error| {
+        let needs = self.read_needs(&own, &joined).unwrap_or_else(|error| {
             gaps.push(Gap::Failure(GapKind::UnreadableNeeds, format!("{error:#}")));
             NeedSet::default()
         });
@@ -59,6 +61,16 @@ impl Analyser {
         self.tell(Notice::Started(Work::Tracing));
         let mut map = Surveyor { project, made, is_for_review: false, steps, width, package_steps }
             .map(Some(&corpus), subjects)?;
+        gaps.extend(
+            project
+                .needs
+                .gaps
+                .iter()
+                .filter(|gap| matches!(gap, Gap::AbsentSubmodules { .. }))
+                .chain(joined.gaps())
+                .cloned(),
+        );
+        gaps.extend(branch.iter().flat_map(|branch| branch.comparison.gaps.clone()).chain(flaws::in_code(&workspace)));
         map.gaps.append(&mut gaps);
         Ok(map)
     }
@@ -68,7 +80,7 @@ impl Analyser {
             format!("this is no git repository, so there is no uncommitted change to map; {WHAT_TO_PASS}")
         })?;
         let comparison = Comparison::of(repository, &self.disk, &Range::WorkingTree("HEAD".into()))?;
-        if comparison.files.is_empty() {
+        if comparison.files.is_empty() && comparison.gaps.is_empty() {
             bail!(
                 "the working tree is clean, so there is no change to map; {WHAT_TO_PASS}, or run `knockon diff` for a branch"
             );

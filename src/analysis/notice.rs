@@ -44,6 +44,8 @@ pub enum Notice<'a> {
     },
     /// A line that must be updated, and that the patch leaves as it is.
     NotPatched(&'a Evidence, Unwritable),
+    /// A file of `--with` that must be updated.
+    PatchedElsewhere(&'a str),
     EmptyPatch,
     UbcFailed(&'a anyhow::Error),
     UbcCannotReadCommits,

@@ -28,9 +28,9 @@ impl ProjectState<'_> {
         if values.is_empty() {
             return Holders::default();
         }
-        let mut pages: FxHashMap<&str, Vec<&[crate::needs::Need]>> = FxHashMap::default();
+        let mut pages: FxHashMap<String, Vec<&[crate::needs::Need]>> = FxHashMap::default();
         for needs in self.needs.needs.chunk_by(|a, b| a.place.file == b.place.file) {
-            pages.entry(&needs[0].place.file).or_default().push(needs);
+            pages.entry(self.workspace.real_path(&needs[0].place.file)).or_default().push(needs);
         }
         let lines_of_needs = |file: &str| -> Vec<RangeInclusive<u32>> {
             pages.get(file).into_iter().flatten().copied().flatten().map(|need| need.lines()).collect()
@@ -44,7 +44,16 @@ impl ProjectState<'_> {
         if !self.analyser.makes_patch {
             return ValuePatch::default();
         }
-        let patch = ValuePatch::of(assessments, &self.workspace);
+        let mut patch = ValuePatch::of(assessments, &self.workspace);
+        // `git apply` edits no file through a link, and none of another repository.
+        for (file, versions) in std::mem::take(&mut patch.files) {
+            let real = self.workspace.real_path(&file);
+            if self.is_elsewhere(&real) {
+                self.analyser.tell(Notice::PatchedElsewhere(&file));
+            } else {
+                patch.files.insert(real, versions);
+            }
+        }
         patch.left.iter().for_each(|(line, why)| self.analyser.tell(Notice::NotPatched(line, *why)));
         if patch.files.is_empty() {
             self.analyser.tell(Notice::EmptyPatch);

@@ -44,6 +44,7 @@ impl Settings {
             anyhow::anyhow!("{}: cannot open the workspace ({error}); pass a folder to --root", root.display())
         })?;
         let outputs = Outputs::new(&options.format, &options.output, options.all, disk.root())?;
+        let disk = disk.without_outputs(&options.output);
         check_accepted(accepts.command, "--format", &outputs.formats(), accepts.formats)?;
         let narrowing = Narrowing {
             depth: options.depth,

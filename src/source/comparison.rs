@@ -10,8 +10,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::disk::LARGEST_TEXT;
 use super::git::{ObjectId, Repository, TreeEntry};
+use super::links::StoredLinks;
+use super::listing::DiskListing;
 use super::snapshot::Content;
-use super::{Disk, Gap, Snapshot, path};
+use super::{Disk, Gap, Snapshot, path, submodules};
 
 /// Rename detection compares every deleted file with every added one; beyond this it takes equal files only.
 const MOST_RENAME_PAIRS: usize = 250_000;
@@ -63,21 +65,27 @@ impl Comparison {
     pub fn of(repository: Repository, disk: &Disk, range: &Range) -> Result<Self> {
         let (old_commit, new_commit) = commits(&repository, range)?;
         let tree = |commit: &Option<ObjectId>| commit.as_ref().map_or(Ok(Vec::new()), |commit| repository.tree(commit));
-        let (listing, entries) = rayon::join(|| disk.list(), || anyhow::Ok((tree(&old_commit)?, repository.index()?)));
+        let (listing, entries) =
+            rayon::join(|| DiskListing::walk(disk), || anyhow::Ok((tree(&old_commit)?, repository.index()?)));
         let (old_entries, index) = entries?;
-        let checkout = Checkout::new(&repository, disk, listing.0, &index);
+        let mut listing = listing.held_against(disk, Some(&index));
+        let checkout = Checkout::new(&repository, disk, &mut listing, &index);
         let new_entries = match range {
             Range::WorkingTree(_) | Range::Staged(_) => index,
             Range::Between(..) | Range::SinceFork(..) => tree(&new_commit)?,
         };
         let mut old = checkout.snapshot_of(&old_entries);
-        let new = match range {
-            Range::WorkingTree(_) => Snapshot::of(disk.clone(), checkout.contents, Arc::default(), listing.1),
-            _ => checkout.snapshot_of(&new_entries),
+        let is_on_disk = matches!(range, Range::WorkingTree(_));
+        let (new, links_on_disk) = if is_on_disk {
+            let links = std::mem::take(&mut listing.links);
+            (Snapshot::of(disk.clone(), checkout.contents, listing), links)
+        } else {
+            (checkout.snapshot_of(&new_entries), Vec::new())
         };
         let files = changed_files(&old, &new);
         old.share_texts(&new, |file| files.binary_search_by(|change| change.path.as_str().cmp(file)).is_err());
-        let gaps = moved_submodules(&old_entries, &new_entries);
+        let mut gaps = submodules::changed(&old_entries, &new_entries, is_on_disk.then_some(disk));
+        gaps.extend(changed_links(&old, &new, &links_on_disk));
         Ok(Self { repository, old: Arc::new(old), new: Arc::new(new), old_commit, new_commit, files, gaps })
     }
 }
@@ -122,13 +130,16 @@ struct Checkout<'a> {
     repository: &'a Repository,
     disk: &'a Disk,
     contents: FxHashMap<String, Content>,
+    /// Its files and links, sorted.
     files: Arc<Vec<String>>,
+    absent_submodules: Vec<String>,
     /// Submodules are not in the commit, so every snapshot shows them as they are checked out.
     submodule_files: Vec<String>,
 }
 
 impl<'a> Checkout<'a> {
-    fn new(repository: &'a Repository, disk: &'a Disk, listed: Vec<String>, index: &[TreeEntry]) -> Self {
+    fn new(repository: &'a Repository, disk: &'a Disk, listing: &mut DiskListing, index: &[TreeEntry]) -> Self {
+        let listed = std::mem::take(&mut listing.files);
         let submodules: Vec<&TreeEntry> = index.iter().filter(|entry| entry.is_submodule()).collect();
         let in_submodule = |file: &&String| submodules.iter().any(|module| path::below(&module.path, file).is_some());
         let submodule_files = listed.iter().filter(in_submodule).cloned().collect();
@@ -137,10 +148,11 @@ impl<'a> Checkout<'a> {
             .filter(|entry| entry.is_file())
             .filter_map(|entry| {
                 let content = match disk.root().join(&entry.path).symlink_metadata() {
-                    // The listing follows no link; a tracked file that it left out may lie behind one.
                     Ok(_)
                         if listed.binary_search(&entry.path).is_err()
-                            && disk.real_path(&entry.path).ok()? != entry.path =>
+                            && (!entry.skipped
+                                || disk.is_output(&entry.path)
+                                || disk.real_path(&entry.path).ok()? != entry.path) =>
                     {
                         return None;
                     }
@@ -157,13 +169,20 @@ impl<'a> Checkout<'a> {
             .collect();
         let contents: FxHashMap<_, _> =
             listed.into_iter().map(|file| (file, Content::OnDisk(None))).chain(tracked).collect();
-        let mut files: Vec<String> = contents.keys().cloned().collect();
+        let mut files: Vec<String> = contents.keys().chain(&listing.links).cloned().collect();
         files.sort_unstable();
-        Self { repository, disk, contents, files: Arc::new(files), submodule_files }
+        Self {
+            repository,
+            disk,
+            contents,
+            files: Arc::new(files),
+            absent_submodules: listing.absent_submodules.clone(),
+            submodule_files,
+        }
     }
 
     fn snapshot_of(&self, entries: &[TreeEntry]) -> Snapshot {
-        let stored = entries.iter().filter(|entry| entry.is_file()).map(|entry| {
+        let stored = entries.iter().filter(|entry| entry.is_file() && !self.disk.is_output(&entry.path)).map(|entry| {
             let content = match self.contents.get(&entry.path) {
                 // Quicker to read, and present even in a partial clone.
                 Some(Content::OnDisk(Some(id))) if *id == entry.id => Content::OnDisk(Some(id.clone())),
@@ -172,16 +191,23 @@ impl<'a> Checkout<'a> {
             (entry.path.clone(), content)
         });
         let contents = self.submodule_files.iter().map(|file| (file.clone(), Content::OnDisk(None))).chain(stored);
-        Snapshot::of(self.disk.clone(), contents.collect(), self.files.clone(), Vec::new())
+        let listing = DiskListing { absent_submodules: self.absent_submodules.clone(), ..DiskListing::default() };
+        Snapshot::of(self.disk.clone(), contents.collect(), listing)
+            .stored(self.files.clone(), StoredLinks::among(entries, self.repository))
     }
 }
 
-fn moved_submodules(old: &[TreeEntry], new: &[TreeEntry]) -> Vec<Gap> {
-    fn submodules(entries: &[TreeEntry]) -> BTreeSet<(&str, &str)> {
-        entries.iter().filter(|entry| entry.is_submodule()).map(|entry| (entry.path.as_str(), &*entry.id)).collect()
-    }
-    let moved: BTreeSet<&str> = submodules(old).symmetric_difference(&submodules(new)).map(|(path, _)| *path).collect();
-    moved.into_iter().map(|folder| Gap::MovedSubmodule { folder: folder.to_owned() }).collect()
+/// A link is no file of a snapshot, so a change to one has to be named.
+fn changed_links(old: &Snapshot, new: &Snapshot, on_disk: &[String]) -> Vec<Gap> {
+    let links: BTreeSet<&str> =
+        old.links.paths().chain(new.links.paths()).chain(on_disk.iter().map(String::as_str)).collect();
+    let change = |link: &str| {
+        let written = || Some(std::fs::read_link(new.root().join(link)).ok()?.to_string_lossy().replace('\\', "/"));
+        let is_on_disk = on_disk.binary_search_by(|other| other.as_str().cmp(link)).is_ok();
+        let (before, after) = (old.links.target(link), if is_on_disk { written() } else { new.links.target(link) });
+        (before != after).then(|| Gap::ChangedLink { link: link.to_owned(), before, after })
+    };
+    links.into_iter().filter_map(change).collect()
 }
 
 fn changed_files(old: &Snapshot, new: &Snapshot) -> Vec<FileChange> {

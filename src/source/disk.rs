@@ -4,9 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
 
-use ignore::{DirEntry, WalkBuilder};
-
-use super::{Gap, GapKind, path, text};
+use super::{listing, path, text};
 
 const MEBIBYTE: u64 = 1 << 20;
 /// The largest page, source file or configuration that is read.
@@ -14,7 +12,7 @@ pub(super) const LARGEST_TEXT: u64 = 64 * MEBIBYTE;
 /// The largest needs.json or report that is read.
 pub(super) const LARGEST_DATA: u64 = 2048 * MEBIBYTE;
 /// Folders that never hold the project's own work.
-const FOREIGN_FOLDERS: [&str; 5] = [".git", ".hg", ".jj", ".pharaoh", "node_modules"];
+pub(super) const FOREIGN_FOLDERS: [&str; 5] = [".git", ".hg", ".jj", ".pharaoh", "node_modules"];
 
 /// Why a file gave no content. Its text names the file, the cause and the remedy.
 #[derive(Clone, Debug)]
@@ -28,6 +26,7 @@ pub(super) enum ReadFailure {
     Missing,
     Outside,
     Binary,
+    LfsPointer,
     NotAFile,
     TooLarge(u64),
     Failed(String),
@@ -43,6 +42,16 @@ impl ReadError {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::new(path, ReadFailure::Missing),
             _ => Self::new(path, ReadFailure::Failed(format!("{error}; check the file and its permissions"))),
         }
+    }
+
+    /// The same fault, of the file under another name.
+    pub(super) fn named(self, path: &str) -> Self {
+        Self::new(path, self.cause)
+    }
+
+    /// The fault of `path`, if its `text` only stands in for content that Git LFS keeps.
+    pub fn of_pointer(path: &str, text: &str) -> Option<Self> {
+        text::lfs_object(text.as_bytes()).map(|_| Self::new(path, ReadFailure::LfsPointer))
     }
 
     pub(super) fn is_too_large(&self) -> bool {
@@ -69,6 +78,10 @@ impl fmt::Display for ReadError {
                 write!(f, "lies outside the workspace; widen --root, or pass --allow-outside if you trust it")
             }
             ReadFailure::Binary => write!(f, "holds binary data, not text; save it as UTF-8 or exclude it"),
+            ReadFailure::LfsPointer => write!(
+                f,
+                "is a Git LFS pointer, not the file; run `git lfs pull`, or `git lfs fetch origin COMMIT` for another commit"
+            ),
             ReadFailure::NotAFile => write!(f, "is not a regular file; name a file"),
             ReadFailure::TooLarge(limit) => {
                 write!(f, "is larger than {} MiB; split it or exclude it", limit / MEBIBYTE)
@@ -85,13 +98,33 @@ impl std::error::Error for ReadError {}
 pub struct Disk {
     root: PathBuf,
     allow_outside: bool,
+    /// The files that this run writes its reports to.
+    outputs: Vec<String>,
 }
 
 impl Disk {
     pub fn open(root: &Path, allow_outside: bool) -> io::Result<Self> {
         let root = root.canonicalize()?;
         fs::read_dir(&root)?;
-        Ok(Self { root, allow_outside })
+        Ok(Self { root, allow_outside, outputs: Vec::new() })
+    }
+
+    /// Leaves `files`, which a run writes its reports to, out of every snapshot.
+    pub fn without_outputs(self, files: &[PathBuf]) -> Self {
+        let inside = |file: &PathBuf| {
+            let folder = std::path::absolute(file).ok()?.parent()?.canonicalize().ok()?;
+            path::from_native(&self.root, &folder.join(file.file_name()?))
+        };
+        Self { outputs: files.iter().filter_map(inside).collect(), ..self }
+    }
+
+    pub(super) fn is_output(&self, file: &str) -> bool {
+        self.outputs.iter().any(|output| output == file)
+    }
+
+    /// Whether `--allow-outside` lifted the guard.
+    pub fn allows_outside(&self) -> bool {
+        self.allow_outside
     }
 
     /// Absolute, with no symbolic link in it.
@@ -137,35 +170,6 @@ impl Disk {
         read_file(&self.root.join(path), path, limit)
     }
 
-    /// The regular files that no ignore file excludes, sorted.
-    pub(super) fn list(&self) -> (Vec<String>, Vec<Gap>) {
-        let mut walk = WalkBuilder::new(&self.root);
-        // Ignore files of this machine would make the result differ from the next one's.
-        walk.hidden(false).parents(false).git_global(false).require_git(false);
-        walk.filter_entry(|entry| !is_foreign(entry));
-        let (mut files, mut gaps) = (Vec::new(), Vec::new());
-        for entry in walk.build() {
-            match entry {
-                Ok(entry) if is_file(&entry) => match path::from_native(&self.root, entry.path()) {
-                    Some(file) => files.push(file),
-                    None => gaps.push(
-                        self.listing_gap(&format!("{}: the name is not UTF-8; rename it", entry.path().display())),
-                    ),
-                },
-                Err(error) if error.is_io() => gaps.push(self.listing_gap(&format!("{error}; check its permissions"))),
-                _ => {}
-            }
-        }
-        files.sort_unstable();
-        gaps.sort();
-        (files, gaps)
-    }
-
-    fn listing_gap(&self, message: &str) -> Gap {
-        let root = format!("{}{}", self.root.display(), std::path::MAIN_SEPARATOR);
-        Gap::Failure(GapKind::UnreadableFile, message.replace(&root, ""))
-    }
-
     /// Every file below `folder`, ignored and linked ones too. A link that may not be followed
     /// is listed as a file, so that reading it reports why.
     pub(super) fn list_all(&self, folder: &str, skip: &dyn Fn(&str, bool) -> bool) -> Vec<String> {
@@ -183,7 +187,9 @@ impl Disk {
                 {
                     continue;
                 } else if kind.is_dir() {
-                    pending.push((child(&shown), child(&real)));
+                    if !self.is_other_checkout(&child(&real), folder) {
+                        pending.push((child(&shown), child(&real)));
+                    }
                 } else if kind.is_symlink() && entry.path().is_dir() {
                     // Each target once, and never one above us: that would be a loop.
                     match self.real_path(&child(&real)) {
@@ -201,17 +207,18 @@ impl Disk {
         }
         files
     }
+
+    /// Whether `inner` is a worktree, or a clone with a project of its own where this workspace has `folder`. Any other
+    /// clone among the pages is there to be built with them.
+    fn is_other_checkout(&self, inner: &str, folder: &str) -> bool {
+        let has = |file: &str| self.root.join(inner).join(file).exists();
+        has(".git")
+            && (listing::is_worktree(self, inner)
+                || ["conf.py", "ubproject.toml"].iter().any(|name| has(&path::join(folder, name))))
+    }
 }
 
-fn is_file(entry: &DirEntry) -> bool {
-    entry.file_type().is_some_and(|kind| kind.is_file())
-}
-
-fn is_foreign(entry: &DirEntry) -> bool {
-    entry.depth() > 0 && FOREIGN_FOLDERS.iter().any(|name| entry.file_name() == *name)
-}
-
-fn read_file(file: &Path, label: &str, limit: u64) -> Result<Vec<u8>, ReadError> {
+pub(super) fn read_file(file: &Path, label: &str, limit: u64) -> Result<Vec<u8>, ReadError> {
     let failed = |error| ReadError::from_io(label, &error);
     // Checked before opening, because opening a named pipe blocks.
     let metadata = fs::metadata(file).map_err(failed)?;
@@ -246,5 +253,6 @@ pub fn read_named_file(file: &Path) -> Result<String, ReadError> {
         // A pipe, as the shell's `<(...)` makes one.
         read_stream(&mut fs::File::open(file).map_err(|error| ReadError::from_io(&label, &error))?)?
     };
-    text::decode(bytes).ok_or_else(|| ReadError::new(&label, ReadFailure::Binary))
+    let text = text::decode(bytes).ok_or_else(|| ReadError::new(&label, ReadFailure::Binary))?;
+    ReadError::of_pointer(&label, &text).map_or(Ok(text), Err)
 }

@@ -9,6 +9,7 @@ use super::ReadError;
 #[strum(serialize_all = "snake_case")]
 pub enum GapKind {
     AbsentRepository,
+    ChangedLink,
     CodelinksOff,
     CommonWord,
     DeadLink,
@@ -23,6 +24,7 @@ pub enum GapKind {
     InvalidDirective,
     InvalidManifest,
     Limit,
+    MergeConflict,
     MissingModule,
     NoBaseResults,
     NoSourceFiles,
@@ -68,6 +70,15 @@ pub enum Gap {
         names: Vec<String>,
         links: usize,
     },
+    AbsentSubmodules {
+        folders: Vec<String>,
+    },
+    /// A symbolic link, with its target on each side that has it.
+    ChangedLink {
+        link: String,
+        before: Option<String>,
+        after: Option<String>,
+    },
     CodelinksOff,
     /// So many lines in these files have the subject's name, and nothing says whether they mean it.
     CommonWord {
@@ -80,6 +91,10 @@ pub enum Gap {
     EmptyReport {
         file: String,
     },
+    /// A gap that only the old side of a comparison has.
+    InBase(Box<Gap>),
+    /// A gap in the needs of a checkout of `--with`. Its paths start there.
+    InCheckout(String, Box<Gap>),
     Inference(InferenceFault),
     InvalidManifest {
         file: String,
@@ -108,10 +123,15 @@ pub enum Gap {
         file: String,
         cause: String,
     },
-    /// A checkout of `--with`, and the first gap in reading it; `None` if it has no files.
+    /// A checkout of `--with`, and the first gap in reading it.
     UnreadableRepository {
         checkout: String,
-        cause: Option<Box<Gap>>,
+        cause: Box<Gap>,
+    },
+    /// An entry of `with` in knockon.toml that is absent, or that only the user may have read.
+    UnjoinedRepository {
+        entry: String,
+        is_refused: bool,
     },
     /// The imports, and the configuration files that could resolve them.
     UnresolvedImports {
@@ -147,7 +167,13 @@ pub enum TraceLimit {
 impl Gap {
     /// Whether a whole file went unread, so that anything may be hidden in it.
     pub fn hides_a_file(&self) -> bool {
-        matches!(self.kind(), GapKind::UnreadableFile | GapKind::UnparsedContract)
+        match self {
+            Self::MovedSubmodule { .. } => true,
+            Self::ChangedLink { before, .. } => before.is_some(),
+            // It is the same on every branch, and no author of one can mend it.
+            Self::InCheckout(..) => false,
+            _ => matches!(self.kind(), GapKind::UnreadableFile | GapKind::UnparsedContract | GapKind::MergeConflict),
+        }
     }
 
     /// The gap for a file that gave no text.
@@ -180,6 +206,10 @@ impl Gap {
             Self::AbsentRepositories { .. } => GapKind::AbsentRepository,
             Self::UnclaimedPages { .. } => GapKind::UnclaimedPage,
             Self::UnmatchedFailures { .. } => GapKind::UnmatchedResult,
+            Self::AbsentSubmodules { .. } => GapKind::Submodule,
+            Self::ChangedLink { .. } => GapKind::ChangedLink,
+            Self::InBase(gap) | Self::InCheckout(_, gap) => gap.kind(),
+            Self::UnjoinedRepository { .. } => GapKind::AbsentRepository,
             Self::CodelinksOff => GapKind::CodelinksOff,
             Self::CommonWord { .. } => GapKind::CommonWord,
             Self::DeadLinks(_) => GapKind::DeadLink,

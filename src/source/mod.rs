@@ -10,9 +10,12 @@ mod gap;
 pub mod git;
 pub mod history;
 mod hunks;
+mod links;
+mod listing;
 pub mod path;
 pub mod search;
 mod snapshot;
+mod submodules;
 pub mod text;
 
 pub use comparison::{Comparison, FileChange, FileChangeKind, Range};

@@ -55,6 +55,17 @@ pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
 }
 
+/// Whether `path` is `folder`, or lies below it.
+pub fn is_within(folder: &str, path: &str) -> bool {
+    path == folder || below(folder, path).is_some()
+}
+
+/// The way from `root` to `path`, both absolute and free of links, with a `..` for each step up.
+pub fn between(root: &Path, path: &Path) -> String {
+    let from_above = |(steps, above)| Some(join(&"../".repeat(steps), &from_native(above, path)?));
+    root.ancestors().enumerate().find_map(from_above).unwrap_or_else(|| path.to_string_lossy().replace('\\', "/"))
+}
+
 /// A path of this machine as a workspace path, if it lies below `root`.
 pub fn from_native(root: &Path, path: &Path) -> Option<String> {
     let relative = path.strip_prefix(root).ok()?.to_str()?;

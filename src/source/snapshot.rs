@@ -4,11 +4,14 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::disk::{LARGEST_DATA, LARGEST_TEXT, ReadFailure};
 use super::git::{ObjectId, Repository};
-use super::{Disk, Gap, ReadError, text};
+use super::links::StoredLinks;
+use super::listing::DiskListing;
+use super::{Disk, Gap, ReadError, listing, path, text};
 
 /// Beyond this many bytes of text, a file is read again when it is asked for again.
 const MOST_KEPT: usize = 256 << 20;
@@ -21,11 +24,12 @@ struct FileList {
     /// One for each file.
     texts: Vec<TextSlot>,
     gaps: Vec<Gap>,
+    absent_submodules: Vec<String>,
 }
 
 impl FileList {
-    fn new((files, gaps): (Vec<String>, Vec<Gap>)) -> Self {
-        Self { texts: files.iter().map(|_| TextSlot::default()).collect(), files, gaps }
+    fn new(DiskListing { files, gaps, absent_submodules, .. }: DiskListing) -> Self {
+        Self { texts: files.iter().map(|_| TextSlot::default()).collect(), files, gaps, absent_submodules }
     }
 }
 
@@ -47,32 +51,68 @@ pub struct Snapshot {
     disk: Disk,
     listing: OnceLock<FileList>,
     contents: FxHashMap<String, Content>,
-    /// What the working tree lists. Such a file is absent here unless `contents` has it.
+    /// The files and links of the working tree. In a commit or the index, they are absent unless that has them too.
     versioned: Arc<Vec<String>>,
+    pub(super) links: StoredLinks,
+    /// Where this joins several checkouts: each with the folder that it appears at. The workspace is the last.
+    members: Vec<(String, Arc<Snapshot>)>,
     bytes_kept: AtomicUsize,
 }
 
 impl Snapshot {
     /// The files on disk. They are listed when the list is first asked for.
     pub fn working_tree(disk: Disk) -> Self {
-        Self { listing: OnceLock::new(), ..Self::of(disk, FxHashMap::default(), Arc::default(), Vec::new()) }
+        Self { listing: OnceLock::new(), ..Self::of(disk, FxHashMap::default(), DiskListing::default()) }
     }
 
-    pub(super) fn of(
-        disk: Disk,
-        contents: FxHashMap<String, Content>,
-        versioned: Arc<Vec<String>>,
-        gaps: Vec<Gap>,
-    ) -> Self {
-        let mut files: Vec<String> = contents.keys().cloned().collect();
-        files.sort_unstable();
+    pub(super) fn of(disk: Disk, contents: FxHashMap<String, Content>, mut listing: DiskListing) -> Self {
+        listing.files.extend(contents.keys().cloned());
+        listing.files.sort_unstable();
         Self {
             disk,
-            listing: FileList::new((files, gaps)).into(),
+            listing: FileList::new(listing).into(),
             contents,
-            versioned,
+            versioned: Arc::default(),
+            links: StoredLinks::default(),
+            members: Vec::new(),
             bytes_kept: AtomicUsize::new(0),
         }
+    }
+
+    /// Makes it that of a commit or the index.
+    pub(super) fn stored(self, versioned: Arc<Vec<String>>, links: StoredLinks) -> Self {
+        Self { versioned, links, ..self }
+    }
+
+    /// `own`, with each of `others` at a folder such as `../platform`. Each keeps its reads inside itself.
+    /// Of their files, those are listed that `is_wanted`.
+    pub fn joined(
+        own: Arc<Self>,
+        mut others: Vec<(String, Arc<Self>)>,
+        is_wanted: impl Fn(usize, &str) -> bool,
+    ) -> Self {
+        let mut listing =
+            DiskListing { files: own.files().to_vec(), gaps: own.gaps().to_vec(), ..DiskListing::default() };
+        for (position, (folder, other)) in others.iter().enumerate() {
+            listing.files.extend(
+                other.files().iter().filter(|file| is_wanted(position, file)).map(|file| path::join(folder, file)),
+            );
+        }
+        let mut joined = Self::of(own.disk.clone(), FxHashMap::default(), listing);
+        joined.share_texts(&own, |_| true);
+        others.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.len()));
+        others.push((String::new(), own));
+        Self { members: others, ..joined }
+    }
+
+    /// The folder and the snapshot of the checkout that holds `file`, and its path there.
+    fn member<'f>(&self, file: &'f str) -> Option<(&str, &Self, &'f str)> {
+        self.members.iter().find_map(|(folder, member)| Some((folder.as_str(), &**member, path::below(folder, file)?)))
+    }
+
+    /// Whether `file` lies in a checkout that was joined to the workspace.
+    pub fn is_joined(&self, file: &str) -> bool {
+        self.member(file).is_some_and(|(folder, ..)| !folder.is_empty())
     }
 
     /// Takes from `other` the text of each file that both have and that `is_same`.
@@ -96,14 +136,14 @@ impl Snapshot {
         static EMPTY: OnceLock<tempfile::TempDir> = OnceLock::new();
         let empty = EMPTY.get_or_init(|| tempfile::tempdir().unwrap());
         let contents = files.iter().map(|(path, text)| (path.to_string(), Content::InMemory(text.to_string())));
-        Self::of(Disk::open(empty.path(), false).unwrap(), contents.collect(), Arc::default(), Vec::new())
+        Self::of(Disk::open(empty.path(), false).unwrap(), contents.collect(), DiskListing::default())
     }
 
     pub fn root(&self) -> &Path {
         self.disk.root()
     }
 
-    /// The regular files that no ignore file excludes, sorted.
+    /// The regular files that git tracks or would add, sorted.
     pub fn files(&self) -> &[String] {
         &self.listing().files
     }
@@ -113,8 +153,26 @@ impl Snapshot {
         &self.listing().gaps
     }
 
+    /// The submodules that are not checked out.
+    pub fn absent_submodules(&self) -> &[String] {
+        &self.listing().absent_submodules
+    }
+
+    /// What `look` finds in the files that were read so far, in order. It opens none.
+    pub fn in_files_read<T: Send>(
+        &self,
+        look: impl Fn(&str, &Result<Arc<String>, ReadError>) -> Option<T> + Sync,
+    ) -> Vec<T> {
+        let FileList { files, texts, .. } = self.listing();
+        files
+            .par_iter()
+            .zip(texts)
+            .filter_map(|(file, slot)| look(file, slot.lock().unwrap_or_else(PoisonError::into_inner).as_ref()?))
+            .collect()
+    }
+
     fn listing(&self) -> &FileList {
-        self.listing.get_or_init(|| FileList::new(self.disk.list()))
+        self.listing.get_or_init(|| FileList::new(DiskListing::of(&self.disk)))
     }
 
     /// The part of [`Self::files`] below `folder`.
@@ -131,11 +189,56 @@ impl Snapshot {
     /// The files below `folder` as Sphinx sees them: ignored and linked ones too. Sorted.
     /// `skip` is asked about each entry on disk, and told whether a link leads to it.
     pub fn all_files_under(&self, folder: &str, skip: &dyn Fn(&str, bool) -> bool) -> Vec<String> {
+        if let Some((_, own)) = self.members.last() {
+            return own.all_files_under(folder, skip);
+        }
         let mut files = self.disk.list_all(folder, skip);
-        files.retain(|file| !self.contains(file) && !self.locate(file).is_err_and(|error| error.is_missing()));
+        files.retain(|file| {
+            !self.contains(file)
+                && !listing::is_leftover(file)
+                && !self.disk.is_output(file)
+                && !self.locate(file).is_err_and(|error| error.is_missing())
+        });
+        self.add_linked(folder, skip, &mut files);
         files.extend_from_slice(self.files_under(folder));
         files.sort_unstable();
+        files.dedup();
         files
+    }
+
+    /// Adds to `files`, which the disk has below `folder`, those that the stored links lead to.
+    fn add_linked(&self, folder: &str, skip: &dyn Fn(&str, bool) -> bool, files: &mut Vec<String>) {
+        let Some(real) = self.links.follow(&self.disk, folder) else { return };
+        let is_skipped =
+            |file: &str| path::ancestors(file).take_while(|entry| *entry != folder).any(|entry| skip(entry, true));
+        let mut followed = vec![real.clone()];
+        let mut pending = vec![(folder.to_owned(), real)];
+        while let Some((shown, real)) = pending.pop() {
+            let name =
+                |file: &str| Some(path::join(&shown, path::below(&real, file)?)).filter(|file| !is_skipped(file));
+            if shown != real {
+                files.extend(self.files_under(&real).iter().filter_map(|file| name(file)));
+            }
+            let mut links: Vec<(&str, String)> =
+                self.links.paths().filter_map(|link| Some((link, name(link)?))).collect();
+            // Of two links to one folder only one is followed, and it has to be the same as on disk.
+            links.sort_by_cached_key(|(_, shown)| !files.iter().any(|file| path::below(shown, file).is_some()));
+            for (link, shown) in links {
+                match self.links.follow(&self.disk, link) {
+                    Some(target) if self.contains(&target) => files.push(shown),
+                    Some(target) if !followed.contains(&target) && path::below(&target, link).is_none() => {
+                        followed.push(target.clone());
+                        pending.push((shown, target));
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// The path of the file that `path` leads to, once links are followed.
+    pub fn real_path(&self, path: &str) -> String {
+        self.locate(path).unwrap_or_else(|_| path.to_owned())
     }
 
     /// Whether [`Self::files`] has `path`.
@@ -155,6 +258,9 @@ impl Snapshot {
 
     /// An ID that two snapshots share only if the file is the same in both.
     pub fn identity(&self, path: &str) -> Option<&ObjectId> {
+        if let Some((_, member, rest)) = self.member(path) {
+            return member.identity(rest);
+        }
         match self.contents.get(path)? {
             Content::OnDisk(id) => id.as_ref(),
             Content::InGit(_, id) => Some(id),
@@ -166,7 +272,10 @@ impl Snapshot {
     /// A page, source file or configuration, decoded (see [`text::decode`]). A listed file is opened only once.
     pub fn text(&self, path: &str) -> Result<Arc<String>, ReadError> {
         let read = || self.decoded(path, LARGEST_TEXT).map(Arc::new);
-        let Some(position) = self.position(path) else { return read() };
+        let Some(position) = self.position(path) else {
+            let real = self.locate(path)?;
+            return if self.contains(&real) { self.text(&real) } else { read() };
+        };
         let mut slot = self.listing().texts[position].lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = &*slot {
             return known.clone();
@@ -182,7 +291,8 @@ impl Snapshot {
     pub fn large_text(&self, path: &str) -> Result<Arc<String>, ReadError> {
         match self.text(path) {
             Err(error) if error.is_too_large() => self.decoded(path, LARGEST_DATA).map(Arc::new),
-            text => text,
+            Ok(text) => ReadError::of_pointer(path, &text).map_or(Ok(text), Err),
+            error => error,
         }
     }
 
@@ -196,8 +306,10 @@ impl Snapshot {
     }
 
     pub(super) fn bytes(&self, path: &str, limit: u64) -> Result<Vec<u8>, ReadError> {
+        if let Some((_, member, rest)) = self.member(path) {
+            return member.bytes(rest, limit).map_err(|error| error.named(path));
+        }
         let real = self.locate(path)?;
-
         match self.contents.get(&real) {
             None | Some(Content::OnDisk(_)) => self.disk.read(&real, limit),
             Some(Content::InGit(repository, id)) => match repository.blob(id, limit) {
@@ -215,9 +327,24 @@ impl Snapshot {
         if self.contains(path) {
             return Ok(path.to_owned());
         }
-        let real = self.disk.real_path(path)?;
-        if position(&self.versioned, &real).is_some() && !self.contains(&real) {
-            return Err(ReadError::new(path, ReadFailure::Missing));
+        if let Some((folder, member, rest)) = self.member(path) {
+            return member.locate(rest).map(|real| path::join(folder, &real)).map_err(|error| error.named(path));
+        }
+        let missing = || ReadError::new(path, ReadFailure::Missing);
+        let Some(stored) = self.links.follow(&self.disk, path) else {
+            return Err(self.disk.real_path(path).err().unwrap_or_else(missing));
+        };
+        if self.contains(&stored) {
+            return Ok(stored);
+        }
+        // What is left may be an ignored file. The working tree's own files and links are not this side's.
+        let is_versioned = |file: &str| position(&self.versioned, file).is_some();
+        if path::ancestors(&stored).any(is_versioned) {
+            return Err(missing());
+        }
+        let real = self.disk.real_path(&stored).map_err(|error| error.named(path))?;
+        if is_versioned(&real) && !self.contains(&real) {
+            return Err(missing());
         }
         Ok(real)
     }

@@ -2,6 +2,8 @@
 
 use encoding_rs::WINDOWS_1252;
 
+use super::search::{LineCounter, Pattern, compile};
+
 /// How much of a file is looked at to tell text from binary data.
 const SAMPLE: usize = 8192;
 
@@ -10,13 +12,33 @@ const SAMPLE: usize = 8192;
 /// Bytes that are not UTF-8 are UTF-16 if a byte-order mark says so, and else Windows-1252.
 pub fn decode(bytes: Vec<u8>) -> Option<String> {
     let text = String::from_utf8(bytes).unwrap_or_else(|error| WINDOWS_1252.decode(error.as_bytes()).0.into_owned());
-    if memchr::memchr(0, &text.as_bytes()[..text.len().min(SAMPLE)]).is_some() {
+    if is_binary(&text.as_bytes()[..text.len().min(SAMPLE)]) {
         return None;
     }
     if !text.starts_with('\u{feff}') && memchr::memchr(b'\r', text.as_bytes()).is_none() {
         return Some(text);
     }
     Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Lines of text may hold a stray NUL, as in a string, but few of them and hardly any other control character.
+fn is_binary(sample: &[u8]) -> bool {
+    let nuls = memchr::memchr_iter(0, sample).count();
+    let controls = || sample.iter().filter(|byte| matches!(byte, 1..=8 | 14..=26 | 28..=31)).count();
+    nuls > 0 && (nuls * 10 > sample.len() || controls() * 50 > sample.len() || !sample.contains(&b'\n'))
+}
+
+/// The SHA-256 of the content that `bytes` stand in for, if they are a pointer of Git LFS.
+pub(super) fn lfs_object(bytes: &[u8]) -> Option<&str> {
+    let rest = bytes.strip_prefix(b"version https://git-lfs.github.com/spec/").filter(|rest| rest.len() < 1024)?;
+    str::from_utf8(rest).ok()?.lines().find_map(|line| line.strip_prefix("oid sha256:"))
+}
+
+/// The line of the first marker that an unfinished merge left in `text`.
+pub fn conflict_line(text: &str) -> Option<u32> {
+    // A label follows a marker, and none follows the underline of a heading.
+    static MARKER: Pattern = Pattern::new(|| compile(r"(?m)^(?:<{7,}|>{7,}) \S"));
+    MARKER.find(text).map(|found| LineCounter::new(text).line_at(found.start()))
 }
 
 /// The encoding that [`decode`] reads `bytes` in, unless they are UTF-16.

@@ -1,11 +1,12 @@
 //! The part of `diff` that finds breaking changes and signals, and sets the risk.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 
 use super::CodeChange;
+use crate::analysis::joined::JoinedCheckout;
 use crate::code::diff::Effect;
 use crate::code::imports::ImportGraph;
 use crate::code::incidents::IncidentMention;
@@ -21,7 +22,7 @@ use crate::impact::dependents::Couplings;
 use crate::impact::review::Brief;
 use crate::source::search::{Pattern, compile};
 use crate::source::text::sorted;
-use crate::source::{Comparison, Disk, Gap, GapKind, Snapshot, path, read_named_file};
+use crate::source::{Comparison, Gap, Snapshot, path, read_named_file};
 use crate::syntax::language::conventions::Conventions;
 use crate::workspace::{Branch, Workspace};
 
@@ -45,13 +46,8 @@ impl CodeChange<'_> {
             .for_each(|change| change.is_internal = change.is_internal || is_internal(change, comparison));
         breaking::mark_released(&mut changes, old);
         let provider = provider(comparison, packages);
-        let consumers = self
-            .project
-            .analyser
-            .joined
-            .iter()
-            .flat_map(|other| consumers(other, &provider, &mut changes, &mut gaps))
-            .collect();
+        let consumers =
+            self.checkouts.iter().flat_map(|other| consumers(other, &provider, &mut changes, &mut gaps)).collect();
         let incidents = if is_prose { Vec::new() } else { incidents(new, &settings.incident_notes, &mut gaps) };
         // A test says that changed code is that of its requirement only if it reaches it by name.
         let alters_code = edits.iter().any(|edit| edit.effect == Effect::Behaviour);
@@ -128,12 +124,8 @@ fn incidents(snapshot: &Snapshot, file: &str, gaps: &mut Vec<Gap>) -> Vec<Incide
     Vec::new()
 }
 
-fn folder_name(root: &Path) -> String {
-    root.file_name().unwrap_or(root.as_os_str()).to_string_lossy().into_owned()
-}
-
 fn provider(comparison: &Comparison, packages: &Packages) -> Provider {
-    let name = folder_name(comparison.repository.top());
+    let name = comparison.repository.name();
     let package_names = packages.list.iter().map(|package| package.name.as_str()).chain([name.as_str()]);
     // A Python or Java package need not be named as its distribution is.
     let roots = comparison.files.iter().filter_map(|file| match path::extension(&file.old_path) {
@@ -149,19 +141,21 @@ fn provider(comparison: &Comparison, packages: &Packages) -> Provider {
     Provider { import_names: sorted(import_names.filter(|name| !name.is_empty())), name }
 }
 
-fn consumers(checkout: &Path, provider: &Provider, changes: &mut [ApiChange], gaps: &mut Vec<Gap>) -> Vec<Consumer> {
-    let mut gap = |cause: Option<Gap>| {
-        gaps.push(Gap::UnreadableRepository { checkout: checkout.display().to_string(), cause: cause.map(Box::new) })
-    };
-    let opened = Disk::open(checkout, false)
-        .inspect_err(|error| gap(Some(Gap::Failure(GapKind::UnreadableFile, error.to_string()))));
-    let Ok(disk) = opened else { return Vec::new() };
-    let other = Workspace::new(SourceFiles::new(Snapshot::working_tree(disk)), globset::GlobSet::empty());
+fn consumers(
+    checkout: &JoinedCheckout,
+    provider: &Provider,
+    changes: &mut [ApiChange],
+    gaps: &mut Vec<Gap>,
+) -> Vec<Consumer> {
+    if changes.is_empty() {
+        return Vec::new();
+    }
+    let other = Workspace::new(SourceFiles::new(checkout.snapshot.clone()), checkout.excluded.clone());
     let unreadable =
         |file| other.text(file).err().filter(|error| !error.is_binary()).map(|error| Gap::unreadable(&error));
     let first = other.gaps().first().cloned().or_else(|| other.own_files().into_par_iter().find_map_first(unreadable));
-    if first.is_some() || other.files().is_empty() {
-        gap(first);
-    }
-    across::consumers(provider, changes, &folder_name(other.root()), &other)
+    gaps.extend(
+        first.map(|cause| Gap::UnreadableRepository { checkout: checkout.folder.clone(), cause: cause.into() }),
+    );
+    across::consumers(provider, changes, path::file_name(&checkout.folder), &other)
 }

@@ -14,9 +14,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use sides::{Compared, SideName, Sides};
 
 use super::assess::MarkedCode;
+use super::joined::JoinedCheckout;
 use super::project::ProjectState;
 use super::survey::Surveyor;
-use super::{Assessed, CodeSearch, Notice, PathBuf, Work, assess};
+use super::{Assessed, CodeSearch, Notice, PathBuf, Work, assess, flaws};
 use crate::code::markers;
 use crate::code::markers::Covered;
 use crate::code::owners::Owners;
@@ -109,6 +110,7 @@ struct CodeChange<'a> {
     old_needs: &'a NeedSet,
     request: &'a DiffRequest,
     dismissals: &'a Dismissals,
+    checkouts: &'a [JoinedCheckout],
 }
 
 impl Sides<'_> {
@@ -147,6 +149,9 @@ impl Sides<'_> {
             self.mark_updated_code(&mut assessments)?;
             project.apply_sign_offs(&mut assessments, &mut disagreements, &mut gaps);
             gaps.extend_from_slice(&marked.markers.gaps);
+            if !assessments.is_empty() {
+                gaps.extend(flaws::in_code(&project.workspace));
+            }
             if analyser.makes_patch {
                 remedies =
                     project.assess(index, disagreements.iter().filter_map(Disagreement::remedy).collect(), &marked);
@@ -166,7 +171,11 @@ impl Sides<'_> {
         let dismissals = Dismissals::read(&project.workspace, &mut gaps);
         let (reverse, couplings, brief) = match &self.branch {
             Some(branch) => {
-                let change = CodeChange { branch, project, config, old_needs, request, dismissals: &dismissals };
+                // Tests and callers are those of this repository. The others are searched for consumers.
+                let own = project.narrowed_to(&branch.new);
+                let (project, checkouts) = (own.as_ref().unwrap_or(project), &self.joined.checkouts);
+                let change =
+                    CodeChange { branch, project, config, old_needs, request, dismissals: &dismissals, checkouts };
                 let (reverse, couplings) = (change.tests_and_requirements()?, change.couplings()?);
                 let brief = change.brief(&reverse, &couplings, needs)?;
                 (reverse, couplings, brief)

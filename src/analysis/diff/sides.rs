@@ -6,13 +6,16 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use rustc_hash::FxHashSet;
 
+use crate::analysis::joined::Joined;
 use crate::analysis::project::ProjectState;
-use crate::analysis::{Analyser, NeedOrigin, Notice, Work};
+use crate::analysis::{Analyser, NeedOrigin, Notice, Work, flaws};
 use crate::code::owners::Owners;
 use crate::impact::need_diff::NeedEdits;
 use crate::needs::{NeedSet, read};
 use crate::source::git::Repository;
-use crate::source::{Comparison, Gap, Range, path, text};
+use crate::source::search::{Pattern, compile};
+use crate::source::{Comparison, Gap, GapKind, Range, path, text};
+use crate::syntax::FileRole;
 use crate::workspace::Branch;
 
 /// What a caller wants compared.
@@ -41,6 +44,7 @@ pub struct Sides<'a> {
     pub(super) new: ProjectState<'a>,
     /// `None` for two exports.
     pub(super) branch: Option<Branch>,
+    pub(super) joined: Joined,
 }
 
 impl Analyser {
@@ -60,7 +64,7 @@ impl Analyser {
         };
         // One scanner reads both sides.
         sides.new.reference_markers =
-            text::sorted([&sides.old_needs, &sides.new.needs].into_iter().flat_map(NeedSet::reference_markers));
+            text::sorted([&sides.old_needs, &*sides.new.needs].into_iter().flat_map(NeedSet::reference_markers));
         if !sides.new.needs.projects.is_empty() {
             self.tell(Notice::NeedsRead(&sides.new.needs, &self.pharaoh));
         }
@@ -82,7 +86,10 @@ impl Analyser {
         let export = |file: &Path| self.read_exports(&workspace, &[file.to_owned()]);
         let (old_needs, new_needs) = rayon::join(|| export(files[0]), || export(files[1]));
         let names = files.map(|file| SideName { name: self.disk.label(file), commit: None });
-        Ok(Sides { names, old_needs: old_needs?, new: ProjectState::new(self, workspace, new_needs?), branch: None })
+        let joined = self.join(&workspace, None);
+        let [old_needs, new_needs] = joined.needs(self, [(old_needs?, &workspace), (new_needs?, &workspace)]);
+        let new = ProjectState::new(self, joined.workspace(self, workspace)?, new_needs);
+        Ok(Sides { names, old_needs, new, branch: None, joined })
     }
 
     fn compare_revisions(&self, repository: Repository, range: Range) -> Result<Sides<'_>> {
@@ -90,7 +97,12 @@ impl Analyser {
             self.tell(Notice::UbcCannotReadCommits);
         }
         let comparison = Comparison::of(repository, &self.disk, &range)?;
-        let (old_needs, new_needs) = read::both([&comparison.old, &comparison.new], &self.config.projects)?;
+        let Comparison { old, new, .. } = &comparison;
+        let (mut old_needs, mut new_needs) = read::both([old, new], &self.config.projects)?;
+        flaws::add_to_needs(&mut old_needs, old, &self.config)?;
+        flaws::add_to_needs(&mut new_needs, new, &self.config)?;
+        let joined = self.join(new, Some(old));
+        let [old_needs, new_needs] = joined.needs(self, [(old_needs, old), (new_needs, new)]);
         let (base, head) = match range {
             Range::WorkingTree(base) => (base, "working tree".to_owned()),
             Range::Staged(base) => (base, "index".to_owned()),
@@ -99,18 +111,15 @@ impl Analyser {
         let names = [(base, &comparison.old_commit), (head, &comparison.new_commit)]
             .map(|(name, commit)| SideName { name, commit: commit.as_deref().map(str::to_owned) });
         let branch = Branch::new(comparison, &self.config.code.excluded()?);
-        Ok(Sides {
-            names,
-            old_needs,
-            new: ProjectState::new(self, branch.new.clone(), new_needs),
-            branch: Some(branch),
-        })
+        let new = ProjectState::new(self, joined.workspace(self, branch.new.clone())?, new_needs);
+        Ok(Sides { names, old_needs, new, branch: Some(branch), joined })
     }
 }
 
 impl Sides<'_> {
     /// The owners of `files` as the base has them: a branch does not choose its own reviewers.
-    pub(super) fn owners(&self, files: BTreeSet<&str>) -> Owners {
+    pub(super) fn owners(&self, mut files: BTreeSet<&str>) -> Owners {
+        files.retain(|file| !self.new.is_elsewhere(file));
         match &self.branch {
             Some(branch) => Owners::find(&branch.old, branch.base(), files),
             None => Owners::find(&self.new.workspace, "HEAD", files),
@@ -124,11 +133,70 @@ impl Sides<'_> {
         let mut folders = self.new.needs.projects.iter().filter_map(|project| project.source_folder.as_deref());
         let touches_documents = !edits.list.is_empty()
             || folders.any(|folder| changed.iter().any(|file| path::below(folder, &file.path).is_some()));
-        let without_lines = |gap: &Gap| gap.failure().map(|error| error.replace(|c: char| c.is_ascii_digit(), ""));
         let known: FxHashSet<String> = self.old_needs.gaps.iter().filter_map(without_lines).collect();
-        let is_told = |gap: &&Gap| touches_documents || without_lines(gap).is_none_or(|error| !known.contains(&error));
-        let in_files =
-            self.new.workspace.gaps().iter().chain(comparison.iter().flat_map(|comparison| &comparison.gaps));
-        self.new.needs.gaps.iter().filter(is_told).chain(in_files).cloned().collect()
+        let is_told = |gap: &&Gap| {
+            touches_documents
+                || match gap {
+                    Gap::InCheckout(..) => false,
+                    Gap::AbsentSubmodules { folders } => {
+                        folders.iter().any(|folder| FileRole::of(&format!("{folder}/")).is_documentation())
+                    }
+                    _ => without_lines(gap).is_none_or(|error| !known.contains(&error)),
+                }
+        };
+        // Where needs were read through a link, each side had its own, and the change is accounted for.
+        let is_unaccounted = |gap: &&Gap| match gap {
+            Gap::ChangedLink { link, .. } => !self
+                .old_needs
+                .needs
+                .iter()
+                .chain(&self.new.needs.needs)
+                .any(|need| path::is_within(link, &need.place.file)),
+            _ => true,
+        };
+        let of_changes = comparison.iter().flat_map(|comparison| &comparison.gaps).filter(is_unaccounted);
+        let mut gaps: Vec<Gap> = self
+            .new
+            .needs
+            .gaps
+            .iter()
+            .filter(is_told)
+            .chain(self.new.workspace.gaps())
+            .chain(of_changes)
+            .cloned()
+            .collect();
+        gaps.extend(self.gaps_of_base());
+        let flaws: Vec<Gap> = self.branch.iter().flat_map(flaws::in_changes).collect();
+        let said: Vec<String> = gaps.iter().filter_map(error_in).map(str::to_owned).collect();
+        gaps.extend(
+            flaws
+                .into_iter()
+                .filter(|flaw| error_in(flaw).is_none_or(|error| !said.iter().any(|said| said.contains(error)))),
+        );
+        gaps
     }
+
+    /// What only the base failed to read. Needs in it look added, and their old values are not followed.
+    fn gaps_of_base(&self) -> impl Iterator<Item = Gap> {
+        let now = &self.new.needs.gaps;
+        let known: FxHashSet<String> = now.iter().filter_map(without_lines).collect();
+        // One sentence lists all places with the same lesser fault, so it differs as soon as one of them is mended.
+        let is_told = move |gap: &&Gap| {
+            without_lines(gap).is_some_and(|error| !known.contains(&error))
+                && (gap.hides_a_file()
+                    || gap.kind() != GapKind::InferredConfiguration
+                        && now.iter().all(|other| other.kind() != gap.kind()))
+        };
+        self.old_needs.gaps.iter().filter(is_told).map(|gap| Gap::InBase(gap.clone().into()))
+    }
+}
+
+/// The error of `gap` without its line numbers, which an edit above them shifts.
+fn without_lines(gap: &Gap) -> Option<String> {
+    static LINE: Pattern = Pattern::new(|| compile(r":\d+|line \d+ column \d+"));
+    gap.failure().map(|error| LINE.replace_all(error, "").into_owned())
+}
+
+fn error_in(gap: &Gap) -> Option<&str> {
+    if let Gap::InBase(inner) = gap { inner.failure() } else { gap.failure() }
 }

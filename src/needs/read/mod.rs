@@ -3,10 +3,12 @@
 //! A format is one [`NeedReader`] and its entry in [`READERS`]. The projects that the readers find are put
 //! into one [`NeedSet`], so nothing above this folder has to know a format.
 
+mod joined;
 mod siblings;
 mod sphinx;
 
 use anyhow::Result;
+pub use joined::joined;
 pub use sphinx::ExportReader;
 
 use super::{Citation, Duplicate, Need, NeedSet, ProjectSummary};
@@ -28,7 +30,7 @@ pub trait NeedReader: Sync {
 }
 
 /// What one reader found in one snapshot.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Reading {
     projects: Vec<ProjectNeeds>,
     /// Those that belong to no project.
@@ -36,7 +38,7 @@ pub struct Reading {
 }
 
 /// One project, read and resolved on its own.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct ProjectNeeds {
     summary: ProjectSummary,
     needs: Vec<Need>,

@@ -8,13 +8,23 @@ use crate::source::Gap;
 
 /// One set for the projects of all `readings`, in their order.
 pub fn unite(readings: Vec<Reading>) -> NeedSet {
+    unite_without(readings, |need| need.is_external)
+}
+
+/// Whether `need` is external or imported, so that another repository may have its original.
+pub fn is_taken_in(need: &Need) -> bool {
+    need.is_external || need.place.file.ends_with(".json")
+}
+
+/// The same, without each need that `may_be_copy` and whose original is there.
+pub fn unite_without(readings: Vec<Reading>, may_be_copy: impl Fn(&Need) -> bool) -> NeedSet {
     let (mut projects, mut gaps) = (Vec::new(), Vec::new());
     for reading in readings {
         projects.extend(reading.projects);
         gaps.extend(reading.gaps);
     }
     if projects.len() > 1 {
-        drop_copies(&mut projects);
+        drop_copies(&mut projects, may_be_copy);
         tell_apart(&mut projects);
     }
     let (mut summaries, mut needs, mut citations, mut duplicates) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -36,9 +46,9 @@ pub fn unite(readings: Vec<Reading>) -> NeedSet {
     set
 }
 
-/// Removes each external need that a sibling defines, so that links lead to the need which can be edited.
+/// Removes each copy of a need that a sibling defines, so that links lead to the need which can be edited.
 /// The copy may be stale, so a title or a document in common is enough.
-fn drop_copies(projects: &mut [ProjectNeeds]) {
+fn drop_copies(projects: &mut [ProjectNeeds], may_be_copy: impl Fn(&Need) -> bool) {
     let mut originals: FxHashMap<&str, Vec<(usize, &Need)>> = FxHashMap::default();
     for (index, project) in projects.iter().enumerate() {
         for need in project.needs.iter().filter(|need| !need.is_external) {
@@ -48,9 +58,15 @@ fn drop_copies(projects: &mut [ProjectNeeds]) {
     let copies_in = |(index, project): (usize, &ProjectNeeds)| {
         let is_copy = |copy: &Need| {
             let mut found = project.summary.original_ids(&copy.id).filter_map(|id| originals.get(id)).flatten();
-            found.any(|(owner, need)| *owner != index && (need.title == copy.title || need.docname == copy.docname))
+            // Of two that were both taken in from exports, the first stays.
+            let ranks_higher = |owner: usize, need: &Need| copy.is_external || !is_taken_in(need) || owner < index;
+            found.any(|(owner, need)| {
+                *owner != index
+                    && ranks_higher(*owner, need)
+                    && (need.title == copy.title || need.docname == copy.docname)
+            })
         };
-        project.needs.iter().map(|need| need.is_external && is_copy(need)).collect::<Vec<bool>>()
+        project.needs.iter().map(|need| may_be_copy(need) && is_copy(need)).collect::<Vec<bool>>()
     };
     let copies: Vec<_> = projects.iter().enumerate().map(copies_in).collect();
     for (project, copies) in projects.iter_mut().zip(copies) {

@@ -14,6 +14,22 @@ pub fn gap(gap: &Gap) -> String {
             let (number, some) = (count(*links, "link"), some_of(names, 5));
             format!("{number} could not be followed into {some}; pass a checkout or a needs.json of each to --with")
         }
+        Gap::AbsentSubmodules { folders } => format!("{}: not checked out, so needs and code may be missing; run `git submodule update --init`, \
+            or list the submodule in `exclude` under [projects] in knockon.toml", some_of(folders, 5)),
+        Gap::ChangedLink { link, before, after } => {
+            let change = match (before, after) {
+                (Some(before), Some(after)) => format!("now leads to {after}, not {before}"),
+                (Some(before), None) => format!("to {before} is gone"),
+                (None, after) => format!("to {} is new", after.as_deref().unwrap_or_default()),
+            };
+            format!("{link}: the symbolic link {change}, and what uses it was not traced; check that by hand")
+        }
+        Gap::InBase(inner) => format!("in the base, {}", self::gap(inner)),
+        Gap::InCheckout(checkout, inner) => format!("in {checkout}, {}", self::gap(inner)),
+        Gap::UnjoinedRepository { entry, is_refused } => {
+            let (cause, remedy) = if *is_refused { ("lies outside the workspace", "if you trust it, pass it to --with") } else { ("has no needs here", "check it out there") };
+            format!("{entry}: named by `with` in knockon.toml, but {cause}, so links into it were not followed; {remedy}")
+        }
         Gap::CodelinksOff => "markers were not read, so requirements may be missing; set `enabled = true` under [pharaoh.codelinks] in pharaoh.toml".into(),
         Gap::CommonWord { subject, lines, files } => {
             let (lines, number, some) = (count(*lines, "more line"), count(files.len(), "file"), some_of(files, 3));
@@ -50,8 +66,8 @@ pub fn gap(gap: &Gap) -> String {
         Gap::UnmatchedLink { id, written } => format!("knockon.toml: `{written}` in `code.links.{id}` matches nothing; correct or remove it"),
         Gap::UnparsedContract { file, cause } => format!("{file}: not checked for breaking changes ({cause}); review it by hand"),
         Gap::UnreadableRepository { checkout, cause } => {
-            let cause = cause.as_deref().map_or("it has no files".into(), self::gap);
-            format!("{checkout}: not searched in full for consumers ({cause}); pass a readable checkout to --with")
+            let cause = self::gap(cause);
+            format!("{checkout}: not searched in full ({cause}); pass a readable checkout or needs.json to --with")
         }
         Gap::UnresolvedImports { imports, configuration } => {
             let some = some_of(&Vec::from_iter(imports.iter().map(|import| place(import, ""))), MOST_NAMED);

@@ -56,6 +56,9 @@ pub fn notice(notice: &Notice) -> String {
             };
             format!("{}:{}: not in the patch, because {why}; edit it by hand", line.file, line.line)
         }
+        Notice::PatchedElsewhere(file) => {
+            format!("{file}: not in the patch, because it belongs to another repository; run knockon there")
+        }
         Notice::EmptyPatch => "the patch is empty: no line that must be updated can be given a new value".into(),
         Notice::UbcFailed(error) => format!("{error:#}; reading the sources instead"),
         Notice::UbcCannotReadCommits => "ubc cannot read a commit, so both sides are read from their sources".into(),

@@ -23,13 +23,15 @@ pub(in crate::source) fn git_command(top: &Path) -> process::Command {
 
 pub(super) struct GitProgram {
     top: PathBuf,
+    /// Stands in for the usual index.
+    index_file: Option<PathBuf>,
     /// One `git cat-file --batch` serves every blob.
     reader: Mutex<Option<(Child, BufReader<ChildStdout>)>>,
 }
 
 impl GitProgram {
-    pub fn open(top: &Path, obstacle: &anyhow::Error) -> Result<Self> {
-        let store = Self { top: top.to_owned(), reader: Mutex::new(None) };
+    pub fn open(top: &Path, index_file: Option<PathBuf>, obstacle: &anyhow::Error) -> Result<Self> {
+        let store = Self { top: top.to_owned(), index_file, reader: Mutex::new(None) };
         store.output(&["rev-parse", "--git-dir"]).map_err(|error| {
             anyhow!(
                 "{}: the built-in git reader cannot open this repository ({obstacle}), and the `git` command failed too ({error}); \
@@ -41,7 +43,8 @@ impl GitProgram {
     }
 
     fn output(&self, arguments: &[&str]) -> Result<Vec<u8>> {
-        let done = git_command(&self.top).args(arguments).output()?;
+        let index = self.index_file.iter().map(|file| ("GIT_INDEX_FILE", file));
+        let done = git_command(&self.top).env_remove("GIT_INDEX_FILE").envs(index).args(arguments).output()?;
         if !done.status.success() {
             bail!("git {}: {}", arguments[0], String::from_utf8_lossy(&done.stderr).trim());
         }
@@ -81,6 +84,14 @@ impl Store for GitProgram {
     fn resolve(&self, revision: &str) -> Option<ObjectId> {
         self.line(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
             .map(Into::into)
+    }
+
+    fn head(&self) -> Option<ObjectId> {
+        self.line(&["rev-parse", "--verify", "--quiet", "HEAD"]).map(Into::into)
+    }
+
+    fn common_folder(&self) -> Option<PathBuf> {
+        Some(self.top.join(self.line(&["rev-parse", "--git-common-dir"])?))
     }
 
     fn merge_base(&self, one: &str, other: &str) -> Option<ObjectId> {

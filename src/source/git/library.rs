@@ -16,17 +16,20 @@ pub(super) struct Library {
     index_file: PathBuf,
 }
 
+/// During `git commit -a`, a hook is told of a temporary index.
+pub(super) fn temporary_index(top: &Path) -> Option<PathBuf> {
+    std::env::var_os("GIT_INDEX_FILE").map(|file| top.join(file))
+}
+
 impl Library {
     /// Fails for the kinds of repository that libgit2 cannot read, or would read wrongly.
-    pub fn open(top: &Path) -> Result<Self> {
+    pub fn open(top: &Path, index_file: Option<PathBuf>) -> Result<Self> {
         git2::opts::strict_hash_verification(false);
         let repository = git2::Repository::open(top)?;
         if repository.config()?.entries(Some(r"^(remote\..*\.promisor|extensions\.partialclone)$"))?.next().is_some() {
             bail!("it is a partial clone");
         }
-        // During `git commit -a`, a hook is told of a temporary index.
-        let index_file =
-            std::env::var_os("GIT_INDEX_FILE").map_or_else(|| repository.path().join("index"), |file| top.join(file));
+        let index_file = index_file.unwrap_or_else(|| repository.path().join("index"));
         git2::Index::open(&index_file)?;
         Ok(Self { repository: Mutex::new(repository), top: top.to_owned(), index_file })
     }
@@ -39,6 +42,14 @@ impl Library {
 impl Store for Library {
     fn resolve(&self, revision: &str) -> Option<ObjectId> {
         Some(self.repository().revparse_single(revision).ok()?.peel_to_commit().ok()?.id().to_string().into())
+    }
+
+    fn head(&self) -> Option<ObjectId> {
+        Some(self.repository().refname_to_id("HEAD").ok()?.to_string().into())
+    }
+
+    fn common_folder(&self) -> Option<PathBuf> {
+        Some(self.repository().commondir().to_owned())
     }
 
     fn merge_base(&self, one: &str, other: &str) -> Option<ObjectId> {

@@ -12,7 +12,7 @@ use anyhow::Result;
 pub(super) use command::git_command;
 use log::Follower;
 
-use super::path;
+use super::{disk, path, text};
 
 /// The hexadecimal name of a commit or blob.
 pub type ObjectId = Arc<str>;
@@ -39,6 +39,10 @@ impl TreeEntry {
         self.mode & Self::KIND == 0o100_000
     }
 
+    pub fn is_link(&self) -> bool {
+        self.mode & Self::KIND == 0o120_000
+    }
+
     pub fn is_submodule(&self) -> bool {
         self.mode & Self::KIND == 0o160_000
     }
@@ -47,6 +51,10 @@ impl TreeEntry {
 /// What both ways into a repository can do. Paths start at the top of the repository.
 trait Store: Send + Sync {
     fn resolve(&self, revision: &str) -> Option<ObjectId>;
+    /// What `HEAD` names, be that commit there or not.
+    fn head(&self) -> Option<ObjectId>;
+    /// The folder that all working trees of the repository share.
+    fn common_folder(&self) -> Option<PathBuf>;
     fn merge_base(&self, one: &str, other: &str) -> Option<ObjectId>;
     fn tree(&self, commit: &str) -> Result<Vec<TreeEntry>>;
     fn index(&self) -> Result<Vec<TreeEntry>>;
@@ -78,19 +86,39 @@ impl Repository {
     /// `None` if `root` lies in no repository.
     pub fn containing(root: &Path) -> Result<Option<Self>> {
         let Some(top) = top_above(root) else { return Ok(None) };
-        let store: Arc<dyn Store> = match library::Library::open(top) {
+        Self::open(top, root, library::temporary_index(top)).map(Some)
+    }
+
+    /// The same with its usual index. One that a hook is told of is not that of a submodule or of another checkout.
+    pub(super) fn with_usual_index(root: &Path) -> Option<Self> {
+        Self::open(top_above(root)?, root, None).ok()
+    }
+
+    fn open(top: &Path, root: &Path, index_file: Option<PathBuf>) -> Result<Self> {
+        let store: Arc<dyn Store> = match library::Library::open(top, index_file.clone()) {
             Ok(library) => Arc::new(library),
-            Err(obstacle) => Arc::new(command::GitProgram::open(top, &obstacle)?),
+            Err(obstacle) => Arc::new(command::GitProgram::open(top, index_file, &obstacle)?),
         };
-        Ok(Some(Self { store, top: top.to_owned(), prefix: path::from_native(top, root).unwrap_or_default() }))
+        Ok(Self { store, top: top.to_owned(), prefix: path::from_native(top, root).unwrap_or_default() })
     }
 
-    /// The top folder of the working tree.
-    pub fn top(&self) -> &Path {
-        &self.top
+    /// What `origin` calls the repository. Only where there is no such remote, the name of its folder.
+    pub fn name(&self) -> String {
+        let url = self.config("remote.origin.url").unwrap_or_else(|| self.top.to_string_lossy().into_owned());
+        let address = url.split(['?', '#']).next().unwrap_or_default().trim_end_matches(".git");
+        address
+            .rsplit(['/', '\\', ':'])
+            .find(|name| !["", "."].contains(name))
+            .unwrap_or_default()
+            .trim_end_matches(".git")
+            .to_owned()
     }
 
-    /// The workspace root as seen from [`Self::top`].
+    pub(super) fn head(&self) -> Option<ObjectId> {
+        self.store.head()
+    }
+
+    /// The workspace root as seen from the top folder of the working tree.
     pub fn prefix(&self) -> &str {
         &self.prefix
     }
@@ -126,7 +154,16 @@ impl Repository {
     }
 
     pub(super) fn blob(&self, id: &str, limit: u64) -> Result<Option<Vec<u8>>> {
-        self.store.blob(id, limit)
+        let bytes = self.store.blob(id, limit)?;
+        Ok(bytes.as_deref().and_then(|pointer| self.lfs_content(pointer, limit)).or(bytes))
+    }
+
+    /// What a `pointer` of Git LFS stands for, if that was fetched.
+    fn lfs_content(&self, pointer: &[u8], limit: u64) -> Option<Vec<u8>> {
+        let id = text::lfs_object(pointer)
+            .filter(|id| id.len() == 64 && id.bytes().all(|digit| digit.is_ascii_hexdigit()))?;
+        let file = self.store.common_folder()?.join("lfs/objects").join(&id[..2]).join(&id[2..4]).join(id);
+        disk::read_file(&file, id, limit).ok()
     }
 
     /// A blob from the history, unless that would take a download.
@@ -140,6 +177,10 @@ impl Repository {
     }
 
     fn in_workspace(&self, mut entries: Vec<TreeEntry>) -> Vec<TreeEntry> {
+        // Where git makes no links, it writes each as a file that holds the target.
+        if entries.iter().any(TreeEntry::is_link) && self.config("core.symlinks").as_deref() == Some("false") {
+            entries.iter_mut().filter(|entry| entry.is_link()).for_each(|entry| entry.mode = 0o100_644);
+        }
         entries.retain_mut(|entry| match path::below(&self.prefix, &entry.path) {
             // Session state is no part of the project, even where somebody committed it.
             Some(inside) if !inside.starts_with(".pharaoh/") => {
