@@ -10,8 +10,9 @@ use crate::source::{Gap, GapKind, ReadError, Snapshot, path, search, text};
 use crate::syntax::FileRole;
 use crate::workspace::{Branch, Workspace};
 
-/// The suffixes of data that people write, beside code and documents.
-const WRITTEN_DATA: &str = "json yaml yml toml ini cfg xml arxml csv proto sql";
+/// The suffixes of what people write beside code and documents: settings, and data that may as well be bulky.
+const SETTINGS: &str = "yaml yml toml ini cfg proto";
+const WRITTEN_DATA: &str = "json xml arxml csv sql";
 
 /// Adds to `set`, which was just read from `snapshot`, the gaps for flawed pages and absent submodules.
 pub(super) fn add_to_needs(set: &mut NeedSet, snapshot: &Snapshot, config: &Config) -> Result<()> {
@@ -47,7 +48,11 @@ fn is_among_pages(set: &NeedSet, file: &str) -> bool {
 
 /// The flaws of the source files and settings that were read so far.
 pub(super) fn in_code(workspace: &Workspace) -> Vec<Gap> {
-    let is_code = |file: &str| FileRole::of(file).is_source_code() || FileRole::of(file).is_configuration();
+    let is_code = |file: &str| {
+        FileRole::of(file).is_source_code()
+            || FileRole::of(file).is_configuration()
+            || search::lists(SETTINGS, path::extension(file))
+    };
     workspace.in_files_read(|file, text| of(file, text).filter(|_| is_code(file) && is_own(workspace, file)))
 }
 
@@ -77,7 +82,7 @@ fn is_written(file: &str) -> bool {
     let role = FileRole::of(file);
     role.is_source_code()
         || role.is_configuration()
-        || search::lists(WRITTEN_DATA, path::extension(file))
+        || [SETTINGS, WRITTEN_DATA].iter().any(|suffixes| search::lists(suffixes, path::extension(file)))
         || FileRole::of(path::file_name(file)).is_documentation()
 }
 

@@ -102,8 +102,10 @@ impl DiskListing {
             list.dedup();
         }
         let is_empty = |folder: &&str| {
-            let entries = std::fs::read_dir(disk.root().join(folder)).into_iter().flatten().flatten();
-            entries.into_iter().all(|entry| entry.file_name() == ".git")
+            let start = format!("{folder}/");
+            let first = self.files.get(self.files.partition_point(|file| *file < start));
+            // An ignore file may hide all that it holds.
+            first.is_none_or(|file| !file.starts_with(&start)) && disk.list_all(folder, &|_, _| false).is_empty()
         };
         self.absent_submodules = submodules.iter().copied().filter(is_empty).map(str::to_owned).collect();
         self
@@ -126,11 +128,14 @@ pub(super) fn is_leftover(file: &str) -> bool {
     NAME.is_match(path::file_name(file))
 }
 
-/// Whether an earlier run wrote `file`.
+/// Whether an earlier run wrote `file`, or the shell has just emptied it for the output of this one.
 fn is_report(disk: &Disk, file: &str) -> bool {
     static SIGN: Pattern = Pattern::new(|| {
         compile(
-            r#"(?-u)\A<!-- knockon -->|\A\{\s+"schema": \d+,\s+"command": "\w+",\s+"version"|<footer>knockon \d[\w.+-]*</footer>\n<script>"#,
+            r#"(?x-u) \A (?: \z | <!--\ knockon\ --> | \{\s+"schema":\ \d+,\s+"command":\ "\w+",\s+"version"
+                | \#\#\ (?: Change\ Document\n\n\#\#\#\ Change\ Request | Needs\ as\ Read\n
+                    | (?:Impact|Impact\ Analysis|Change\ map:\ [\x20-\x7e]+)\n\n-\ \*\*(?:Verdict|Risk)\*\*: ) )
+            | <footer>knockon\ \d[\w.+-]*</footer>\n<script>"#,
         )
     });
     matches!(path::extension(file), "md" | "json" | "html" | "htm")

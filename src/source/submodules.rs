@@ -28,7 +28,10 @@ pub(super) fn changed(old: &[TreeEntry], new: &[TreeEntry], working_tree: Option
 /// Whether the checkout in `folder` is at another commit, or has edits. `None` if there is no checkout.
 fn has_left(disk: &Disk, folder: &str, commit: &str) -> Option<bool> {
     let inner = Disk::open(&disk.root().join(disk.real_path(folder).ok()?), false).ok()?;
-    let repository = Repository::with_usual_index(inner.root()).filter(|repository| repository.prefix().is_empty())?;
+    // Git would pass over a `.git` that is no repository, and answer for the one above.
+    let pointer = inner.root().join(".git");
+    (pointer.is_file() || pointer.join("HEAD").exists()).then_some(())?;
+    let repository = Repository::with_usual_index(inner.root())?;
     if *repository.head()? != *commit {
         return Some(true);
     }

@@ -98,7 +98,17 @@ fn what_git_tracks_is_read_whatever_its_name_and_the_ignore_files_say() {
 fn reports_of_this_run_and_of_earlier_ones_are_no_change() {
     let workspace = documents();
     workspace.commit("Base").edit("docs/index.rst", "80", "60").write("notes.md", "Notes\n");
-    workspace.stdout("diff -o old.html -o old.json -o old.md -o impact.csv");
+    for run in [
+        "diff -o old.html -o old.json -o old.md -o impact.csv",
+        "diff --all -o all.md",
+        "diff --format pr -o pr.md",
+        "change R_DOOR -o change.md",
+        "map R_DOOR -o map.md",
+        "needs -o needs.md",
+    ] {
+        workspace.stdout(run);
+    }
+    workspace.write("redirected.json", "");
     let result = workspace.json("diff -o impact.csv --format csv");
     assert_eq!(column(&result["files"], "path"), ["docs/index.rst", "notes.md"]);
 }

@@ -47,9 +47,10 @@ fn an_absent_submodule_is_named_where_it_may_matter() {
     for (folder, expected) in [("docs/supplier", [1, 1, 1]), ("firmware", [1, 0, 1]), ("third_party/zlib", [0, 0, 0])] {
         let workspace = with_submodule(folder);
         std::fs::remove_dir_all(workspace.path(folder))
-            .and_then(|()| std::fs::create_dir(workspace.path(folder)))
+            .and_then(|()| std::fs::create_dir_all(workspace.path(folder).join("empty")))
             .unwrap();
-        let named = |command: &str| gaps(&workspace.json(command), &format!("{folder}: not checked out")).len();
+        std::fs::create_dir(workspace.path(folder).join(".git")).unwrap();
+        let named = |command: &str| gaps(&workspace.json(command), folder).len();
         let (proposed, of_code) = (named(CHANGE), {
             workspace.write("a.py", "a = 1\n");
             named("diff")
