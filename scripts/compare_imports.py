@@ -56,6 +56,8 @@ def imports(knockon: Path, root: Path) -> Command:
 def our_edges(knockon: Path, root: Path) -> dict[Edge, str]:
     """Each edge with the text of the line that it stands on."""
     edges = json.loads(run(imports(knockon, root), root))["edges"]
+    # The peers follow imports alone, and no paths in strings.
+    edges = [edge for edge in edges if edge["kind"] != "resource"]
     lines = {file: (root / file).read_text("utf-8").split("\n") for file in {edge["from"] for edge in edges}}
     return {(edge["from"], edge["to"]): lines[edge["from"]][edge["line"] - 1] for edge in edges}
 

@@ -3,7 +3,9 @@
 use anyhow::Result;
 
 use super::project::ProjectState;
-use crate::code::markers::{Markers, Scanner};
+use crate::code::markers::{DefinedNeed, DefinedNeeds, Markers, Scanner};
+use crate::needs::NeedSet;
+use crate::syntax::FileRole;
 use crate::workspace::once_in_parallel;
 
 impl ProjectState<'_> {
@@ -12,7 +14,8 @@ impl ProjectState<'_> {
         if let Some(scanner) = self.scanner.get() {
             return Ok(scanner);
         }
-        let scanner = Scanner::new(&self.analyser.config.code, &self.reference_markers)?;
+        let scanner = Scanner::new(&self.analyser.config.code, &self.reference_markers)?
+            .knowing(defined_in_code(&self.needs), self.needs.needs.iter().map(|need| need.id.as_str()));
         Ok(self.scanner.get_or_init(|| {
             if self.analyser.pharaoh.codelinks == Some(false) { scanner.declared_only() } else { scanner }
         }))
@@ -23,4 +26,19 @@ impl ProjectState<'_> {
         let scanner = self.scanner()?;
         Ok(once_in_parallel(&self.markers, || scanner.scan(&self.workspace)).clone())
     }
+}
+
+/// The needs that are written in source files.
+pub(super) fn defined_in_code(needs: &NeedSet) -> DefinedNeeds {
+    let mut defined = DefinedNeeds::default();
+    for need in needs.needs.iter().filter(|need| FileRole::of(&need.place.file).is_source_code()) {
+        defined.0.entry(need.place.file.clone()).or_default().push(DefinedNeed {
+            line: need.place.line,
+            id: need.id.clone(),
+            title: need.title.clone(),
+            links: need.links.iter().map(|link| link.address().into()).collect(),
+            is_test: need.kind.contains("test"),
+        });
+    }
+    defined
 }

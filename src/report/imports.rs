@@ -58,6 +58,7 @@ pub fn kind_name(kind: EdgeKind) -> &'static str {
         EdgeKind::Import => "import",
         EdgeKind::Module => "module",
         EdgeKind::Implementation => "implementation",
+        EdgeKind::Resource => "resource",
         EdgeKind::Fixture => "fixture",
         EdgeKind::Package => "package",
     }

@@ -9,15 +9,16 @@ use rustc_hash::FxHashSet;
 
 use super::CodeChange;
 use crate::analysis::external;
+use crate::analysis::markers::defined_in_code;
 use crate::code::diff::{FileDiff, MarkedDiff, Patch};
-use crate::code::junit::{Case, Results};
-use crate::code::markers::{Marker, MarkerOrigin, MarkerRole, Markers, Scanner, TestLink};
+use crate::code::junit::{Case, Programs, Results};
+use crate::code::markers::{DefinedNeeds, Marker, MarkerRole, Markers, Scanner, TestLink};
 use crate::code::{junit, markers};
 use crate::impact::affected_tests;
 use crate::impact::affected_tests::{
     AffectedTest, Candidate, Causes, Requirement, Reverse, Suggestion, Verification, inference,
 };
-use crate::needs::{Name, Need};
+use crate::needs::Name;
 use crate::source;
 use crate::source::{FileChangeKind, Gap, InferenceFault, path};
 use crate::syntax::FileRole;
@@ -26,8 +27,16 @@ use crate::syntax::language::{EdgeKind, conventions};
 impl CodeChange<'_> {
     pub(super) fn tests_and_requirements(&self) -> Result<Reverse> {
         let (branch, scanner) = (self.branch, self.project.scanner()?);
+        // Prose outside the documentation may be what a test reads, or what a program embeds.
+        let is_loaded = |file: &str| {
+            let role = FileRole::of(file);
+            let is_page = path::extension(file) == "rst"
+                || FileRole::of(&path::join(path::parent(file), "file")).is_documentation();
+            let side = if branch.new.contains(file) { &*branch.new } else { &branch.old };
+            (role.is_test() || !is_page) && side.imports().importers_of(file).next().is_some()
+        };
         let is_code = |file: &str| {
-            (!FileRole::of(file).is_documentation() || scanner.searches(file))
+            (!FileRole::of(file).is_documentation() || scanner.searches(file) || is_loaded(file))
                 && !branch.new.excludes(file)
                 && file != "knockon.toml"
         };
@@ -41,7 +50,9 @@ impl CodeChange<'_> {
         }
         let (imports, markers) = rayon::join(|| branch.new.imports(), || self.markers());
         let markers = markers?;
-        let edits: Vec<MarkedDiff> = diffs.par_iter().map(|diff| self.marked(diff, scanner, &markers)).collect();
+        let defined = defined_in_code(self.old_needs);
+        let edits: Vec<MarkedDiff> =
+            diffs.par_iter().map(|diff| self.marked(diff, scanner, &defined, &markers)).collect();
         gaps.extend(diffs.iter().filter(|diff| scanner.searches(diff.path())).filter_map(|diff| diff.unreadable()));
         let has_departure =
             diffs.iter().any(|diff| matches!(diff.change.kind, FileChangeKind::Deleted | FileChangeKind::Renamed));
@@ -49,7 +60,7 @@ impl CodeChange<'_> {
             affected_tests::affected_tests(&edits, imports, has_departure.then(|| branch.old.imports()), &branch.new);
         affected_tests::narrow(&mut tests, &edits, &branch.new);
         let (requirements, by_import) =
-            self.requirements(&markers, &edits, &tests, (base_cases.as_deref(), cases.as_deref()));
+            self.requirements(&markers, &edits, &tests, (base_cases.as_deref(), cases.as_deref()), &mut gaps);
         let mut uncovered = affected_tests::uncovered(&edits, &tests, imports, &markers);
         uncovered.retain(|edit| scanner.searches(edit.path()));
         let possibly_affected = self.suggestions(&uncovered, &requirements, &mut gaps);
@@ -71,33 +82,20 @@ impl CodeChange<'_> {
         Ok((!files.is_empty()).then_some(cases))
     }
 
-    /// The markers of the new side. A need that is written in a source file is one too, whatever its style.
+    /// The markers of the new side.
     fn markers(&self) -> Result<Markers> {
-        let (mut markers, scanner, needs) = (self.project.markers()?, self.project.scanner()?, &self.project.needs);
-        markers.reconcile(|id| needs.has_id(id));
-        let is_unmarked = |need: &&Need| {
-            scanner.reads_markers
-                && FileRole::of(&need.place.file).is_source_code()
-                && markers.in_file(&need.place.file).iter().all(|marker| marker.id != need.id)
-        };
-        let marker = |need: &Need| Marker {
-            file: need.place.file.clone(),
-            line: need.place.line,
-            id: need.id.clone(),
-            role: if need.kind.contains("test") { MarkerRole::Verifies } else { MarkerRole::Implements },
-            is_tentative: false,
-            origin: MarkerOrigin::Written,
-        };
-        let defined: Vec<Marker> = needs.needs.iter().filter(is_unmarked).map(marker).collect();
-        markers.list.extend(defined);
-        markers.list.sort();
+        let mut markers = self.project.markers()?;
+        markers.reconcile(|id| self.project.needs.has_id(id));
         Ok(markers)
     }
 
-    fn marked(&self, diff: &Arc<FileDiff>, scanner: &Scanner, markers: &Markers) -> MarkedDiff {
+    fn marked(&self, diff: &Arc<FileDiff>, scanner: &Scanner, defined: &DefinedNeeds, markers: &Markers) -> MarkedDiff {
         let mut before = Markers::default();
         if diff.change.kind != FileChangeKind::Added && scanner.searches(&diff.change.old_path) {
             before.list = scanner.scan_file(&self.branch.old, &diff.change.old_path).unwrap_or_default();
+            if scanner.reads_markers {
+                defined.add_markers(&diff.old, &mut before.list);
+            }
             before.reconcile(|id| self.old_needs.has_id(id));
         }
         MarkedDiff::new(diff, &before.list, markers.in_file(diff.path()))
@@ -139,6 +137,7 @@ impl CodeChange<'_> {
         edits: &[MarkedDiff],
         tests: &[AffectedTest],
         (base_cases, cases): (Option<&[Case]>, Option<&[Case]>),
+        gaps: &mut Vec<Gap>,
     ) -> (Vec<Requirement>, Vec<(Name, Vec<String>)>) {
         let include_parents = self.request.include_parents;
         let mut causes = Causes::of_edits(edits);
@@ -146,20 +145,28 @@ impl CodeChange<'_> {
             self.add_headers(markers, edit, &mut causes);
             self.add_users_of_constants(markers, edit, &mut causes);
         }
-        let links = self.test_links(markers, &causes, tests, cases.is_some() || include_parents);
+        let mut links = self.test_links(markers, &causes, tests, cases.is_some() || include_parents);
+        let mut edited_links: Vec<TestLink> = edits.iter().flat_map(|edit| edit.old_tests.clone()).collect();
+        if cases.is_some() {
+            markers::add_heirs(&mut links, &self.branch.new, self.branch.new.imports());
+            markers::add_heirs(&mut edited_links, &self.branch.new, self.branch.new.imports());
+        }
         let changed: FxHashSet<&str> = edits.iter().map(|edit| edit.change.path.as_str()).collect();
         let kept = links.iter().filter(|link| !changed.contains(&*link.marker.file));
-        let old_links: Vec<&TestLink> = kept.chain(edits.iter().flat_map(|edit| &edit.old_tests)).collect();
+        let old_links: Vec<&TestLink> = kept.chain(&edited_links).collect();
         let test_files = || {
+            let heirs = links.iter().flat_map(|link| &link.inherited).map(|(file, _)| file.as_str());
             self.branch
                 .new
                 .imports()
                 .tests()
                 .chain(links.iter().chain(old_links.iter().copied()).map(|link| &*link.marker.file))
+                .chain(heirs)
         };
+        let programs = Programs::read(&self.branch.new, base_cases.into_iter().chain(cases).flatten());
         let (before, after) = (
-            base_cases.map(|cases| Results::new(cases, test_files())),
-            Results::new(cases.unwrap_or_default(), test_files()),
+            base_cases.map(|cases| Results::new(cases, test_files(), &programs)),
+            Results::new(cases.unwrap_or_default(), test_files(), &programs),
         );
         let verification = Verification::new(
             before.as_ref().map(|results| (old_links.clone(), results)),
@@ -173,6 +180,10 @@ impl CodeChange<'_> {
             edits.iter().any(|edit| edit.alters_code() && FileRole::of(&edit.change.path).is_source_code()),
         );
         causes.add_results(&verification);
+        let unknown = causes.take_unknown(&self.project.needs);
+        bystanders.retain(|id, _| affected_tests::is_requirement(&self.project.needs, id));
+        gaps.extend(self.unknown_markers(markers, edits, &unknown));
+        gaps.extend(self.unmatched_failures(&verification.untied_failures(), &after, markers));
         let requirements =
             affected_tests::requirements(causes, &verification, &self.project.needs, self.config, include_parents);
         requirements.iter().for_each(|requirement| drop(bystanders.remove(&requirement.id)));

@@ -18,6 +18,7 @@ pub use side::DiffSide;
 
 use super::SourceFiles;
 use crate::source::{FileChange, FileChangeKind, Gap, Hunk, hunks};
+use crate::syntax::language::unparsed;
 use crate::syntax::outline::Lines;
 
 /// Aligning lines is quadratic at worst; beyond this many, a line is new if the old stretch has it nowhere.
@@ -107,9 +108,22 @@ impl FileDiff {
     /// The effect on those who import the file, who notice that it moved or went whatever it holds.
     pub fn effect_on_importers(&self) -> Effect {
         match self.change.kind {
+            FileChangeKind::Modified if self.is_compared_whole() && self.old.text() != self.new.text() => {
+                Effect::Behaviour
+            }
             FileChangeKind::Modified | FileChangeKind::Added => self.effect(),
             FileChangeKind::Deleted | FileChangeKind::Renamed => Effect::Behaviour,
         }
+    }
+
+    /// Whether it is a text or the data of a test, in which spaces and what looks like a comment may matter.
+    fn is_compared_whole(&self) -> bool {
+        let role = self.new.role();
+        role.is_sample_data() && !role.is_source_code()
+            || unparsed::comment_sign(self.path()).is_none()
+                && (role.is_test()
+                    || role.is_prose() && !unparsed::is_diagram(self.path())
+                    || self.path().ends_with(".snap"))
     }
 
     /// The stretches of lines that differ in more than indentation, as positions that count from 0.

@@ -1,5 +1,6 @@
 //! The import graph: which file depends on which, found with the lexer and no parser.
 
+mod companions;
 mod cycles;
 mod read;
 mod ros;
@@ -14,9 +15,9 @@ pub use cycles::new_cycles;
 use rustc_hash::FxHashMap;
 
 use crate::source::{Gap, Sighting, text};
-use crate::syntax::Import;
 use crate::syntax::language::conventions::module_name;
 use crate::syntax::language::{EdgeKind, Language};
+use crate::syntax::{FileRole, Import};
 
 /// That one file depends on another.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -92,7 +93,15 @@ impl ImportGraph {
 
     /// `files` and all that depend on them, directly or not.
     pub fn dependents<'a>(&'a self, files: impl IntoIterator<Item = &'a str>) -> ReachedFiles<'a> {
-        spread(files, |file| self.importers_of(file).map(|edge| (&*edge.from, edge)))
+        // What only the tests inside a source file load is nothing to those who import that file.
+        let ends_there = |edge: &&ImportEdge| edge.kind == EdgeKind::Fixture && !FileRole::of(&edge.from).is_test();
+        let mut reach = spread(files, |file| {
+            self.importers_of(file).filter(|edge| !ends_there(edge)).map(|edge| (&*edge.from, edge))
+        });
+        let mut last_steps: Vec<_> = reach.keys().flat_map(|file| self.importers_of(file)).filter(ends_there).collect();
+        last_steps.sort_unstable();
+        last_steps.into_iter().for_each(|edge| _ = reach.entry(&edge.from).or_insert(Some(edge)));
+        reach
     }
 
     /// `files` and all that they depend on, directly or not.

@@ -6,13 +6,13 @@ use globset::GlobSet;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{ImportEdge, ImportGraph, ros};
+use super::{ImportEdge, ImportGraph, companions, ros};
 use crate::code::SourceFiles;
 use crate::source::search::LineCounter;
 use crate::source::{Gap, Sighting};
 use crate::syntax::FileRole;
 use crate::syntax::language::resolver::{FileIndex, ImportingFile, Resolver, Targets};
-use crate::syntax::language::{EdgeKind, LANGUAGES, Language};
+use crate::syntax::language::{EdgeKind, LANGUAGES, Language, named_files};
 
 /// An edge whose ends are still the snapshot's own strings, with the line and the offset that state it.
 pub(super) type RawEdge<'a> = (&'a str, &'a str, Option<(u32, usize)>, EdgeKind);
@@ -20,6 +20,8 @@ pub(super) type RawEdge<'a> = (&'a str, &'a str, Option<(u32, usize)>, EdgeKind)
 #[derive(Default)]
 struct FileResult<'a> {
     dependencies: Vec<RawEdge<'a>>,
+    /// Those that hold only if no code names their target.
+    unless_named: Vec<RawEdge<'a>>,
     external: Vec<Sighting>,
     unresolved: Vec<Sighting>,
     is_test: bool,
@@ -35,7 +37,7 @@ impl ImportGraph {
         let resolvers: Vec<OnceLock<Box<dyn Resolver>>> = LANGUAGES.iter().map(|_| OnceLock::new()).collect();
         let (mut graph, mut dependencies) = (Self::default(), Vec::new());
         let mut seen: FxHashSet<&str> = files.own.iter().copied().collect();
-        let mut pending = files.own.clone();
+        let (mut pending, mut tests, mut unless_named) = (files.own.clone(), Vec::new(), Vec::new());
         // What looks like build output is source code after all, once something imports it.
         while !pending.is_empty() {
             let resolver = |file| {
@@ -50,6 +52,7 @@ impl ImportGraph {
                 let targets = result.dependencies.iter().map(|(_, to, ..)| *to);
                 pending.extend(targets.filter(|to| seen.insert(to) && !excluded.is_match(to)));
                 dependencies.extend(result.dependencies);
+                unless_named.extend(result.unless_named);
                 graph.external.extend(result.external);
                 if !FileRole::of(file).is_vendored()
                     && !FileRole::of(file).is_generated()
@@ -58,12 +61,18 @@ impl ImportGraph {
                     graph.unresolved.extend(result.unresolved);
                 }
                 if result.is_test {
-                    graph.tests.push(Arc::from(*file));
+                    tests.push(*file);
                 }
                 graph.file_count += 1;
             }
         }
-        graph.tests.sort_unstable();
+        tests.sort_unstable();
+        graph.tests = tests.iter().copied().map(Arc::from).collect();
+        dependencies.extend(companions::dependencies(&files, &tests));
+        if !unless_named.is_empty() {
+            let named: FxHashSet<&str> = dependencies.iter().map(|(_, to, ..)| *to).collect();
+            dependencies.extend(unless_named.into_iter().filter(|(_, to, ..)| !named.contains(to)));
+        }
         graph.external.sort_unstable();
         graph.unresolved.sort_unstable();
         dependencies.extend(ros::dependencies(&files, |file| graph.is_test(file)));
@@ -80,7 +89,9 @@ impl ImportGraph {
         let mut names: FxHashMap<&str, Arc<str>> = FxHashMap::default();
         let mut shared = |file| names.entry(file).or_insert_with(|| Arc::from(file)).clone();
         for same_pair in dependencies.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-            let (from, to, first, kind) = same_pair[0];
+            // An import says more than a path that stands above it.
+            let (from, to, first, kind) =
+                *same_pair.iter().find(|edge| edge.3 != EdgeKind::Resource).unwrap_or(&same_pair[0]);
             let offsets = same_pair.iter().filter_map(|(_, _, stated, _)| Some(stated.as_ref()?.1)).collect();
             self.edges.push(ImportEdge {
                 from: shared(from),
@@ -97,7 +108,7 @@ impl ImportGraph {
 
 fn read_file<'a>(
     snapshot: &SourceFiles,
-    files: &FileIndex,
+    files: &FileIndex<'a>,
     file: &'a str,
     resolver: &dyn Resolver<'a>,
 ) -> FileResult<'a> {
@@ -114,6 +125,7 @@ fn read_file<'a>(
     let mut imports = Targets::default();
     let text = source.text();
     resolver.resolve(ImportingFile { file, text, regions: source.regions(), imports: source.imports() }, &mut imports);
+    named_files::add(&source, files, &mut imports);
     let (mut lines, name) = (LineCounter::new(text), Arc::<str>::from(file));
     let written =
         imports.written.iter().map(|&(offset, to, kind)| (file, to, Some((lines.line_at(offset), offset)), kind));
@@ -128,6 +140,7 @@ fn read_file<'a>(
     };
     FileResult {
         dependencies,
+        unless_named: imports.unless_named.iter().map(|&(to, kind)| (file, to, None, kind)).collect(),
         external: outside(imports.external),
         unresolved: outside(imports.unresolved),
         is_test: imports.is_test,

@@ -1,10 +1,12 @@
 //! Test results in JUnit XML.
 
 mod matching;
+mod programs;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use compact_str::CompactString;
 pub use matching::Results;
+pub use programs::Programs;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
@@ -33,11 +35,15 @@ pub struct Case {
     pub outcome: TestOutcome,
     /// The IDs that its properties, or those of its suites, say it verifies.
     pub verifies: Vec<CompactString>,
+    /// The same, where each is `Package.Name`.
+    pub traces: Vec<CompactString>,
 }
 
 impl Case {
     pub fn label(&self) -> String {
-        if self.class.is_empty() || self.name.contains(&self.class) {
+        if self.name.is_empty() {
+            if self.class.is_empty() { self.suite.trim() } else { &self.class }.to_owned()
+        } else if self.class.is_empty() || self.name.contains(&self.class) {
             self.name.clone()
         } else {
             format!("{}.{}", self.class, self.name)
@@ -121,6 +127,7 @@ impl ReportReader {
                 for case in &mut self.cases[first..] {
                     case.suite = format!("{} {}", suite.name, case.suite);
                     case.verifies.extend_from_slice(&suite.verifies);
+                    case.traces.extend_from_slice(&suite.traces);
                     if case.file.is_empty() {
                         case.file.clone_from(&suite.file);
                     }
@@ -163,6 +170,8 @@ fn case_of(tag: &BytesStart) -> Result<Case> {
 fn add_property(case: &mut Case, name: &str, value: &str) {
     if ids::is_verifying_property(name) {
         case.verifies.extend(ids::all(value).map(CompactString::from));
+    } else if name == ids::TRACING_PROPERTY {
+        case.traces.extend(ids::all(value).map(CompactString::from));
     }
 }
 

@@ -52,6 +52,21 @@ fn a_marked_test_finds_its_own_runs() {
             "class ATests {\n  MARK\n  [Test(1)]\n  void Opens() {}\n}",
             "*ATests|Opens(1);ATests|Shuts",
         ),
+        (
+            "t/a_test.cc",
+            "#include <a>\nMARK\nTEST_P(S, A) {}",
+            "*P/S.A/(1, x.y)|P/S.A/(1, x.y);*S.A<a::b<int>>|S.A<a::b<int>>;*S/0.A|S/0.A;P/S.B/A|P/S.B/A;*S|;T|",
+        ),
+        (
+            "t/ATest.java",
+            "class ATest {\nMARK\n@Test void a() {} }",
+            "*t.ATest|;*t.ATest|t.ATest;*t.ATest|initializationError;t.ATest$In|;t.BTest|",
+        ),
+        (
+            "t/test_a.py",
+            "import a\nclass X:\n  MARK\n  def test_a(s): pass",
+            "*|setUpClass (t.test_a.X);|setUpClass (t.test_a.Y)",
+        ),
         ("t/a_test.go", "package t\nMARK\nfunc TestA(t *testing.T) {}", "*x.org/t|TestA/sub;x.org/u|TestA"),
         ("src/lib.rs", "mod tests {\nMARK\n#[test] fn a() {} }", "*c|tests::a;c|u::tests::a"),
     ] {
@@ -63,7 +78,8 @@ fn a_marked_test_finds_its_own_runs() {
             Case { class: class.into(), name: name.into(), outcome: TestOutcome::Failed, ..Case::default() }
         };
         let all: Vec<Case> = cases.split(';').map(case).collect();
-        let results = Results::new(&all, [file, "u/test_a.py", "u/a_test.go", "src/u.rs"]);
+        let programs = Programs::default();
+        let results = Results::new(&all, [file, "u/test_a.py", "u/a_test.go", "src/u.rs"], &programs);
         let starred: Vec<usize> =
             cases.split(';').zip(0..).filter(|(case, _)| case.starts_with('*')).map(|(_, index)| index).collect();
         assert_eq!(results.of(&test_links(&snapshot, &[&markers[0]])[0]), starred, "{cases}");
@@ -78,7 +94,7 @@ proptest! {
         let cases: String = names.iter().map(|name| format!("<testcase classname='{name}' name='{name}'><failure>é</failure></testcase>")).collect();
         let text = format!("<testsuites><testsuite>{cases}</testsuite></testsuites>");
         let cases = read("a.xml", &text).unwrap();
-        prop_assert_eq!(Results::new(&cases, ["a.py"]).cases.len(), names.len());
+        prop_assert_eq!(Results::new(&cases, ["a.py"], &Programs::default()).cases.len(), names.len());
         prop_assert!(read("a.xml", &text[..text.floor_char_boundary(cut.index(text.len()))]).is_err());
     }
 }

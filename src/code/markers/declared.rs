@@ -40,6 +40,7 @@ impl DeclaredLink {
             id: self.id.as_str().into(),
             role,
             is_tentative: false,
+            has_package: false,
             origin,
         };
         if self.symbol.is_empty() {

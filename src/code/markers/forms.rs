@@ -27,7 +27,7 @@ pub const REFERENCE: MarkerForm = MarkerForm {
     read: |_, rest| (ids::leading(rest, true), None),
 };
 
-pub static FORMS: [MarkerForm; 8] = [
+pub static FORMS: [MarkerForm; 10] = [
     REFERENCE,
     MarkerForm {
         openers: &[r"@(?:implements|satisfies)[ \t:]", r"\\(?:implements|satisfies)[ \t:]"],
@@ -64,6 +64,22 @@ pub static FORMS: [MarkerForm; 8] = [
         place: MarkerPosition::Code,
         read: property,
     },
+    MarkerForm {
+        openers: &[
+            r"@(?:requirements?|req|design)[ \t:{]",
+            r"\\(?:requirements?|req|design)[ \t:{]",
+            "Requirements?:",
+            "Implements:",
+            "Satisfies:",
+        ],
+        place: MarkerPosition::Comment,
+        read: |opener, rest| loose_tag(opener, rest, None),
+    },
+    MarkerForm {
+        openers: &[r"@test_?case[ \t:{]", r"\\test_?case[ \t:{]"],
+        place: MarkerPosition::Comment,
+        read: |opener, rest| loose_tag(opener, rest, Some(MarkerRole::Verifies)),
+    },
     ONE_LINE_NEED,
 ];
 
@@ -99,8 +115,40 @@ fn verified(lists: Vec<&str>) -> MarkerReading<'_> {
 fn property<'a>(_: &str, arguments: &'a str) -> MarkerReading<'a> {
     match strings(arguments).split_first() {
         Some((name, values)) if ids::is_verifying_property(name) => verified(values.to_vec()),
+        Some((&ids::TRACING_PROPERTY, values)) => {
+            let (found, role) = verified(values.to_vec());
+            (found.into_iter().map(|found| Found { has_package: true, ..found }).collect(), role)
+        }
         _ => MarkerReading::default(),
     }
+}
+
+/// A tag that people also put before tickets, criteria and the numbers of tests, so that only known IDs count.
+fn loose_tag<'a>(opener: &str, rest: &'a str, role: Option<MarkerRole>) -> MarkerReading<'a> {
+    // The tag may also be the first word in the title of a one-line need.
+    let (mut found, role_of_need) =
+        if opener.starts_with('@') { one_line_need(opener, rest) } else { MarkerReading::default() };
+    let role = role.or(role_of_need.filter(|_| found.len() > 1));
+    found.extend(ids::leading(rest, false).into_iter().map(|found| Found::tentative(found.id)));
+    (found, role)
+}
+
+/// The words that may be IDs and open an item of a list, as in `- ID: title`, each with what leads up to it on its line.
+pub fn list_items(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    const LONGEST_LEAD: usize = 80;
+    memchr::memchr3_iter(b'-', b'*', b'+', text.as_bytes()).filter_map(|bullet| {
+        let (id, rest) = ids::split_id(text[bullet + 1..].strip_prefix(' ')?.trim_start_matches([' ', '`', '*']))?;
+        let rest = rest.trim_start_matches([' ', '`', '*']);
+        let is_alone = rest.is_empty() || rest.starts_with([':', '\n', '(', '-', '–', '—']);
+        if !ids::is_id_like(id) && !(is_alone && id.contains(['_', '-'])) {
+            return None;
+        }
+        let lead = text[text.ceil_char_boundary(bullet.saturating_sub(LONGEST_LEAD))..=bullet].rsplit('\n').next()?;
+        ids::without_leader(lead.trim_start_matches([' ', '\t', '\'']))
+            .trim_end_matches('+')
+            .is_empty()
+            .then_some((id, lead))
+    })
 }
 
 fn role_of_type(need_type: &str) -> Option<MarkerRole> {
@@ -109,7 +157,7 @@ fn role_of_type(need_type: &str) -> Option<MarkerRole> {
 
 /// A need that is defined here is tentative: it exists only if a page pulls it in.
 fn defined(id: &str) -> Found<'_> {
-    Found { id, is_tentative: true }
+    Found::tentative(id)
 }
 
 /// `@title, ID, type, [A, B]`.
@@ -145,7 +193,7 @@ fn need_block<'a>(opener: &str, rest: &'a str) -> MarkerReading<'a> {
             _ => found.extend(
                 ids::all(value)
                     .filter(|id| ids::is_id_like(id))
-                    .map(|id| Found { id, is_tentative: !LINK_OPTIONS.contains(&option) }),
+                    .map(|id| Found { is_tentative: !LINK_OPTIONS.contains(&option), ..Found::certain(id) }),
             ),
         }
         if !line.trim_end().ends_with(',') && !value.trim().is_empty() {

@@ -5,11 +5,17 @@
 pub struct Found<'a> {
     pub id: &'a str,
     pub is_tentative: bool,
+    /// It is `Package.Name`, so its dot sets off no part.
+    pub has_package: bool,
 }
 
 impl<'a> Found<'a> {
     pub fn certain(id: &'a str) -> Self {
-        Self { id, is_tentative: false }
+        Self { id, is_tentative: false, has_package: false }
+    }
+
+    pub fn tentative(id: &'a str) -> Self {
+        Self { is_tentative: true, ..Self::certain(id) }
     }
 }
 
@@ -18,6 +24,7 @@ pub fn is_id_like(word: &str) -> bool {
     let has_digit = word.contains(|letter: char| letter.is_ascii_digit());
     let is_upper_case = |part: &str| !part.contains(char::is_lowercase);
     let is_shaped = match word.split_once(['_', '-']) {
+        _ if word.contains('~') => true,
         Some((prefix, _)) if prefix.eq_ignore_ascii_case("req") || prefix.len() > 1 && is_upper_case(prefix) => true,
         Some(_) => has_digit || word.contains("__") || is_upper_case(word),
         None => has_digit && is_upper_case(word),
@@ -31,13 +38,22 @@ pub fn is_verifying_property(name: &str) -> bool {
     matches!(name.as_str(), "fullyverifies" | "partiallyverifies" | "verifies" | "roboticks.confirms" | "confirms")
 }
 
-fn is_id_letter(letter: char) -> bool {
-    letter.is_alphanumeric() || matches!(letter, '_' | '-' | '.')
+/// The test property that lists requirements as `Package.Name`.
+pub const TRACING_PROPERTY: &str = "lobster-tracing";
+
+/// The need that `id` stands for, if no need has all of it: without its part or revision, or without its package.
+pub fn shortened(id: &str, has_package: bool, is_known: impl Fn(&str) -> bool) -> Option<&str> {
+    let mut ends = id.rmatch_indices(['.', '~']).map(|(at, _)| if has_package { &id[at + 1..] } else { &id[..at] });
+    ends.find(|need| is_known(need))
+}
+
+pub fn is_id_letter(letter: char) -> bool {
+    letter.is_alphanumeric() || matches!(letter, '_' | '-' | '.' | '~')
 }
 
 /// The ID that `text` starts with, and what follows it and its `[condition]`.
-fn split_id(text: &str) -> Option<(&str, &str)> {
-    let id = text[..text.find(|letter| !is_id_letter(letter)).unwrap_or(text.len())].trim_end_matches(['.', '-']);
+pub fn split_id(text: &str) -> Option<(&str, &str)> {
+    let id = text[..text.find(|letter| !is_id_letter(letter)).unwrap_or(text.len())].trim_end_matches(['.', '-', '~']);
     let rest = &text[id.len()..];
     let after_condition = rest.strip_prefix('[').and_then(|rest| Some(&rest[rest.find([']', '\n'])?..]));
     let rest = after_condition.map_or(rest, |rest| rest.trim_start_matches(']'));
@@ -64,7 +80,7 @@ pub fn leading(mut text: &str, is_explicit: bool) -> Vec<Found<'_>> {
             true => is_id_like(id) || is_explicit && id.contains('_'),
             false => is_id_like(id) && is_like_first,
         };
-        found.push(Found { id, is_tentative: !is_certain });
+        found.push(Found { is_tentative: !is_certain, ..Found::certain(id) });
         let rest = rest.trim_start_matches(PADDING);
         let after_separator = [",", ";", "|", "&", "and "].iter().find_map(|separator| rest.strip_prefix(separator));
         is_listed = after_separator.is_some();

@@ -1,5 +1,6 @@
 //! Which lines of a file are code, and which are comments.
 
+use crate::syntax::language::unparsed;
 use crate::syntax::{SourceFile, lexer};
 
 /// How the lines start that may stand before a marker which heads its file.
@@ -17,15 +18,14 @@ pub enum LineKind {
 /// One kind for each line. Stored sign-offs cover the lines that these kinds select, so they must not change.
 pub fn line_kinds(file: &SourceFile) -> Vec<LineKind> {
     let text = file.text();
+    if unparsed::is_diagram(file.path()) {
+        return text.lines().zip(file.without_comments().split('\n')).map(kind_of).collect();
+    }
     let Some(language) = file.outline().and(file.language()) else { return text.lines().map(guess_kind).collect() };
     let prepared = language.grammar.prepared(text);
     let code = lexer::mask(&prepared, lexer::regions(&prepared, &language.grammar.lexicon));
-    let kind = |(line, code): (&str, &str)| match (line.trim(), code.trim_ascii()) {
-        ("", _) => LineKind::Blank,
-        (_, "") => LineKind::Comment,
-        _ => LineKind::Code,
-    };
-    let mut kinds: Vec<LineKind> = text.lines().zip(code.split('\n')).map(kind).collect();
+
+    let mut kinds: Vec<LineKind> = text.lines().zip(code.split('\n')).map(kind_of).collect();
     for region in file.regions().iter().filter(|region| region.is_comment) {
         let written = &text[region.bytes.clone()];
         let is_inner = written.starts_with(['"', '\''])
@@ -39,6 +39,15 @@ pub fn line_kinds(file: &SourceFile) -> Vec<LineKind> {
         }
     }
     kinds
+}
+
+/// Takes a line as it is written, and without its comments.
+fn kind_of((line, code): (&str, &str)) -> LineKind {
+    match (line.trim(), code.trim_ascii()) {
+        ("", _) => LineKind::Blank,
+        (_, "") => LineKind::Comment,
+        _ => LineKind::Code,
+    }
 }
 
 /// For a language that we do not parse.

@@ -1,7 +1,9 @@
 //! Markers: the places where code names a need.
 
 mod declared;
+mod defined;
 mod forms;
+mod heirs;
 pub mod ids;
 mod lines;
 mod scan;
@@ -14,6 +16,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use compact_str::CompactString;
+pub use defined::{DefinedNeed, DefinedNeeds};
+pub use heirs::add_heirs;
 use rayon::prelude::*;
 pub use scan::Scanner;
 pub use scope::{CodeLine, Covered, Extent, MarkedFile, MarkedScope, scopes};
@@ -37,6 +41,8 @@ pub struct Marker {
     pub role: MarkerRole,
     /// It may be prose and no ID, so it counts only if a need has this ID.
     pub is_tentative: bool,
+    /// The ID is `Package.Name`, so its dot sets off no part.
+    pub has_package: bool,
     pub origin: MarkerOrigin,
 }
 
@@ -67,8 +73,8 @@ impl Markers {
         let mut strays = Vec::new();
         for at in unknown {
             let marker = &mut self.list[at];
-            match marker.id.split_once('.').filter(|(need, _)| is_known(need)) {
-                Some((need, _)) => marker.id = need.into(),
+            match ids::shortened(&marker.id, marker.has_package, &is_known) {
+                Some(need) => marker.id = need.into(),
                 None if marker.is_tentative => marker.id.clear(),
                 None => strays.push(marker.clone()),
             }

@@ -1,5 +1,6 @@
 //! Searches a snapshot for markers, with no parsing.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
@@ -8,15 +9,17 @@ use grep_matcher::{Match, Matcher};
 use grep_regex::RegexMatcher;
 use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
+use rustc_hash::FxHashSet;
 
 use super::declared::DeclaredLink;
 use super::forms::{FORMS, MarkerForm, MarkerPosition, REFERENCE};
 use super::ids::Found;
-use super::{Marker, MarkerOrigin, MarkerRole, Markers, ids};
+use super::{DefinedNeeds, Marker, MarkerOrigin, MarkerRole, Markers, forms, ids};
 use crate::code::SourceFiles;
 use crate::project::settings::code::CodeSettings;
 use crate::source::search::LineCounter;
-use crate::source::{Gap, ReadError, path};
+use crate::source::{Gap, ReadError, path, text};
+use crate::syntax::language::unparsed;
 use crate::syntax::{FileRole, SourceFile, lexer};
 
 /// Data and binaries, which hold no comments and can be large.
@@ -36,6 +39,9 @@ pub struct Scanner {
     declarations: Vec<DeclaredLink>,
     excluded: GlobSet,
     pub reads_markers: bool,
+    defined: DefinedNeeds,
+    /// The IDs with signs that otherwise end one, and a pattern for the words that have those signs.
+    unusual_ids: Option<(FxHashSet<String>, Regex)>,
 }
 
 impl Scanner {
@@ -65,6 +71,27 @@ impl Scanner {
             declarations: DeclaredLink::all(settings)?,
             excluded: settings.excluded()?,
             reads_markers: true,
+            defined: DefinedNeeds::default(),
+            unusual_ids: None,
+        })
+    }
+
+    /// One that also finds the needs that are `defined` in code, and reads each of `ids` whole, whatever signs it has.
+    pub fn knowing<'a>(self, defined: DefinedNeeds, ids: impl Iterator<Item = &'a str>) -> Self {
+        let is_unusual = |sign: &char| sign.is_ascii_punctuation() && !ids::is_id_letter(*sign);
+        let unusual: FxHashSet<String> =
+            ids.filter(|id| id.chars().any(|sign| is_unusual(&sign))).map(str::to_owned).collect();
+        let signs = String::from_iter(text::sorted(unusual.iter().flat_map(|id| id.chars()).filter(is_unusual)));
+        let words = || Regex::new(&format!(r"[\w.~-]*\w(?:[{}]+[\w.~-]*\w)+", regex::escape(&signs))).ok();
+        Self { defined, unusual_ids: (!signs.is_empty()).then(words).flatten().map(|words| (unusual, words)), ..self }
+    }
+
+    /// `text` with underscores for the signs in unusual IDs, so that every form reads them as one word.
+    fn with_plain_ids<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let Some((known, words)) = &self.unusual_ids else { return text.into() };
+        words.replace_all(text, |word: &regex::Captures| match known.contains(&word[0]) {
+            true => word[0].replace(|sign: char| sign.is_ascii_punctuation(), "_"),
+            false => word[0].to_owned(),
         })
     }
 
@@ -80,7 +107,7 @@ impl Scanner {
 
     fn is_code(&self, file: &str) -> bool {
         let is_other = UNSEARCHED.contains(&path::extension(file))
-            || FileRole::of(file).is_documentation()
+            || FileRole::of(file).is_documentation() && !unparsed::is_diagram(file)
             || FileRole::of(file).is_build_output();
         !is_other && !FileRole::of(file).is_installed() && file != "knockon.toml" && !self.excluded.is_match(file)
     }
@@ -115,12 +142,16 @@ impl Scanner {
         let declarations = self.declarations.iter().filter(|declaration| declaration.files.is_match(file));
         markers
             .extend(declarations.flat_map(|declaration| declaration.markers(&files.file_or_empty(file), usual_role)));
+        if self.reads_markers && self.defined.0.contains_key(file) {
+            self.defined.add_markers(&files.file_or_empty(file), &mut markers);
+        }
         markers.sort_unstable();
         markers.dedup_by(|a, b| (a.line, &a.id, a.origin) == (b.line, &b.id, b.origin));
         Ok(markers)
     }
 
-    fn written(&self, files: &SourceFiles, file: &str, text: &str, usual_role: MarkerRole) -> Vec<Marker> {
+    fn written(&self, files: &SourceFiles, file: &str, original: &str, usual_role: MarkerRole) -> Vec<Marker> {
+        let text = &*self.with_plain_ids(original);
         let mut found = self.built_in(files, file, text);
         for (pattern, role) in &self.patterns {
             let lists = pattern
@@ -132,10 +163,11 @@ impl Scanner {
         // Copied code and sample data name the needs of other projects.
         let is_foreign = FileRole::of(file).is_vendored() || FileRole::of(file).is_sample_data();
         let (file, mut lines) = (Arc::<str>::from(file), LineCounter::new(text));
-        let marker = |(Found { id, is_tentative }, role): (Found, Option<MarkerRole>)| Marker {
+        let marker = |(Found { id, is_tentative, has_package }, role): (Found, Option<MarkerRole>)| Marker {
             file: file.clone(),
             line: lines.line_at(lexer::offset_in(text, id)),
-            id: id.into(),
+            id: original[lexer::offset_in(text, id)..][..id.len()].into(),
+            has_package,
             role: role.unwrap_or(usual_role),
             is_tentative: is_tentative || is_foreign,
             origin: MarkerOrigin::Written,
@@ -165,6 +197,18 @@ impl Scanner {
             // These matchers have no errors.
             let _ = matcher.find_iter(text.as_bytes(), &mut read);
         }
+        for (id, lead) in forms::list_items(text) {
+            let comment =
+                lexer::region_at(source.regions(), lexer::offset_in(text, id)).filter(|region| region.is_comment);
+            // A lone sign continues a comment and is no bullet, except in a docstring.
+            if comment.is_some_and(|comment| {
+                lead.split_whitespace().count() > 1
+                    || !text[comment.bytes.start..].starts_with(['/', '-'])
+                    || lead.trim() == "-"
+            }) {
+                found.push((Found::tentative(id), None));
+            }
+        }
         found
     }
 }
@@ -184,6 +228,9 @@ fn compile(key: &str, pattern: &str) -> Result<Regex> {
 
 /// Whether a marker at `offset` stands where its form counts.
 fn is_in_place(file: &SourceFile, place: MarkerPosition, offset: usize) -> bool {
+    if unparsed::is_diagram(file.path()) {
+        return place == MarkerPosition::Comment && lexer::region_at(file.regions(), offset).is_some();
+    }
     let Some(language) = file.language() else { return looks_in_place(file.text(), place, offset) };
     match lexer::region_at(file.regions(), offset) {
         // Where `@confirms(...)` is no decorator, it is written in a comment.

@@ -15,6 +15,8 @@ pub struct TestLink {
     pub symbol: Option<String>,
     /// The tests in it, named as their runner would.
     pub names: Vec<String>,
+    /// The file and the name of each further run of those, in a class that inherits them.
+    pub inherited: Vec<(String, String)>,
     pub evidence: Evidence,
 }
 
@@ -50,7 +52,7 @@ impl MarkedFile<'_> {
             },
         };
         let evidence = self.source.quote(marker.line);
-        Some(TestLink { marker: marker.clone(), symbol, names, evidence })
+        Some(TestLink { marker: marker.clone(), symbol, names, inherited: Vec::new(), evidence })
     }
 
     /// A function is its own test, a class has those in it, and a GoogleTest fixture those that name it.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{AffectedTest, State, TestReach, Verification, need};
+use super::{AffectedTest, State, TestReach, Verification, is_requirement, need};
 use crate::code::diff::{Marked, MarkedDiff, Touch};
 use crate::code::markers::{MarkedScope, Marker, MarkerOrigin, MarkerRole, TestLink};
 use crate::needs::{Link, Name, Need, NeedSet};
@@ -90,6 +90,11 @@ impl Causes {
             causes.dedup();
             (id, causes)
         })
+    }
+
+    /// Takes out the IDs that name no need, and returns them.
+    pub fn take_unknown(&mut self, needs: &NeedSet) -> Vec<Name> {
+        self.0.extract_if(.., |id, _| !is_requirement(needs, id)).map(|(id, _)| id).collect()
     }
 
     /// Marked code that changed, and markers that went away.
@@ -233,6 +238,11 @@ impl Causes {
             let (runs, before, after) = verification.assess(id, &[]);
             if before.map_or_else(|| State::has_failure(&runs), |before| before != after) {
                 self.add(id, Via::Result, Connection::Results { has_failure: State::has_failure(&runs) }, None);
+            }
+        }
+        for id in verification.behind_failed_test_needs() {
+            if !self.0.contains_key(id) {
+                self.add(id, Via::Result, Connection::Results { has_failure: true }, None);
             }
         }
     }

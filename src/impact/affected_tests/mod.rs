@@ -38,7 +38,7 @@ pub struct Reverse {
 /// A need that the code change puts at stake.
 pub struct Requirement {
     pub id: Name,
-    /// Empty if no need has this ID.
+    /// Empty if the workspace has no needs.
     pub title: String,
     /// What makes it safety-relevant.
     pub safety: Option<safety::SafetyMark>,
@@ -66,6 +66,11 @@ impl Requirement {
     pub fn calls_for_action(&self) -> bool {
         self.via() < Via::Test || State::has_failure(&self.runs)
     }
+}
+
+/// With no needs at all, the IDs in the markers serve as the requirements.
+pub fn is_requirement(needs: &NeedSet, id: &str) -> bool {
+    needs.needs.is_empty() || needs.has_id(id)
 }
 
 fn need<'a>(needs: &'a NeedSet, id: &str) -> Option<&'a Need> {

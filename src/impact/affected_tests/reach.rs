@@ -11,10 +11,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::AffectedTest;
 use crate::code::diff::{Effect, MarkedDiff};
-use crate::code::imports::ReachedFiles;
+use crate::code::imports::{ImportEdge, ReachedFiles};
 use crate::source::FileChangeKind;
 use crate::source::search::{is_word, lists};
 use crate::syntax::SourceFile;
+use crate::syntax::language::EdgeKind;
 use crate::syntax::outline::{Symbol, SymbolKind};
 use crate::syntax::spelling::is_distinctive;
 use crate::workspace::Workspace;
@@ -116,6 +117,10 @@ pub fn narrow(tests: &mut [AffectedTest], edits: &[MarkedDiff], workspace: &Work
     let mut spread = Spread::among(&files, workspace);
     edits.iter().for_each(|edit| spread.start_at(edit));
     spread.run();
+    // Who loads a file by its path, or has it loaded by a runner, uses it by no name that we could follow.
+    let is_nameless = |edge: &&ImportEdge| edge.kind == EdgeKind::Resource;
+    let loaders = spread.reached.keys().flat_map(|file| graph.importers_of(file)).filter(is_nameless);
+    spread.whole.extend(loaders.map(|edge| &*edge.from));
     let unknown = graph.dependents(spread.whole.iter().copied());
     for test in tests.iter_mut().filter(|test| !test.is_by_package() && above.contains_key(test.file.as_str())) {
         let file = workspace.file_or_empty(&test.file);

@@ -69,10 +69,12 @@ impl<'a> TestsOfSide<'a> {
             false => is_known(word),
         };
         for (index, case) in results.cases.iter().enumerate() {
-            let without_part = |id: &'a Name| {
-                id.split('.').next().filter(|need| !is_known(&id.as_str()) && is_known(need)).unwrap_or(id)
+            let need = |id: &'a Name, has_package| {
+                ids::shortened(id, has_package, |id| is_known(&id)).filter(|_| !is_known(&id.as_str())).unwrap_or(id)
             };
-            for id in case.verifies.iter().map(without_part).chain(case.bracketed().filter(is_id)) {
+            let stated =
+                case.verifies.iter().map(|id| need(id, false)).chain(case.traces.iter().map(|id| need(id, true)));
+            for id in stated.chain(case.bracketed().filter(is_id)) {
                 side.reported.entry(id).or_default().push(index);
             }
         }
@@ -153,6 +155,28 @@ impl<'a> Verification<'a> {
             .flat_map(|side| side.marked.keys().chain(side.reported.keys()).copied())
             .collect::<BTreeSet<_>>()
             .into_iter()
+    }
+
+    /// The needs that are verified by a test need which has come to fail.
+    pub(super) fn behind_failed_test_needs(&self) -> impl Iterator<Item = &'a str> {
+        let has_come_to_fail = |test: &&str| {
+            let (runs, before, after) = self.assess(test, &[]);
+            State::has_failure(&runs) && before != Some(after)
+        };
+        self.test_needs.iter().filter(move |(_, tests)| tests.iter().any(has_come_to_fail)).map(|(id, _)| *id)
+    }
+
+    /// The positions of the failed cases of the new side that neither a marker nor the report ties to an ID.
+    pub fn untied_failures(&self) -> Vec<usize> {
+        let TestsOfSide { results, marked, reported } = &self.after;
+        let mut failed: BTreeSet<usize> =
+            (0..results.cases.len()).filter(|index| results.cases[*index].outcome == TestOutcome::Failed).collect();
+        if !failed.is_empty() {
+            let tied =
+                marked.values().flatten().flat_map(|link| results.of(link)).chain(reported.values().flatten().copied());
+            tied.for_each(|index| _ = failed.remove(&index));
+        }
+        failed.into_iter().collect()
     }
 
     /// Each link that a report states: the ID, the test, and the files that the test may be in.

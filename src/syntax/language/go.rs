@@ -115,13 +115,14 @@ fn callable(site: &Site, mut symbol: Symbol) -> Symbol {
 }
 
 struct GoPackages<'a> {
+    files: &'a FileIndex<'a>,
     /// The path of each module with its folder, the longest path first.
     modules: Vec<(String, &'a str)>,
     sources: FxHashMap<&'a str, Vec<&'a str>>,
 }
 
 impl<'a> GoPackages<'a> {
-    fn new(files: &FileIndex<'a>) -> Self {
+    fn new(files: &'a FileIndex<'a>) -> Self {
         let module_path = |text: &str| go::module_path(text).ok_or("it names no module".to_owned());
         let modules = files
             .named("go.mod")
@@ -129,11 +130,24 @@ impl<'a> GoPackages<'a> {
             .filter_map(|file| Some((files.configuration(file, module_path)?, path::parent(file))));
         let mut modules: Vec<_> = modules.collect();
         modules.sort_by_key(|(module, _)| std::cmp::Reverse(module.len()));
-        Self { modules, sources: files.by_folder("go") }
+        Self { files, modules, sources: files.by_folder("go") }
     }
 
     fn sources_in(&self, folder: &str) -> Vec<&'a str> {
         self.sources.get(folder).into_iter().flatten().copied().filter(|file| !file.ends_with("_test.go")).collect()
+    }
+
+    /// The files that one pattern of `//go:embed` takes in. Those of a folder leave out the hidden ones, unless it says `all:`.
+    fn embedded(&self, folder: &str, written: &str) -> Vec<&'a str> {
+        let pattern = path::join(folder, written.trim_start_matches("all:"));
+        let is_hidden =
+            |file: &str| file.split('/').skip(pattern.split('/').count()).any(|part| part.starts_with(['.', '_']));
+        let inside = self
+            .files
+            .matching(&format!("{pattern}/**"))
+            .into_iter()
+            .filter(|file| written.starts_with("all:") || !is_hidden(file));
+        inside.chain(self.files.matching(&pattern)).collect()
     }
 
     fn import(&self, offset: usize, package: &str, targets: &mut Targets<'a>) {
@@ -159,6 +173,18 @@ impl<'a> Resolver<'a> for GoPackages<'a> {
             for source in self.sources_in(path::parent(file)) {
                 targets.file(offset, source, EdgeKind::Module);
             }
+        }
+        for comment in regions.iter().filter(|region| region.is_comment) {
+            let Some(patterns) = text[comment.bytes.clone()].strip_prefix("//go:embed ") else { continue };
+            for pattern in shlex::split(&patterns.replace('`', "\"")).unwrap_or_default() {
+                self.embedded(path::parent(file), &pattern)
+                    .into_iter()
+                    .for_each(|to| targets.file(comment.bytes.start, to, EdgeKind::Import));
+            }
+        }
+        if targets.is_test {
+            let data = self.files.snapshot.files_under(&path::join(path::parent(file), "testdata"));
+            targets.unless_named.extend(data.iter().map(|data| (data.as_str(), EdgeKind::Resource)));
         }
         for import in imports {
             self.import(import.offset, &import.module, targets);

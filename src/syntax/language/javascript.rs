@@ -276,16 +276,19 @@ fn apply_exports(outline: &Outline, symbols: &mut [Symbol]) {
 }
 
 impl<'a> Resolver<'a> for NodeModules<'a> {
-    fn resolve(
-        &self,
-        ImportingFile { file, text, regions, imports }: ImportingFile<'a, '_>,
-        targets: &mut Targets<'a>,
-    ) {
+    fn resolve(&self, source: ImportingFile<'a, '_>, targets: &mut Targets<'a>) {
+        self.add_loaded(&source, targets);
+        let ImportingFile { file, text, regions, imports } = source;
         for same_module in imports.chunk_by(|a, b| a.offset == b.offset) {
             let (offset, specifier) = (same_module[0].offset, &same_module[0].module);
             // The path in a `/// <reference>` starts beside the file.
             let beside = || text[offset..].starts_with('/').then(|| self.file_of(file, &format!("./{specifier}")))?;
-            match beside().or_else(|| self.file_of(file, specifier)) {
+            let module = beside().or_else(|| self.file_of(file, specifier));
+            // Under test, a mapper may put a stub in its place, and Jest takes the manual mock of a package unasked.
+            let stand_in =
+                if module.is_some() { self.mapped(file, specifier) } else { self.mock_of(file, specifier, None) };
+            stand_in.into_iter().for_each(|stand_in| targets.implied(file, stand_in, EdgeKind::Resource));
+            match module {
                 Some(module) => targets.file(offset, module, EdgeKind::Import),
                 None if self.looks_local(specifier) => targets.unresolved(offset, specifier),
                 None => targets.external(offset, node_modules::package_name(specifier)),
@@ -296,6 +299,9 @@ impl<'a> Resolver<'a> for NodeModules<'a> {
         };
         targets.is_test = !file.ends_with(".d.ts")
             && FileRole::of(file).holds_tests(|| ["it(", "test(", "describe("].into_iter().any(calls));
+        if targets.is_test {
+            self.set_ups(file).into_iter().for_each(|set_up| targets.implied(file, set_up, EdgeKind::Resource));
+        }
     }
 }
 
@@ -305,7 +311,7 @@ fn read_imports(text: &str, regions: &[Region]) -> Vec<Import> {
         compile(
             r"(?x) (?: \b(?:import|export)\b (?<listed>[\w$\s,*]*(?:\{[^{}]*\}\s*)?) \bfrom | \bimport
             | (?: \b(?:const|let|var|import)\s+(?<assigned>\{[^{}]*\}|[\w$]+)\s*=\s* | \bmodule\.exports\s*=\s* )?
-              (?:await\s+)? \b(?:require|import)\s*\( ) \s*$",
+              (?:await\s+)? \b(?:require|import|\w+\.(?:require|import)Actual)\s*\( ) \s*$",
         )
     });
     const LONGEST_LEAD: usize = 1 << 14;
@@ -356,8 +362,8 @@ fn imported<'t>(before: &[u8], written: &'t str, after: &[u8]) -> Option<&'t str
         None => matches!(word, b"import" | b"from"),
     };
     let specifier = written.strip_prefix(['"', '\'', '`'])?.strip_suffix(['"', '\'', '`'])?;
-    (is_keyword
-        && (!lead.ends_with(b".") || lead.ends_with(b"..."))
+    let is_actual = callee.is_some() && matches!(word, b"requireActual" | b"importActual" | b"createMockFromModule");
+    ((is_actual || is_keyword && (!lead.ends_with(b".") || lead.ends_with(b"...")))
         && !specifier.is_empty()
         && !specifier.contains("${"))
     .then_some(specifier)

@@ -119,7 +119,12 @@ fn declare(site: &Site) -> Option<Symbol> {
     let symbol = match site.node.kind() {
         "function_definition" => {
             let symbol = definition(site, SymbolKind::Function)?;
-            let is_test = symbol.name.starts_with("test") && !site.in_function();
+            let is_fixture = symbol
+                .attributes
+                .iter()
+                .filter_map(|decorator| decorator.split('(').next())
+                .any(|name| name.ends_with("fixture"));
+            let is_test = symbol.name.starts_with("test") && !is_fixture && !site.in_function();
             Symbol { is_test, signature: Some(signature(site)), ..symbol }
         }
         "class_definition" => {

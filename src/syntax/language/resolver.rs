@@ -2,6 +2,7 @@
 //!
 //! The import graph in `code::imports` makes one [`Resolver`] for each language, and collects their [`Targets`].
 
+use globset::{GlobBuilder, GlobMatcher};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Import;
@@ -17,7 +18,9 @@ pub enum EdgeKind {
     Module,
     /// From a header to the source file that stands behind it, or from a Rust type to its `impl`.
     Implementation,
-    /// From a test to a `conftest.py` above it.
+    /// A file that is loaded by its path or by a test runner: data, a worker, a mock, a snapshot, a set-up file.
+    Resource,
+    /// From a test to a `conftest.py` above it, or to what only the tests inside a source file load.
     Fixture,
     /// Through a ROS 2 `package.xml`.
     Package,
@@ -42,6 +45,8 @@ pub trait Resolver<'a>: Sync {
 pub struct Targets<'a> {
     pub written: Vec<(usize, &'a str, EdgeKind)>,
     pub implied: Vec<(&'a str, &'a str, EdgeKind)>,
+    /// The files that it is taken to depend on if no code names them.
+    pub unless_named: Vec<(&'a str, EdgeKind)>,
     pub external: Vec<(usize, String)>,
     pub unresolved: Vec<(usize, String)>,
     /// A test runner would find tests in the file.
@@ -100,12 +105,23 @@ impl<'a> FileIndex<'a> {
         self.all.get(path).copied()
     }
 
-    pub(super) fn at(&self, folder: &str, relative: &str) -> Option<&'a str> {
+    /// The file at `relative`, as seen from `folder`.
+    pub fn at(&self, folder: &str, relative: &str) -> Option<&'a str> {
         self.get(&path::join(folder, relative))
     }
 
     pub(super) fn has_folder(&self, folder: &str) -> bool {
         !self.snapshot.files_under(folder).is_empty()
+    }
+
+    /// The files that a workspace path with wildcards matches.
+    pub(super) fn matching(&self, pattern: &str) -> Vec<&'a str> {
+        let fixed = pattern.split(['*', '?', '[', '{']).next().unwrap_or_default();
+        let candidates = self.snapshot.files_under(path::parent(fixed));
+        let Some(glob) = candidates.first().and_then(|_| path_glob(pattern)) else {
+            return Vec::from_iter(self.get(pattern));
+        };
+        candidates.iter().map(String::as_str).filter(|file| glob.is_match(file)).collect()
     }
 
     /// The own files with that name, in any folder.
@@ -154,4 +170,10 @@ pub fn nearest<'a>(file: &str, candidates: &[&'a str]) -> Option<&'a str> {
     let most = candidates.iter().map(|other| shared(other)).max()?;
     let mut best = candidates.iter().filter(|other| shared(other) == most);
     best.next().copied().filter(|_| best.next().is_none())
+}
+
+/// The matcher for a workspace path with wildcards, of which only `**` spans folders; `None` if it has none.
+pub fn path_glob(pattern: &str) -> Option<GlobMatcher> {
+    let is_glob = pattern.contains(['*', '?', '[', '{']) && pattern.len() <= path::LONGEST_GLOB;
+    Some(GlobBuilder::new(is_glob.then_some(pattern)?).literal_separator(true).build().ok()?.compile_matcher())
 }

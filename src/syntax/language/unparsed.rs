@@ -18,6 +18,18 @@ static LUA: Lexicon = Lexicon { openers: b"-\"'", region_at: |text, at| comment_
 static HASHES: Lexicon = Lexicon { openers: b"#\"'", region_at: |text, at| comment_or_string(text, at, &["#"]) };
 static INI: Lexicon = Lexicon { openers: b";#\"'", region_at: |text, at| comment_or_string(text, at, &[";", "# "]) };
 
+/// `'` at the start of a line, and `/' '/`.
+static PLANTUML: Lexicon = Lexicon {
+    openers: b"'",
+    region_at: |text, at| match text[..at] {
+        [.., b'/'] => Region::comment(at - 1..lexer::after(text, at + 1, b"'/")),
+        _ if text[..at].iter().rev().find(|byte| !b" \t".contains(byte)).is_none_or(|byte| *byte == b'\n') => {
+            Region::comment(at..lexer::line_end(text, at))
+        }
+        _ => None,
+    },
+};
+
 /// A comment sign and its lexicon, with the suffixes of its programming languages and those of its other formats.
 static FAMILIES: [(&str, &Lexicon, &str, &str); 5] = [
     ("//", &SLASHES, "cs kt kts swift scala dart php groovy zig vue svelte", "proto gradle idl jsonc scss v sv S"),
@@ -50,11 +62,17 @@ pub fn is_program(file: &str) -> bool {
     FAMILIES.iter().any(|(.., programs, _)| lists(programs, path::extension(file)))
 }
 
+/// Whether `file` is PlantUML.
+pub fn is_diagram(file: &str) -> bool {
+    lists("puml plantuml pu iuml wsd", path::extension(file))
+}
+
 /// How the comments of `file` are written, if we know.
 pub fn lexicon(file: &str) -> Option<&'static Lexicon> {
     let name = path::file_name(file);
     family(file).map(|(_, lexicon, ..)| *lexicon).or(match path::extension(file) {
         "json" | "css" => Some(&SLASHES),
+        _ if is_diagram(file) => Some(&PLANTUML),
         "" | "env" | "properties" | "txt" | "repos" => Some(&HASHES),
         _ if name.starts_with(".env") || name.starts_with("Dockerfile") => Some(&HASHES),
         _ => None,

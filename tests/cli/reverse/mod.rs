@@ -1,7 +1,10 @@
 //! `knockon diff`, from changed code back to tests and requirements.
 
 mod affected_tests;
+mod marker_forms;
 mod requirements;
+mod resources;
+mod result_names;
 mod states;
 mod suggestions;
 

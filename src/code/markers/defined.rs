@@ -1,0 +1,60 @@
+//! Needs that are written in source files. Whatever their style, they act as markers for themselves and their links.
+
+use std::sync::Arc;
+
+use compact_str::CompactString;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Marker, MarkerOrigin, MarkerRole};
+use crate::source::search::has_word;
+use crate::syntax::SourceFile;
+
+pub struct DefinedNeed {
+    pub line: u32,
+    pub id: CompactString,
+    pub title: String,
+    pub links: Vec<CompactString>,
+    pub is_test: bool,
+}
+
+/// By their files.
+#[derive(Default)]
+pub struct DefinedNeeds(pub FxHashMap<Arc<str>, Vec<DefinedNeed>>);
+
+impl DefinedNeeds {
+    /// Adds those that `markers` lack. `file` may be another version than the one that the needs were read from.
+    pub fn add_markers(&self, file: &SourceFile, markers: &mut Vec<Marker>) {
+        let Some((path, needs)) = self.0.get_key_value(file.path()) else { return };
+        let marked: FxHashSet<(u32, CompactString)> =
+            markers.iter().map(|marker| (marker.line, marker.id.clone())).collect();
+        let ids: FxHashSet<&CompactString> = marked.iter().map(|(_, id)| id).collect();
+        for (need, line) in needs.iter().filter_map(|need| Some((need, need.line_in(file)?))) {
+            let role =
+                if need.is_test || file.role().is_test() { MarkerRole::Verifies } else { MarkerRole::Implements };
+            let links = need
+                .links
+                .iter()
+                .filter(|id| has_word(file.line(line), id) && !marked.contains(&(line, (*id).clone())));
+            markers.extend(links.chain([&need.id].into_iter().filter(|id| !ids.contains(id))).map(|id| Marker {
+                file: path.clone(),
+                line,
+                id: id.clone(),
+                role,
+                is_tentative: true,
+                has_package: false,
+                origin: MarkerOrigin::Written,
+            }));
+        }
+        markers.sort_unstable();
+    }
+}
+
+impl DefinedNeed {
+    /// The line that opens it, which may have moved.
+    fn line_in(&self, file: &SourceFile) -> Option<u32> {
+        let says = |line: u32| [has_word(file.line(line), &self.id), has_word(file.line(line), &self.title)];
+        let mut around =
+            (1..file.line_count().max(self.line)).flat_map(|step| [self.line.saturating_sub(step), self.line + step]);
+        if says(self.line).contains(&true) { Some(self.line) } else { around.find(|line| says(*line) == [true; 2]) }
+    }
+}
