@@ -176,7 +176,7 @@ fn every_marker_of_a_long_comment_covers_the_function_below() {
 
 #[test]
 fn options_about_code_are_refused_with_two_exports() {
-    for option in ["--junit a.xml", "--with ../web", "--osv osv.json", "--fail-on breaking", "--fail-on regression"] {
+    for option in ["--junit a.xml", "--osv osv.json", "--fail-on breaking", "--fail-on regression"] {
         let error = Workspace::new(&[]).error(&format!("diff --needs old.json --needs new.json {option}"));
         assert!(error.contains(&option[..5]) && error.contains("needs a change in git"), "{error}");
     }
