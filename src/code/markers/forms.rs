@@ -140,7 +140,7 @@ pub fn list_items(text: &str) -> impl Iterator<Item = (&str, &str)> {
         let (id, rest) = ids::split_id(text[bullet + 1..].strip_prefix(' ')?.trim_start_matches([' ', '`', '*']))?;
         let rest = rest.trim_start_matches([' ', '`', '*']);
         let is_alone = rest.is_empty() || rest.starts_with([':', '\n', '(', '-', '–', '—']);
-        if !ids::is_id_like(id) && !(is_alone && id.contains(['_', '-'])) {
+        if !(ids::is_id_like(id) || is_alone && id.contains(['_', '-'])) {
             return None;
         }
         let lead = text[text.ceil_char_boundary(bullet.saturating_sub(LONGEST_LEAD))..=bullet].rsplit('\n').next()?;

@@ -1,7 +1,5 @@
 //! The files that code names by a literal path, in any language.
 
-use rustc_hash::FxHashSet;
-
 use super::resolver::{FileIndex, Targets, nearest};
 use super::{EdgeKind, FileRole, Layer};
 use crate::source::path;
@@ -20,10 +18,14 @@ struct PathLiteral {
 
 /// Adds the files that `source` names. Tests may also name them by a pattern, by a folder or by the end of their path.
 pub fn add<'a>(source: &SourceFile, files: &FileIndex<'a>, targets: &mut Targets<'a>) {
+    let literals = literals(source);
+    if literals.is_empty() {
+        return;
+    }
     let (file, is_test) = (source.path(), source.role().is_test());
     let inline_tests = if targets.is_test && !is_test { source.text().find("#[cfg(test)]") } else { None };
     let mut folders = Vec::new();
-    for literal in literals(source) {
+    for literal in literals {
         let is_inline = inline_tests.is_some_and(|start| start < literal.offset);
         let named = match is_test || is_inline {
             true => literal.named_by_test(source, files, &mut folders),
@@ -47,15 +49,17 @@ pub fn add<'a>(source: &SourceFile, files: &FileIndex<'a>, targets: &mut Targets
 fn literals(source: &SourceFile) -> Vec<PathLiteral> {
     static PLACEHOLDER: Pattern = Pattern::new(|| compile(r"\$?\{[^{}]*\}|%\w"));
     let (text, mut found) = (source.text(), Vec::<PathLiteral>::new());
-    let imported: FxHashSet<u32> =
-        source.imports().iter().map(|import| source.line_at(import.statement.end.saturating_sub(1))).collect();
+    let is_imported = |at: usize| {
+        let next = source.imports().get(source.imports().partition_point(|import| import.statement.end <= at));
+        next.is_some_and(|import| import.statement.start <= at)
+    };
     // Where the last literal ends, and the path that it would carry on.
     let mut last: Option<(usize, String)> = None;
     for region in source.regions().iter().filter(|region| !region.is_comment && region.bytes.len() < LONGEST_PATH) {
         let written = text.get(region.inside()).unwrap_or_default().trim_start_matches("classpath:");
         if written.is_empty()
-            || written.contains([' ', '\n', ':', '"'])
-            || !imported.is_empty() && imported.contains(&source.line_at(region.bytes.start))
+            || is_imported(region.bytes.start)
+            || written.bytes().any(|byte| matches!(byte, b' ' | b'\n' | b':' | b'"'))
         {
             continue;
         }
@@ -168,6 +172,7 @@ impl PathLiteral {
             let holds_data = |folder: &String| {
                 let is_above = path::below(folder, source.path()).is_some();
                 !is_above
+                    && files.has_folder(folder)
                     && (FileRole::of(folder).is_test() || FileRole::of(&format!("{folder}/")).is_sample_data())
                     && is_data_folder(files, folder)
             };
