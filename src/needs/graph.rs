@@ -36,6 +36,8 @@ pub struct LinkGraph {
     graph: DiGraph<(), u32>,
     pub link_types: Vec<Name>,
     pub dead_links: Vec<DeadLink>,
+    /// Those that may lead into a repository that is absent.
+    pub links_abroad: Vec<DeadLink>,
 }
 
 impl LinkGraph {
@@ -44,7 +46,7 @@ impl LinkGraph {
         for _ in &set.needs {
             graph.add_node(());
         }
-        let mut this = Self { graph, link_types: Vec::new(), dead_links: Vec::new() };
+        let mut this = Self { graph, link_types: Vec::new(), dead_links: Vec::new(), links_abroad: Vec::new() };
         let targets: Vec<Option<NeedIndex>> = set
             .needs
             .par_iter()
@@ -57,7 +59,12 @@ impl LinkGraph {
                 this.add(from, to, &link.kind);
             }
             if to.is_none_or(|to| names_missing_part(set, link, to)) {
-                this.dead_links.push(DeadLink { from, link: link.clone() });
+                let list = if set.leads_abroad(link, set[from].project) {
+                    &mut this.links_abroad
+                } else {
+                    &mut this.dead_links
+                };
+                list.push(DeadLink { from, link: link.clone() });
             }
         }
         this

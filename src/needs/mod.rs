@@ -4,6 +4,8 @@ mod graph;
 mod ids;
 mod model;
 pub mod read;
+mod spliced;
 
 pub use graph::{DeadLink, Direction, LinkEdge, LinkGraph};
 pub use model::*;
+pub use spliced::Spliced;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
+use super::Spliced;
 use super::ids::IdTable;
 use crate::source::{Evidence, Gap};
 
@@ -92,6 +93,8 @@ pub struct Need {
     pub content_line: Option<u32>,
     /// The byte ranges of `content` that nested needs take up: whole lines, in order.
     pub nested: Vec<Range<usize>>,
+    /// The `content`, `title` or field of that name as a reader sees it, where some of it is written elsewhere.
+    pub shown: Vec<(Name, Spliced)>,
     pub docname: Option<Arc<str>>,
     pub is_external: bool,
 }
@@ -110,6 +113,43 @@ impl Need {
         let length = self.content.lines().count() as u32;
         self.place.line
             ..=self.content_line.map_or(options + length + 2, |first| first + length).saturating_sub(1).max(options)
+    }
+
+    /// The `content`, the `title` or a field, if some of it is written elsewhere.
+    pub fn shown(&self, name: &str) -> Option<&Spliced> {
+        self.shown.iter().find(|(known, _)| known == name).map(|(_, text)| text)
+    }
+
+    /// Its own content as a reader sees it, in stretches.
+    pub fn shown_content(&self) -> impl Iterator<Item = &str> {
+        let shown = self.shown("content").map(|shown| shown.text.as_str());
+        shown.into_iter().chain(self.own_content().filter(move |_| shown.is_none()).map(|(_, text)| text))
+    }
+
+    /// The `content`, the `title` or a field as it stands so far, to put more into it.
+    pub fn spliced(&self, name: &str) -> Spliced {
+        let at = |text: &str, line: Option<u32>| match line {
+            Some(line) => Spliced::written(text, Location { line, ..self.place.clone() }, 0),
+            None => Spliced::pinned(text, self.place.clone()),
+        };
+        match (self.shown(name), name, self.field(name)) {
+            (Some(shown), ..) => shown.clone(),
+            (_, "content", _) => at(&self.content, self.content_line)
+                .replaced(self.nested.iter().map(|child| (child.clone(), Spliced::default()))),
+            (_, "title", _) => at(&self.title, Some(self.place.line)),
+            (.., field) => field.map(|field| at(&field.text(), field.line)).unwrap_or_default(),
+        }
+    }
+
+    /// Sets what a reader sees as the `content`, the `title` or a field.
+    pub fn show(&mut self, name: &str, text: Spliced) {
+        self.shown.retain(|(known, _)| known != name);
+        self.shown.push((name.into(), text));
+    }
+
+    /// The lines that it takes up, and those from which it takes text.
+    pub fn sources(&self) -> impl Iterator<Item = (&str, std::ops::RangeInclusive<u32>)> {
+        [(&*self.place.file, self.lines())].into_iter().chain(self.shown.iter().flat_map(|(_, text)| text.sources()))
     }
 
     pub fn field(&self, name: &str) -> Option<&Field> {
@@ -138,6 +178,10 @@ pub struct ProjectSummary {
     pub external_prefixes: Vec<String>,
     /// The same for those that are known only by their address, and were not read. One may be empty.
     pub unread_prefixes: Vec<String>,
+    /// What it calls the repositories of those.
+    pub unread_repositories: Vec<String>,
+    /// That of its pages, where the configuration names one.
+    pub encoding: Option<&'static encoding_rs::Encoding>,
 }
 
 impl ProjectSummary {
@@ -157,13 +201,27 @@ impl ProjectSummary {
     }
 }
 
-/// A `:need:` role in prose, outside every need.
+/// A line that names a need, or a file of needs, other than by a link.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Citation {
-    /// The cited ID, without a part.
+    pub kind: CitationKind,
+    /// The ID without a part, or the path.
     pub target: Name,
+    pub part: Option<Name>,
+    /// The need in whose text it stands.
+    pub holder: Option<Name>,
     pub project: usize,
     pub evidence: Evidence,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CitationKind {
+    /// It refers to the need, shows it or changes it, so the build fails without that.
+    Reference,
+    /// A quoted word in a filter, which may be an ID. Without that need, the filter selects less.
+    Filter,
+    /// It takes text or needs from a file or folder.
+    Source { exists: bool },
 }
 
 /// A second definition of an ID, which Sphinx drops.
@@ -228,6 +286,25 @@ impl NeedSet {
         self.resolve(address, project)
             .or_else(|| self.resolve(address.split_once('.')?.0, project))
             .or_else(|| self.resolve(&link.written, project))
+    }
+
+    /// Whether `link` leads to no need here, and may lead into a repository that `project` names and that is absent.
+    pub fn leads_abroad(&self, link: &Link, project: usize) -> bool {
+        self.projects.get(project).is_some_and(|known| known.may_have_unread(link.address()))
+            && self.target_of(link, project).is_none()
+    }
+
+    /// The one gap for all links that lead into absent repositories.
+    pub fn absent_repositories(&self) -> Option<Gap> {
+        let (mut names, mut links) = (std::collections::BTreeSet::new(), 0);
+        for need in &self.needs {
+            let declared = &self.projects[need.project].unread_repositories;
+            let abroad =
+                need.links.iter().filter(|link| !declared.is_empty() && self.leads_abroad(link, need.project)).count();
+            names.extend(declared.iter().filter(|_| abroad > 0));
+            links += abroad;
+        }
+        (links > 0).then(|| Gap::AbsentRepositories { names: names.into_iter().cloned().collect(), links })
     }
 
     /// What stands in place of `@need-ids:` in the code of any project.

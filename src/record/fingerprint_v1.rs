@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use crate::code::markers::MarkedScope;
 use crate::impact::need_change::PARENT_LINK;
-use crate::impact::need_diff::{counts, fields_of};
+use crate::impact::need_diff::{counts, written_fields};
 use crate::needs::Need;
 use crate::project::Config;
 use crate::project::settings::impact::Significance;
@@ -50,7 +50,7 @@ fn hash<'a>(parts: impl Iterator<Item = &'a str>) -> String {
 
 /// What a sign-off vouches for. Stored hashes are made from this, so its form must not change.
 fn significant_fields<'a>(need: &'a Need, settings: &Significance) -> BTreeMap<&'a str, String> {
-    let mut fields = fields_of(need, |link| link.address().to_owned());
+    let mut fields = written_fields(need, |link| link.address().to_owned());
     // Nesting is where a need stands, and a sign-off survives a move.
     fields.retain(|name, _| counts(name, settings) && *name != PARENT_LINK);
     fields

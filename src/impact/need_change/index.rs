@@ -10,7 +10,7 @@ use super::passage::passages;
 use super::rank::Layout;
 use super::walk::{Narrowing, Ways};
 use super::{Assessment, Target};
-use crate::needs::{LinkGraph, Need, NeedIndex, NeedSet};
+use crate::needs::{Citation, LinkGraph, Need, NeedIndex, NeedSet};
 use crate::project::Config;
 use crate::source::{Gap, Sighting};
 use crate::syntax::value::{Dimension, Quantity, Value, ValueForm};
@@ -30,6 +30,8 @@ pub struct Index<'a> {
     pub narrowing: &'a Narrowing,
     pub corpus: Corpus,
     pub layout: Layout,
+    /// By the ID that they name.
+    pub citations: FxHashMap<&'a str, Vec<&'a Citation>>,
     quantities: OnceLock<Vec<(Dimension, f64, NeedIndex)>>,
     tangles: OnceLock<FxHashMap<NeedIndex, usize>>,
 }
@@ -52,7 +54,10 @@ impl<'a> Index<'a> {
                 (Layout::of(&needs), grading, ways)
             },
         );
+        let mut citations: FxHashMap<&str, Vec<&Citation>> = FxHashMap::default();
+        set.citations.iter().for_each(|citation| citations.entry(&citation.target).or_default().push(citation));
         Self {
+            citations,
             set,
             needs,
             graph,

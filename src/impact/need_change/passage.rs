@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Quote;
-use crate::needs::Need;
+use crate::needs::{Location, Need, Spliced};
 use crate::source::{Evidence, text};
 use crate::syntax::value;
 use crate::syntax::value::Quantity;
@@ -19,6 +19,8 @@ pub struct Passage<'a> {
     pub text: Cow<'a, str>,
     need: &'a Need,
     origin: PassageOrigin,
+    /// Where its body is written, if not all of it stands in the need.
+    shown: Option<&'a Spliced>,
 }
 
 #[derive(Clone, Copy)]
@@ -29,12 +31,22 @@ enum PassageOrigin {
 }
 
 pub fn passages(need: &Need) -> impl Iterator<Item = Passage<'_>> {
-    let passage = move |text, origin| Passage { text, need, origin };
-    let content = need.own_content().map(move |(offset, text)| passage(text.into(), PassageOrigin::Content { offset }));
-    let fields = (need.fields.iter().enumerate()).map(move |(position, field)| {
-        passage(format!("{}: {}", field.name, field.text()).into(), PassageOrigin::Field { position })
+    let passage = move |text, origin, shown| Passage { text, need, origin, shown };
+    let [content, title] = ["content", "title"].map(|name| need.shown(name));
+    let stretches = content
+        .map(|shown| (0, shown.text.as_str()))
+        .into_iter()
+        .chain(need.own_content().filter(move |_| content.is_none()));
+    let stretches =
+        stretches.map(move |(offset, text)| passage(text.into(), PassageOrigin::Content { offset }, content));
+    let fields = need.fields.iter().enumerate().map(move |(position, field)| {
+        let shown = need.shown(&field.name);
+        let text = format!("{}: {}", field.name, shown.map_or_else(|| field.text(), |shown| shown.text.clone()));
+        passage(text.into(), PassageOrigin::Field { position }, shown)
     });
-    content.chain([passage(need.title.as_str().into(), PassageOrigin::Title)]).chain(fields)
+    stretches
+        .chain([passage(title.map_or(&need.title, |shown| &shown.text).into(), PassageOrigin::Title, title)])
+        .chain(fields)
 }
 
 /// The first line of the need's own text, to quote where no line stands out.
@@ -77,6 +89,11 @@ impl Passage<'_> {
         found
     }
 
+    /// Where the text at `offset` is written, and how far it is from there to the end of that line, if it is put together.
+    pub fn source_of(&self, offset: usize) -> Option<(Location, usize)> {
+        self.shown?.source_of(offset.saturating_sub(self.text.len() - self.body().len()))
+    }
+
     /// The lines that `span` touches, with what it covers highlighted.
     pub fn quote(&self, span: Range<usize>) -> Quote {
         let start = self.text[..span.start].rfind('\n').map_or(0, |at| at + 1);
@@ -90,6 +107,8 @@ impl Passage<'_> {
             PassageOrigin::Field { position } => self.need.fields[position].line,
         };
         let line = line.map_or(self.need.place.line, |first| first + lines_in(&self.text[..start]));
+        let place =
+            self.source_of(span.start).map_or_else(|| Location { line, ..self.need.place.clone() }, |(place, _)| place);
         let around = sentence_around(&self.text, &span);
         // A paragraph on one line is quoted from the sentence that matters.
         let start = if span.end - start > LONGEST_SENTENCE { around.start.max(start) } else { start };
@@ -98,7 +117,7 @@ impl Passage<'_> {
         } else {
             self.text[start..end].to_owned()
         };
-        let quote = Quote::line(Evidence::new(&self.need.place.file, line, &lines), &text::collapse(&self.text[span]));
+        let quote = Quote::line(Evidence::new(&place.file, place.line, &lines), &text::collapse(&self.text[span]));
         let sentence = text::collapse(&self.text[around.start..self.text.ceil_char_boundary(around.end + 1)]);
         if sentence.len() > LONGEST_SENTENCE { quote } else { Quote { sentence, ..quote } }
     }

@@ -136,7 +136,8 @@ pub fn mentions(need: &Need, value: &Value, unless: Option<&Value>) -> Vec<Value
                 &span,
                 quantities.iter().find(|found| found.span == span).filter(|_| value.as_quantity().is_some()),
                 false,
-            ),
+            )
+            .ending_in(passage.source_of(span.start).map(|(_, from_end)| from_end)),
             quote: passage.quote(span),
         };
         spans.take(MOST).map(mention).collect::<Vec<_>>()

@@ -42,6 +42,11 @@ impl Written {
         let from_end = text[span.start..].lines().next().unwrap_or_default().trim_end().len();
         Self { text: text[span.clone()].to_owned(), from_end, quantity: quantity.cloned(), is_code }
     }
+
+    /// The same where the file has `from_end` bytes from the value to the end of its line, if that is known.
+    pub fn ending_in(self, from_end: Option<usize>) -> Self {
+        Self { from_end: from_end.unwrap_or(self.from_end), ..self }
+    }
 }
 
 impl Quote {

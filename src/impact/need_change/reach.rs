@@ -3,7 +3,7 @@
 use super::context::Closeness;
 use super::index::Index;
 use super::walk::{Grade, Walk};
-use crate::needs::{LinkEdge, NeedIndex};
+use crate::needs::{Direction, LinkEdge, Name, NeedIndex};
 
 /// Up to this many links away, a need is likely to be about the same part of the product.
 const NEAR: u32 = 3;
@@ -17,18 +17,41 @@ pub struct NeedReach<'a> {
     dependents: Walk<'a>,
     /// With nothing left out; `None` if nothing was.
     unnarrowed: Option<Walk<'a>>,
+    /// The needs that link only to parts of the target that stay as they are, sorted.
+    pub aside: Vec<NeedIndex>,
 }
 
 impl<'a> NeedReach<'a> {
-    pub fn new(index: &'a Index, target: NeedIndex) -> Self {
-        let walk = |grade| Walk::new(&index.ways, target, index.narrowing.depth, grade);
+    pub fn new(index: &'a Index, target: NeedIndex, same_parts: &[Name]) -> Self {
+        let id = index.needs[target].id.as_str();
+        let is_aside = |need: &NeedIndex| {
+            let addresses = index.needs[*need]
+                .links
+                .iter()
+                .map(|link| link.address().split_once('.').unwrap_or((link.address(), "")));
+            let mut parts = addresses.filter(|(whole, _)| *whole == id).peekable();
+            parts.peek().is_some() && parts.all(|(_, part)| same_parts.iter().any(|same| same == part))
+        };
+        let linkers =
+            index.graph.edges(target).take_while(|edge| !same_parts.is_empty() && edge.direction == Direction::In);
+        let aside = crate::source::text::sorted(linkers.map(|edge| edge.other).filter(is_aside));
+        let walk = |grade| {
+            Walk::new(
+                &index.ways,
+                target,
+                index.narrowing.depth,
+                grade,
+                if grade == Grade::CarriesImpact { &aside } else { &[] },
+            )
+        };
         let (all, technical) =
             rayon::join(|| walk(Grade::Followed), || index.ways.has(Grade::Followed).then(|| walk(Grade::Technical)));
         Self {
             all,
             technical,
             dependents: walk(Grade::CarriesImpact),
-            unnarrowed: (!index.narrowing.is_none()).then(|| Walk::new(&index.ways, target, None, Grade::Linked)),
+            unnarrowed: (!index.narrowing.is_none()).then(|| Walk::new(&index.ways, target, None, Grade::Linked, &[])),
+            aside,
         }
     }
 

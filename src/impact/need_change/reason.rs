@@ -13,6 +13,10 @@ pub enum Reason {
         link: Name,
         renamed_to: Option<String>,
     },
+    NamesRemoved {
+        id: Name,
+        renamed_to: Option<String>,
+    },
     MarksRemoved {
         id: Name,
         renamed_to: Option<String>,

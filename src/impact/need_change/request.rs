@@ -77,6 +77,10 @@ pub struct NeedChange {
 
     /// The words that an edit takes out or puts in.
     pub edited_words: String,
+    /// An edit changes what the content said.
+    pub is_reworded: bool,
+    /// The parts of the need that the change is known to leave alone.
+    pub same_parts: Vec<Name>,
 }
 
 /// Words of a message that tell the kind of change, and nothing about the property.
@@ -120,6 +124,7 @@ impl NeedChange {
         Self {
             kind,
             origin: ChangeOrigin::Typed { message: typed, from, to },
+            same_parts: parts_without(&values, target),
             values,
             property: property.join(" "),
             ..Self::default()
@@ -134,7 +139,7 @@ impl NeedChange {
     /// Whether anything says which part of the target changes. If not, all that depends on it is in doubt.
     pub fn is_specific(&self) -> bool {
         !self.values.is_empty()
-            || self.is_known_whole()
+            || self.is_known_whole() && !self.is_reworded
             || matches!(self.kind, Some(NeedChangeKind::Removal | NeedChangeKind::Addition))
     }
 
@@ -146,6 +151,19 @@ impl NeedChange {
             .map(|change| change.old.text.as_str())
             .collect()
     }
+}
+
+/// The parts of `target` that state none of the old values, if all of those stand in other parts.
+fn parts_without(values: &[ValueChange], target: &Need) -> Vec<Name> {
+    let count = |text: &str| {
+        values
+            .iter()
+            .map(|value| value.old.spans_in(text, &crate::syntax::value::quantities(text)).len())
+            .sum::<usize>()
+    };
+    let in_parts: usize = target.parts.iter().map(|part| count(&part.content)).sum();
+    let is_confined = in_parts > 0 && in_parts >= target.shown_content().map(count).sum();
+    target.parts.iter().filter(|part| is_confined && count(&part.content) == 0).map(|part| part.id.clone()).collect()
 }
 
 fn is_among(list: &str, word: &str) -> bool {

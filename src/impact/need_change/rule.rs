@@ -13,6 +13,7 @@ pub enum Action {
 #[strum(serialize_all = "kebab-case")]
 pub enum Rule {
     LinksToRemoved,
+    NamesRemoved,
     OldValue,
     AboveLimit,
     ShareOfLimit,

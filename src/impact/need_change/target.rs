@@ -40,9 +40,7 @@ pub fn resolve(set: &NeedSet, query: &str) -> Result<Resolved> {
         (MatchedBy::IdInOtherCase, &|need| need.id.eq_ignore_ascii_case(query)),
         (MatchedBy::Title, &|need| fold(&need.title) == wanted),
         (MatchedBy::PartOfTitle, &|need| fold(&need.title).contains(&wanted)),
-        (MatchedBy::Content, &|need| {
-            is_prose && need.own_content().any(|(_, content)| fold(content).contains(&wanted))
-        }),
+        (MatchedBy::Content, &|need| is_prose && need.shown_content().any(|content| fold(content).contains(&wanted))),
     ];
     for (matched, search) in searches.into_iter().filter(|_| !wanted.is_empty()) {
         let found: Vec<NeedIndex> = (0..set.needs.len()).filter(|need| search(&set[*need])).collect();

@@ -95,8 +95,8 @@ pub struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     // @implements SPEC_WALK
-    /// Follows the links of at least this `grade`.
-    pub fn new(ways: &'a Ways, start: NeedIndex, depth: Option<u32>, grade: Grade) -> Self {
+    /// Follows the links of at least this `grade`, but none from the start to a need in `aside`, which is sorted.
+    pub fn new(ways: &'a Ways, start: NeedIndex, depth: Option<u32>, grade: Grade, aside: &[NeedIndex]) -> Self {
         let mut positions = vec![UNREACHED; ways.starts.len() - 1];
         let mut visits = Vec::with_capacity(positions.len());
         visits.push(WalkVisit { need: start as u32, ..WalkVisit::default() });
@@ -107,7 +107,10 @@ impl<'a> Walk<'a> {
         {
             let links = ways.starts[need as usize]..ways.starts[need as usize + 1];
             for (way, link) in links.clone().zip(&ways.ways[links.start as usize..links.end as usize]) {
-                if link.grade >= grade && positions[link.other as usize] == UNREACHED {
+                if link.grade >= grade
+                    && positions[link.other as usize] == UNREACHED
+                    && (previous > 0 || aside.binary_search(&(link.other as usize)).is_err())
+                {
                     positions[link.other as usize] = visits.len() as u32;
                     visits.push(WalkVisit { need: link.other, way, previous, distance: distance + 1 });
                 }
@@ -195,7 +198,7 @@ mod tests {
             (0..SIZE).for_each(|_| graph.add_need());
             links.iter().for_each(|(from, to)| graph.add(*from, *to, &"links".into()));
             let ways = Ways::of(&graph, |edge| if edge.direction == Direction::Out { Grade::Technical } else { Grade::Followed });
-            let walk = Walk::new(&ways, 0, depth, if both_ways { Grade::Followed } else { Grade::Technical });
+            let walk = Walk::new(&ways, 0, depth, if both_ways { Grade::Followed } else { Grade::Technical }, &[]);
             for (need, expected) in naive_distances(&links, both_ways).into_iter().enumerate() {
                 prop_assert_eq!(walk.distance(need), expected.filter(|distance| depth.is_none_or(|depth| *distance <= depth)));
                 let Some(distance) = walk.distance(need) else { continue };

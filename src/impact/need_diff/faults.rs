@@ -7,8 +7,9 @@ use crate::impact::need_change::passage::{Passage, passages};
 use crate::impact::need_change::{Action, NeedChange, Target};
 use crate::impact::safety;
 use crate::impact::safety::Lowering;
-use crate::needs::{Field, Link, LinkGraph, Name, Need, NeedSet};
+use crate::needs::{Citation, CitationKind, Field, Link, LinkGraph, Name, Need, NeedSet};
 use crate::project::Config;
+use crate::source::{Gap, GapKind};
 use crate::syntax::value::Value;
 
 /// What is wrong with a need, worst first. The name of the variant is the ID of its rule.
@@ -21,6 +22,8 @@ use crate::syntax::value::Value;
 pub enum Flaw {
     SafetyLowered(Lowering),
     DeadLink { target: Name, link: Name },
+    DeadReference,
+    StalePath,
     StalePin { pin: Name, version: String },
     DuplicateId { file: String, line: u32 },
     OldValueLeft { old: String, field: String },
@@ -36,17 +39,28 @@ impl FaultKind {
     /// What a fault of this kind calls for.
     pub fn action(self) -> Action {
         match self {
-            Self::DeadLink | Self::StalePin | Self::DuplicateId => Action::MustUpdate,
+            Self::DeadLink | Self::DeadReference | Self::StalePath | Self::StalePin | Self::DuplicateId => {
+                Action::MustUpdate
+            }
             Self::SafetyLowered | Self::OldValueLeft | Self::NoVersionBump => Action::Review,
         }
     }
 }
 
-/// Something that a branch made wrong in one need.
+/// Something that is wrong in one need, or on one line of a page.
 pub struct Fault<'a> {
     pub kind: FaultKind,
-    pub need: &'a Need,
+    /// The need, or what the line names.
+    pub id: &'a str,
+    pub file: &'a str,
+    pub line: u32,
     pub flaw: Flaw,
+}
+
+impl<'a> Fault<'a> {
+    fn of(need: &'a Need, flaw: Flaw) -> Self {
+        Self { kind: (&flaw).into(), id: &need.id, file: &need.place.file, line: need.place.line, flaw }
+    }
 }
 
 /// Worst first. What the old side had already does not count. `subjects` are those of `edits`.
@@ -59,15 +73,15 @@ pub fn faults<'a>(
 ) -> Vec<Fault<'a>> {
     let (old, new, version_field) = (edits.old, edits.new, config.diff.version_field.as_str());
     let mut faults = Vec::new();
-    let mut add = |need: &'a Need, flaw: Flaw| faults.push(Fault { kind: (&flaw).into(), need, flaw });
+    let mut add = |need: &'a Need, flaw: Flaw| faults.push(Fault::of(need, flaw));
 
     let was_dead: FxHashSet<_> =
         old_graph.dead_links.iter().map(|dead| (edits.positions[dead.from], dead.link.address())).collect();
-    // A link into an export that we cannot read is a gap, unless its target was here before.
-    let is_unchecked = |from: usize, id: &str| new.projects[new[from].project].may_have_unread(id) && !old.has_id(id);
-    for dead in new_graph.dead_links.iter().filter(|dead| {
-        !was_dead.contains(&(dead.from, dead.link.address())) && !is_unchecked(dead.from, dead.link.address())
-    }) {
+    // A link into a repository that is absent is a gap, unless its target was here before.
+    let lost = new_graph.links_abroad.iter().filter(|dead| old.target_of(&dead.link, new[dead.from].project).is_some());
+    for dead in
+        new_graph.dead_links.iter().chain(lost).filter(|dead| !was_dead.contains(&(dead.from, dead.link.address())))
+    {
         add(&new[dead.from], Flaw::DeadLink { target: dead.link.address().into(), link: dead.link.kind.clone() });
     }
 
@@ -106,8 +120,38 @@ pub fn faults<'a>(
             add(edit.after, Flaw::NoVersionBump { field: version_field.to_owned(), version: version.clone() });
         }
     }
-    faults.sort_by(|a, b| (a.kind, &a.need.id, &a.flaw).cmp(&(b.kind, &b.need.id, &b.flaw)));
+    // What names a need that the branch removed is an item of that removal.
+    let was_broken: FxHashSet<&str> = broken_citations(old).map(|fault| fault.id).collect();
+    // A file that was never there may be one that a build makes, which is a gap.
+    let was_there: FxHashSet<&str> = old
+        .citations
+        .iter()
+        .filter(|cited| cited.kind == CitationKind::Source { exists: true })
+        .map(|cited| cited.target.as_str())
+        .collect();
+    faults.extend(broken_citations(new).filter(|fault| match fault.kind {
+        FaultKind::StalePath => was_there.contains(fault.id),
+        _ => !was_broken.contains(fault.id) && !old.has_id(fault.id),
+    }));
+    faults.sort_by(|a, b| (a.kind, a.id, &a.flaw).cmp(&(b.kind, b.id, &b.flaw)));
     faults
+}
+
+/// The lines that name a need, a file or a folder that is not there.
+fn broken_citations(set: &NeedSet) -> impl Iterator<Item = Fault<'_>> {
+    set.citations.iter().filter_map(|Citation { kind, target, part, project, evidence, .. }| {
+        let whole = || set.resolve(&format!("{target}.{}", part.as_ref()?), *project);
+        // Where some needs are unknown, so is whether this one is among them.
+        let may_be_unread = || set.projects[*project].may_have_unread(target) || set.gaps.iter().any(may_hide_needs);
+        let flaw = match kind {
+            CitationKind::Source { exists: false } => Flaw::StalePath,
+            CitationKind::Reference if set.resolve(target, *project).or_else(whole).is_none() && !may_be_unread() => {
+                Flaw::DeadReference
+            }
+            _ => return None,
+        };
+        Some(Fault { kind: (&flaw).into(), id: target, file: &evidence.file, line: evidence.line, flaw })
+    })
 }
 
 /// A value that the edit replaced in one part of the need, and left in another, such as the title.
@@ -138,4 +182,19 @@ fn stale_pins<'a>(set: &'a NeedSet, version_field: &'a str) -> impl Iterator<Ite
         let version = set[set.target_of(link, need.project)?].field(version_field)?.text();
         (version != pinned && !pinned.contains(' ')).then_some((from, link, version))
     })
+}
+
+fn may_hide_needs(gap: &Gap) -> bool {
+    use GapKind::*;
+    matches!(
+        gap.kind(),
+        GeneratedNeeds
+            | RemoteNeeds
+            | Template
+            | UnclaimedPage
+            | UnknownDirective
+            | UnknownType
+            | MissingModule
+            | Submodule
+    )
 }

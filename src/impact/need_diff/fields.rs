@@ -20,11 +20,18 @@ pub struct FieldEdit {
 
 /// The content without nested needs, on one line.
 pub fn own_text(need: &Need) -> String {
-    need.own_content().flat_map(|(_, text)| text.split_whitespace()).collect::<Vec<_>>().join(" ")
+    need.shown_content().flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
 }
 
-/// Every field that has a value, with each link as `link_text` gives it.
+/// Every field that has a value as a reader sees it, with each link as `link_text` gives it.
 pub fn fields_of<'a>(need: &'a Need, link_text: impl Fn(&'a Link) -> String) -> BTreeMap<&'a str, String> {
+    let mut fields = written_fields(need, link_text);
+    fields.extend(need.shown.iter().map(|(name, shown)| (name.as_str(), text::collapse(&shown.text))));
+    fields
+}
+
+/// The same as the need has them, with nothing put in from elsewhere.
+pub fn written_fields<'a>(need: &'a Need, link_text: impl Fn(&'a Link) -> String) -> BTreeMap<&'a str, String> {
     let joined = |items: BTreeSet<String>| Vec::from_iter(items).join(", ");
     let mut links: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
     for link in &need.links {
@@ -33,7 +40,7 @@ pub fn fields_of<'a>(need: &'a Need, link_text: impl Fn(&'a Link) -> String) -> 
     let core = [
         ("type", need.kind.to_string()),
         ("title", text::collapse(&need.title)),
-        ("content", own_text(need)),
+        ("content", need.own_content().flat_map(|(_, text)| text.split_whitespace()).collect::<Vec<_>>().join(" ")),
         ("status", need.status.as_deref().unwrap_or_default().to_owned()),
         ("tags", joined(need.tags.iter().map(Name::to_string).collect())),
     ];
@@ -55,7 +62,7 @@ pub fn differences(
     settings: &Significance,
 ) -> Vec<FieldEdit> {
     fn raw(need: &Need) -> impl PartialEq + '_ {
-        (&need.kind, &need.title, &need.content, &need.status, &need.tags, &need.links, need.fields.len())
+        (&need.kind, &need.title, &need.content, &need.status, &need.tags, &need.links, &need.shown, need.fields.len())
     }
     if raw(before) == raw(after)
         && before.fields.iter().zip(&after.fields).all(|(old, new)| old.name == new.name && old.value == new.value)

@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Fault, Flaw, NeedEdits};
 use crate::impact::need_change::ties::Disagreement;
 use crate::impact::need_change::{
-    Action, Advice, AdviceCause, Assessment, CodeItem, NeedChangeKind, NeedItem, Recommendation, Rule, ValueChange,
-    Verdict,
+    Action, Advice, AdviceCause, Assessment, CodeItem, NeedChangeKind, NeedItem, Reason, Recommendation, Rule,
+    ValueChange, Verdict,
 };
 use crate::impact::safety;
 use crate::needs::Need;
@@ -29,6 +29,19 @@ impl NeedEdits<'_> {
             for item in assessment.needs.iter_mut().chain(&mut assessment.unlinked) {
                 let answers = edited.get(&key(item.need)).is_some_and(|only_follows| is_removal || !only_follows);
                 item.verdict.updated = answers && !item.verdict.rule.outlasts_an_edit();
+            }
+            // What lies below a need that was updated follows from that edit, and no longer from the target's.
+            let updated: FxHashSet<&str> =
+                assessment.needs.iter().filter(|item| item.verdict.updated).map(|item| item.need.id.as_str()).collect();
+            for item in assessment
+                .needs
+                .iter_mut()
+                .filter(|item| item.verdict.rule == Rule::DependsOnTarget && !item.verdict.updated)
+            {
+                if item.path.iter().any(|step| updated.contains(step.id)) {
+                    item.verdict =
+                        Verdict::new(Rule::Unaffected, Reason::Unaffected { depends_on_target: true }, Vec::new());
+                }
             }
         }
     }
@@ -140,7 +153,7 @@ impl<'s> Missed<'s> {
     pub fn covers(&self, fault: &Fault) -> bool {
         let Flaw::DeadLink { target, .. } = &fault.flaw else { return false };
         let broken = self.open.iter().take_while(|item| item.verdict.action() == Action::MustUpdate);
-        let mut broken = broken.filter(|item| item.verdict.rule == Rule::LinksToRemoved && item.name == fault.need.id);
+        let mut broken = broken.filter(|item| item.verdict.rule == Rule::LinksToRemoved && item.name == fault.id);
         broken.any(|item| item.verdict.quotes.iter().any(|quote| quote.highlight == *target))
     }
 
@@ -187,9 +200,7 @@ fn advice(
     let limits = &config.recommendation;
     let because = |recommendation, cause| Advice { recommendation, cause };
     let lowered = faults.iter().find_map(|fault| match &fault.flaw {
-        Flaw::SafetyLowered(way) => {
-            Some(AdviceCause::SafetyLowered { id: fault.need.id.clone(), ways: vec![way.clone()] })
-        }
+        Flaw::SafetyLowered(way) => Some(AdviceCause::SafetyLowered { id: fault.id.into(), ways: vec![way.clone()] }),
         _ => None,
     });
     let many = |limit: usize, recommendation| {

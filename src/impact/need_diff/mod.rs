@@ -8,15 +8,16 @@ mod successors;
 mod token;
 
 pub use faults::{Fault, FaultKind, Flaw, faults};
-pub use fields::{FieldEdit, counts, fields_of};
+pub use fields::{FieldEdit, counts, written_fields};
 pub use missed::{Missed, Outstanding};
 use rayon::prelude::*;
 pub use rewording::{WordRun, word_diff};
 use rustc_hash::FxHashMap;
 
 use super::need_change::{ChangeOrigin, NeedChange, NeedChangeKind, Target};
-use crate::needs::{Direction, LinkGraph, Need, NeedIndex, NeedSet};
+use crate::needs::{Direction, LinkGraph, Name, Need, NeedIndex, NeedSet, Part};
 use crate::project::Config;
+use crate::source::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum EditKind {
@@ -149,6 +150,9 @@ impl NeedEdit<'_> {
                 let fields = significant.iter().map(|field| field.name.clone()).collect();
                 let mut change = of_kind(NeedChangeKind::Restructuring, ChangeOrigin::Edited { fields });
                 rewording::describe(self.before, self.after, &significant, config, &mut change);
+                change.is_reworded =
+                    significant.iter().any(|field| field.name == "content" && rewording::alters_meaning(field));
+                change.same_parts = same_parts(self.before, self.after, &significant);
                 if change.values.iter().any(|value| value.new.is_some()) {
                     change.kind = Some(NeedChangeKind::Value);
                 }
@@ -208,4 +212,20 @@ fn edit_of<'a>(
         fields,
         is_significant: is_significant || kind == EditKind::Renamed,
     })
+}
+
+/// The parts that an edit leaves as they were, if it keeps within other parts.
+fn same_parts(before: &Need, after: &Need, edits: &[&FieldEdit]) -> Vec<Name> {
+    let frame = |need: &Need, text: &str| {
+        need.parts.iter().fold(text.to_owned(), |text, part| text.replacen(&text::collapse(&part.content), "", 1))
+    };
+    let is_kept = |part: &&Part| {
+        after.parts.iter().any(|new| new.id == part.id && text::collapse(&new.content) == text::collapse(&part.content))
+    };
+    match edits {
+        [edit] if edit.name == "content" && frame(before, &edit.before) == frame(after, &edit.after) => {
+            before.parts.iter().filter(is_kept).map(|part| part.id.clone()).collect()
+        }
+        _ => Vec::new(),
+    }
 }

@@ -11,6 +11,7 @@ use crate::impact::need_change::{NeedChange, ValueChange};
 use crate::needs::Need;
 use crate::project::Config;
 use crate::source::hunks;
+use crate::source::search::lists;
 use crate::syntax::value::Value;
 use crate::syntax::wording::{Term, TermCache, words};
 
@@ -175,6 +176,22 @@ fn removed_phrases(field: &FieldEdit, after: &Need, change: &mut NeedChange) {
         let is_phrase = |text: &&str| !text.contains(char::is_numeric) && !text.contains(". ");
         change.removed_phrases.extend(pairs.chain(alone).map(text_of).filter(is_phrase).map(str::to_owned));
     }
+}
+
+/// Whether an edit changes what a text said. Spelling, punctuation, articles and added sentences do not.
+pub fn alters_meaning(field: &FieldEdit) -> bool {
+    let [old, new] = [&field.before, &field.after].map(|text| text.split_whitespace().collect::<Vec<_>>());
+    let letters = |words: &[&str]| -> String {
+        let words = words.iter().map(|word| word.to_lowercase()).filter(|word| !lists("a an the", word));
+        words.flat_map(|word| word.chars().filter(|letter| letter.is_alphanumeric()).collect::<Vec<_>>()).collect()
+    };
+    hunks(&old, &new, MOST_ALIGNED).into_iter().any(|(removed, added)| {
+        let follows_sentence =
+            removed.start == 0 || removed.start == old.len() || old[removed.start - 1].ends_with(['.', ':']);
+        let (gone, come) = (letters(&old[removed]), letters(&new[added]));
+        let is_spelling = gone == come || (5..40).contains(&gone.len()) && strsim::osa_distance(&gone, &come) <= 1;
+        !(is_spelling || gone.is_empty() && follows_sentence)
+    })
 }
 
 #[cfg(test)]

@@ -48,7 +48,7 @@ impl Assessed<'_> {
             ]
         };
         document.section(
-            "Other Places That Hold the Value",
+            "Other Places",
             [Block::table(&["Place", "Name", "Kind", "Action"], assessment.places.iter().map(place))],
         );
         document.section("Not Linked, but Affected", self.unlinked(assessment, all));

@@ -154,11 +154,11 @@ impl<'a> DiffJson<'a> {
             targets: &item.targets,
             verdict: VerdictJson::of(item.verdict),
         };
-        let fault = |fault @ Fault { kind, need, .. }: &'a Fault| FaultJson {
+        let fault = |fault @ Fault { kind, id, file, line, .. }: &'a Fault| FaultJson {
             rule: kind.id(),
-            id: &need.id,
-            file: &need.place.file,
-            line: need.place.line,
+            id,
+            file,
+            line: *line,
             action: change::action(kind.action()),
             message: wording::fault(fault),
         };

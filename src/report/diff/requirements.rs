@@ -148,10 +148,10 @@ impl DiffReport<'_> {
     pub(super) fn fault_annotations(&self) -> Vec<Annotation> {
         let annotation = |fault: &crate::impact::need_diff::Fault| Annotation {
             tone: words::tone(fault.kind.action()),
-            file: fault.need.place.file.to_string(),
-            line: fault.need.place.line,
+            file: fault.file.to_owned(),
+            line: fault.line,
             rule: fault.kind.id(),
-            title: format!("{}: {}", fault.need.id, fault.kind.id()),
+            title: format!("{}: {}", fault.id, fault.kind.id()),
             message: wording::fault(fault),
         };
         self.faults.iter().filter(|fault| !self.missed.covers(fault)).map(annotation).collect()

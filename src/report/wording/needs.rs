@@ -20,6 +20,7 @@ pub fn reason(reason: &Reason) -> Cow<'static, str> {
         }
         Unaffected { .. } => return "It does not depend on the target, and does not speak of what changes.".into(),
         LinksToRemoved { id, link, renamed_to } => format!("It links to {id} ({link}), which is {}.", fate(renamed_to)),
+        NamesRemoved { id, renamed_to } => format!("It names {id}, which is {}.", fate(renamed_to)),
         MarksRemoved { id, renamed_to } => format!("Its marker names {id}, which is {}.", fate(renamed_to)),
         OldValue { old } => format!("It states the old value {old}."),
         OldValueNoPath { old, is_linked } => {
@@ -150,12 +151,14 @@ fn lowering(lowering: &Lowering) -> String {
     }
 }
 
-/// What is wrong, in a sentence that starts with the ID of the need.
+/// What is wrong, in a sentence.
 pub fn fault(fault: &Fault) -> String {
-    let id = &fault.need.id;
+    let id = fault.id;
     match &fault.flaw {
         Flaw::SafetyLowered(way) => format!("{id} lowers its safety level: {}.", lowering(way)),
         Flaw::DeadLink { target, link } => format!("{id} links to {target} ({link}), which does not exist."),
+        Flaw::StalePath => format!("This directive reads from {id}, where there is nothing; correct the path."),
+        Flaw::DeadReference => format!("This line names {id}, which does not exist."),
         Flaw::StalePin { pin, version } => {
             format!("{id} pins {pin}, which is at version {version}; check it, then raise the pin.")
         }

@@ -1,6 +1,7 @@
 //! Applies the rules to the needs around one target.
 
 mod arithmetic;
+mod citations;
 mod items;
 mod limits;
 mod links;
@@ -53,29 +54,26 @@ impl Index<'_> {
         let mut classifier = NeedClassifier {
             index: self,
             subject: &subject,
-            reach: NeedReach::new(self, subject.position),
+            reach: NeedReach::new(self, subject.position, &subject.change.same_parts),
             query: self.corpus.query(query),
             verdicts: FxHashMap::default(),
         };
+        let (citations, places) = classifier.citations();
         classifier.apply_rules(&properties);
         let (needs, unlinked) = classifier.items(listing);
         let reach = classifier.reach;
         let cycles = cycles::in_scope(self, subject.position, &reach.all);
-        let cited = self.set.citations.iter().filter(|citation| citation.target == subject.before.id);
-        let cited = cited.filter(|citation| {
-            self.set.resolve(&citation.target, citation.project).is_none_or(|need| need == subject.position)
-        });
         Assessment {
             unlisted: reach.all.reached().len() - needs.len(),
             max_depth: reach.all.depth(),
             left_out: reach.left_out(),
-            citations: cited.map(|citation| &citation.evidence).collect(),
+            citations,
             cycles: cycles
                 .iter()
                 .map(|cycle| cycle.iter().map(|need| self.needs[*need].id.as_str()).collect())
                 .collect(),
             code: Vec::new(),
-            places: Vec::new(),
+            places,
             needs,
             unlinked,
             properties,
@@ -123,8 +121,11 @@ impl NeedClassifier<'_, '_> {
 
     /// The links between the target and the needs in the walk, of at least this `grade`.
     fn target_edges(&self, grade: Grade) -> Vec<LinkEdge> {
-        let is_walked =
-            |edge: &LinkEdge| self.index.grading.of(*edge) >= grade && self.reach.all.distance(edge.other) == Some(1);
+        let is_walked = |edge: &LinkEdge| {
+            self.index.grading.of(*edge) >= grade
+                && self.reach.all.distance(edge.other) == Some(1)
+                && self.reach.aside.binary_search(&edge.other).is_err()
+        };
         let mut edges: Vec<LinkEdge> = self.index.graph.edges(self.subject.position).filter(is_walked).collect();
         edges.sort_unstable();
         edges.dedup();

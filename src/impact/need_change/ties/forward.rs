@@ -73,7 +73,7 @@ impl<'a> Index<'a> {
         assessment
             .code
             .retain(|item| item.verdict.rule != Rule::SameValueElsewhere || !item.verdict.quotes.iter().all(is_placed));
-        assessment.places = places;
+        assessment.places.extend(places);
     }
 
     /// What the target and the needs that must follow it say about the old value.

@@ -14,7 +14,8 @@ use super::setting::{Piece, Setting};
 use crate::needs::{Link, Location, Name};
 use crate::project::sphinx::Project;
 use crate::project::sphinx::schema::{OptionRule, Rules};
-use crate::source::{GapKind, Snapshot};
+use crate::project::sphinx::text::encoding_named;
+use crate::source::{GapKind, ReadError, Snapshot};
 
 const USUAL_ID_PATTERN: &str = "^[A-Z0-9_]{5,}";
 
@@ -23,6 +24,8 @@ pub struct Reader<'a> {
     pub snapshot: &'a Snapshot,
     pub project: &'a Project,
     pub evaluator: Evaluator,
+    /// What `rst_prolog` and `rst_epilog` give each page.
+    pub frame: OnceLock<super::page::Frame>,
     id_pattern: OnceLock<Option<Arc<Regex>>>,
 }
 
@@ -53,7 +56,21 @@ impl<T: Into<String>> From<T> for Refusal {
 
 impl<'a> Reader<'a> {
     pub fn new(snapshot: &'a Snapshot, project: &'a Project) -> Self {
-        Self { snapshot, project, evaluator: Evaluator::default(), id_pattern: Default::default() }
+        Self {
+            snapshot,
+            project,
+            evaluator: Evaluator::default(),
+            frame: OnceLock::new(),
+            id_pattern: Default::default(),
+        }
+    }
+
+    /// A page or a file that it includes, in the encoding that `label` or the project names.
+    pub fn text(&self, file: &str, label: Option<&str>) -> Result<Arc<String>, ReadError> {
+        match label.map_or(self.project.text.encoding, encoding_named) {
+            Some(encoding) => Ok(Arc::new(encoding.decode(&self.snapshot.raw(file)?).0.replace("\r\n", "\n"))),
+            None => self.snapshot.text(file),
+        }
     }
 
     /// The value of `name` in a filter on `draft`.
@@ -249,7 +266,7 @@ fn text<'a>(options: &[Given<'a>], name: &str) -> Option<&'a str> {
     }
 }
 
-fn flag(options: &[Given], name: &str) -> Result<Option<bool>, Refusal> {
+pub fn flag(options: &[Given], name: &str) -> Result<Option<bool>, Refusal> {
     let read = |text| {
         setting::boolean(text).ok_or_else(|| format!("its `:{name}:` must be true or false; correct the value").into())
     };

@@ -50,7 +50,7 @@ fn a_need_knows_its_lines_and_its_own_text() {
     let set = read(&[CONFIG, ("index.rst", PAGE), ("other.md", "Text\nand {need}`SPEC_INNER`.\n")]);
     assert_outer(&set[0]);
     let cited: Vec<_> = set.citations.iter().map(|cited| (cited.target.as_str(), cited.evidence.line)).collect();
-    assert_eq!(cited, [("REQ_OUTER", 1), ("SPEC_INNER", 2)]);
+    assert_eq!(cited, [("REQ_OUTER", 1), ("REQ_OUTER", 13), ("SPEC_INNER", 2)]);
 }
 
 #[test]

@@ -28,6 +28,8 @@ pub struct MarkupLine<'a> {
 
 pub enum MarkupElement<'l, 'a> {
     Directive(Directive<'l, 'a>),
+    /// The name between the bars, and the directive that gives its text.
+    Substitution(&'a str, Directive<'l, 'a>),
     Prose(&'l [MarkupLine<'a>]),
     /// A section title. Titles of one level have the same `style`.
     Heading {

@@ -48,20 +48,30 @@ fn explicit<'a>(lines: &mut [MarkupLine<'a>], at: usize, visit: &mut dyn FnMut(M
         return hang(lines, at, text.trim_start());
     }
     let end = block_end(lines, at + 1, line.indent);
-    if let Some((name, text)) = directive_start(line.text) {
+    let substitution = rest.strip_prefix('|').and_then(|rest| rest.split_once("| "));
+    if let Some((name, text)) =
+        substitution.map_or_else(|| directive_start(line.text), |(_, rest)| name_and_rest(rest.trim_start()))
+    {
         let last = lines[..end].iter().rposition(|line| !line.is_blank()).unwrap_or(at);
         let last_line = lines[last].number;
         lines[at] = MarkupLine { text, indent: 0, ..line };
         dedent(&mut lines[at + 1..end]);
         let lines = &mut lines[at..=last];
-        visit(MarkupElement::Directive(Directive { name, markup: Markup::Rst, line: line.number, last_line, lines }));
+        let directive = Directive { name, markup: Markup::Rst, line: line.number, last_line, lines };
+        visit(match substitution {
+            Some((name, _)) => MarkupElement::Substitution(name, directive),
+            None => MarkupElement::Directive(directive),
+        });
     }
     end
 }
 
 /// The name and the rest of `.. name:: rest`.
 pub fn directive_start(text: &str) -> Option<(&str, &str)> {
-    let text = text.strip_prefix(".. ")?.trim_start();
+    name_and_rest(text.strip_prefix(".. ")?.trim_start())
+}
+
+fn name_and_rest(text: &str) -> Option<(&str, &str)> {
     let end = text.bytes().position(|byte| byte == b' ').unwrap_or(text.len());
     let (name, rest) = match text[..end].strip_suffix("::") {
         Some(name) => (name, &text[end..]),

@@ -35,6 +35,13 @@ impl Walker<'_> {
             return self.need_directive(directive);
         }
         let (name, line, markup) = (directive.name.to_lowercase(), directive.line, directive.markup);
+        self.span = (line, directive.last_line);
+        if lists(super::names::SELECTING, &name) {
+            self.cite_selected(&name, &directive);
+        }
+        if self.open.is_some() && lists(super::files::SHOWING, &name) {
+            self.show_file(&name, &directive);
+        }
         let handler: fn(&mut Self, u32, Markup, Parts) = match name.as_str() {
             "include" => Self::include,
             "needextend" => Self::extend,

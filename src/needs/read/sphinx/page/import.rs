@@ -11,8 +11,8 @@ use crate::needs::read::sphinx::markup::{Markup, Parts};
 use crate::needs::read::sphinx::needs_json::Export;
 use crate::needs::read::sphinx::problem::Problem;
 use crate::needs::read::sphinx::{markup, needs_json, setting};
-use crate::needs::{Location, Need};
-use crate::source::GapKind;
+use crate::needs::{CitationKind, Location, Need};
+use crate::source::{GapKind, text};
 
 /// How the needs of one file are taken over.
 #[derive(Default)]
@@ -31,7 +31,10 @@ struct Intake<'a> {
 pub fn externals(reader: &Reader) -> Page {
     let mut walker = Walker::new(reader, "".into(), reader.project.origin.as_str().into());
     for external in &reader.project.externals {
-        if external.is_remote {
+        if external.location.starts_with('@') {
+            // The links that lead into a repository of the build system have a gap of their own.
+            continue;
+        } else if external.is_remote {
             walker.remote(0, &external.location);
         } else {
             let intake =
@@ -58,12 +61,21 @@ impl Walker<'_> {
             is_hidden: parts.option("hide").is_some(),
             markup: Some(markup),
         };
+        for option in parts.options.iter().filter(|option| option.name == "ids") {
+            let written = format!(":ids: {}", option.value);
+            for id in setting::split_at(&option.value, &[',', ';']) {
+                self.cite(
+                    CitationKind::Reference,
+                    &[intake.id_prefix, id].concat(),
+                    &markup::MarkupLine::new(&written, option.line),
+                );
+            }
+        }
         self.take_over(line, self.path_of(location).into(), &intake);
     }
 
     fn remote(&mut self, line: u32, url: &str) {
-        // What stands before an `@`, or after a `?`, may be a credential.
-        let address = url.split('?').next().unwrap_or(url).rsplit('@').next().unwrap_or(url);
+        let address = without_credentials(url);
         self.report(
             line,
             GapKind::RemoteNeeds,
@@ -78,6 +90,14 @@ impl Walker<'_> {
             Err(message) => return self.report(line, GapKind::UnreadableFile, message),
         };
         let known: FxHashSet<&str> = export.entries.iter().map(|entry| entry.id.as_str()).collect();
+        let absent = text::sorted(intake.ids.iter().flatten().filter(|id| !known.contains(*id)));
+        if !absent.is_empty() {
+            self.report(
+                line,
+                GapKind::InvalidDirective,
+                format!("{file} has no need {}; correct `:ids:`", text::some_of(&absent, 5)),
+            );
+        }
         let mut previous = None;
         for entry in
             export.entries.iter().filter(|entry| intake.ids.as_ref().is_none_or(|ids| ids.contains(entry.id.as_str())))
@@ -170,4 +190,9 @@ fn with_prefix(text: &str, prefix: &str, known: &FxHashSet<&str>) -> String {
         rest = after;
     }
     result + rest
+}
+
+/// What stands before an `@`, or after a `?`, may be a credential.
+pub fn without_credentials(url: &str) -> &str {
+    url.split('?').next().unwrap_or(url).rsplit('@').next().unwrap_or(url)
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::{Input, Walker};
 use crate::needs::read::sphinx::markup;
 use crate::needs::read::sphinx::markup::{Markup, Parts};
-use crate::source::{GapKind, path};
+use crate::needs::{Location, Spliced};
+use crate::source::{GapKind, ReadError, path};
+use crate::syntax::lexer;
 
 const MOST_INCLUDES: usize = 10_000;
 const MOST_MEBIBYTES: usize = 64;
@@ -22,15 +24,33 @@ pub struct IncludeCount {
 impl Walker<'_> {
     /// A path in a directive starts at the document, or with a slash at the source folder.
     pub(super) fn path_of(&self, written: &str) -> String {
-        let folder = &self.reader.project.source_folder;
         match written.strip_prefix('/') {
-            Some(rooted) => path::join(folder, rooted),
-            None => path::join(&path::join(folder, path::parent(&self.docname)), written),
+            Some(rooted) => path::join(&self.reader.project.source_folder, rooted),
+            None => path::join(&self.folder, written),
         }
     }
 
     /// Reads a file that the page pulls in, within the page's limits. What goes wrong is reported at `line`.
     pub(super) fn load(&mut self, line: u32, file: &Arc<str>, is_data: bool) -> Option<Arc<String>> {
+        let snapshot = self.reader.snapshot;
+        self.load_by(line, file, is_data, || if is_data { snapshot.large_text(file) } else { snapshot.text(file) })
+    }
+
+    /// The file that a directive names, in the encoding that it or the project asks for.
+    pub(super) fn load_named(&mut self, line: u32, written: &str, parts: &Parts) -> Option<(Arc<str>, Arc<String>)> {
+        let (reader, file): (_, Arc<str>) =
+            (self.reader, self.path_of(&written.lines().map(str::trim).collect::<String>()).into());
+        let text = self.load_by(line, &file, false, || reader.text(&file, parts.option("encoding")))?;
+        Some((file, text))
+    }
+
+    fn load_by(
+        &mut self,
+        line: u32,
+        file: &Arc<str>,
+        is_data: bool,
+        read: impl FnOnce() -> Result<Arc<String>, ReadError>,
+    ) -> Option<Arc<String>> {
         self.includes.count += 1;
         if self.includes.count > MOST_INCLUDES || self.includes.bytes > MOST_MEBIBYTES << 20 {
             let message = format!(
@@ -40,7 +60,8 @@ impl Walker<'_> {
             return None;
         }
         self.page.inputs.push(Input::File(file.clone()));
-        let text = if is_data { self.reader.snapshot.large_text(file) } else { self.reader.snapshot.text(file) };
+        let text = read();
+        self.cite_source(line, file, !text.as_ref().is_err_and(ReadError::is_missing));
         let text = text.map_err(|error| self.report(line, GapKind::UnreadableFile, error.to_string())).ok()?;
         // A needs.json may be that much larger than a page.
         self.includes.bytes += if is_data { text.len() / 32 } else { text.len() };
@@ -49,11 +70,12 @@ impl Walker<'_> {
 
     pub(super) fn include(&mut self, line: u32, markup: Markup, parts: Parts) {
         // `<name>` is one of docutils' own files of symbols.
-        if parts.option("literal").or(parts.option("code")).is_some() || parts.argument.starts_with('<') {
+        let is_literal = parts.option("literal").or(parts.option("code")).is_some();
+        if is_literal && self.open.is_none() || parts.argument.starts_with('<') {
             return;
         }
-        let file: Arc<str> = self.path_of(&parts.argument.lines().map(str::trim).collect::<String>()).into();
-        let Some(text) = self.load(line, &file, false) else { return };
+        let span = self.span;
+        let Some((file, text)) = self.load_named(line, &parts.argument, &parts) else { return };
         let Some((slice, first_line)) = slice(&text, &parts) else {
             return self.report(
                 line,
@@ -61,6 +83,12 @@ impl Walker<'_> {
                 format!("the text that this include cuts at is not in {file}; correct the option"),
             );
         };
+        let tail =
+            text[lexer::offset_in(&text, slice) + slice.len()..].lines().next().unwrap_or_default().trim_end().len();
+        let written = |text: &str| Spliced::written(text, Location { file: file.clone(), line: first_line }, tail);
+        if is_literal {
+            return self.insert(span.0..span.1 + 1, &written(slice));
+        }
         let entry = (file.clone(), first_line);
         if self.includes.open.contains(&entry) {
             return self.report(line, GapKind::InvalidDirective, format!("{file} includes itself; break the circle"));
@@ -72,8 +100,12 @@ impl Walker<'_> {
         };
         let text = markup.prepare(slice);
         self.includes.open.push(entry);
-        self.within(file, None, |walker| walker.walk(markup, markup.body(&mut markup::lines(&text, first_line))));
+        let shown = self.within(file.clone(), None, |walker| {
+            walker.walk(markup, markup.body(&mut markup::lines(&text, first_line)));
+            walker.open.map(|_| walker.source.assemble(written(&text), first_line))
+        });
         self.includes.open.pop();
+        shown.iter().for_each(|shown| self.insert(span.0..span.1 + 1, shown));
     }
 }
 

@@ -4,27 +4,33 @@ mod autodoc;
 mod comments;
 mod directives;
 mod docstrings;
+mod files;
 mod import;
 mod include;
 mod list;
+mod names;
 pub mod nested;
 mod prose;
+mod substitutions;
+mod templates;
 mod trace;
 
+use std::mem::take;
 use std::ops::Range;
 use std::sync::Arc;
 
 pub use directives::is_container;
-pub use import::externals;
+pub use import::{externals, without_credentials};
+pub use substitutions::Frame;
 
 use super::create::{Given, Raw, Reader, Refusal};
 use super::draft::Draft;
 use super::markup;
 use super::markup::{Markup, MarkupElement, MarkupLine, Parts};
 use super::problem::Problem;
-use crate::needs::{Citation, Location, Need};
+use crate::needs::{Citation, Location, Need, Spliced};
 use crate::project::sphinx::PageFile;
-use crate::source::{Gap, GapKind};
+use crate::source::{Gap, GapKind, path};
 
 /// How deeply directives, includes, quotations and tables may lie in each other.
 pub const DEEPEST: usize = 100;
@@ -67,6 +73,8 @@ struct WalkedText {
     pinned: Option<u32>,
     /// The first and last line of each need found directly in the open need's content.
     children: Vec<(u32, u32)>,
+    /// The lines of directives in that content, each range with the text that takes its place.
+    insertions: Vec<(Range<u32>, Spliced)>,
     /// The position, last line and depth of the need that ended last.
     previous: Option<(u32, u32, usize)>,
 }
@@ -85,16 +93,23 @@ struct Walker<'a> {
     module: String,
     /// The text at hand was reached through a `src-trace`.
     is_traced: bool,
+    substitutions: substitutions::Substitutions,
+    /// The folder at which relative paths start.
+    folder: String,
+    /// The first and last line of the directive at hand.
+    span: (u32, u32),
 }
 
 pub fn read(reader: &Reader, file: &PageFile) -> Page {
     let mut walker = Walker::new(reader, file.docname.clone(), file.file.clone());
     walker.page.inputs.push(Input::File(file.file.clone()));
-    match reader.snapshot.text(&file.file) {
+    walker.folder = path::parent(&file.file).to_owned();
+    match reader.text(&file.file, None) {
         Ok(text) => {
             let markup = if file.is_markdown { walker.myst() } else { Markup::Rst };
             let text = markup.prepare(&text);
             walker.walk(markup, markup.body(&mut markup::lines(&text, 1)));
+            walker.substitute(markup, &text);
         }
         Err(error) => walker.page.gaps.push(Gap::unreadable(&error)),
     }
@@ -105,8 +120,23 @@ pub fn read(reader: &Reader, file: &PageFile) -> Page {
 impl<'a> Walker<'a> {
     fn new(reader: &'a Reader, docname: Arc<str>, file: Arc<str>) -> Self {
         let source = WalkedText { file, ..WalkedText::default() };
-        let (page, outline, includes, module) = Default::default();
-        Self { reader, page, docname, source, open: None, depth: 0, outline, includes, module, is_traced: false }
+        let (page, outline, includes, module, substitutions, span) = Default::default();
+        let folder = reader.project.source_folder.clone();
+        Self {
+            reader,
+            page,
+            docname,
+            source,
+            open: None,
+            depth: 0,
+            outline,
+            includes,
+            module,
+            is_traced: false,
+            substitutions,
+            folder,
+            span,
+        }
     }
 
     fn myst(&self) -> Markup {
@@ -133,6 +163,7 @@ impl<'a> Walker<'a> {
         self.depth += 1;
         markup.scan(lines, &mut |element| match element {
             MarkupElement::Directive(directive) => self.directive(directive),
+            MarkupElement::Substitution(name, directive) => self.define(name, directive),
             MarkupElement::Prose(lines) => self.prose(markup, lines),
             MarkupElement::Heading { title, style } => {
                 self.outline.enter(title.text, style);
@@ -205,12 +236,21 @@ impl<'a> Walker<'a> {
         let has_markup = memchr::memchr3(b'`', b':', b'{', draft.need.content.as_bytes()).is_some();
         self.page.drafts.push(draft);
         if let Some(first) = content.first().map(|line| line.number).filter(|_| has_markup && !is_hidden) {
-            let outer = (self.open.replace(position as u32), std::mem::take(&mut self.source.children));
+            let outer = (
+                self.open.replace(position as u32),
+                take(&mut self.source.children),
+                take(&mut self.source.insertions),
+            );
             self.walk(markup, content);
             let need = &mut self.page.drafts[position].need;
+            if !self.source.insertions.is_empty() {
+                let content = self.source.assemble(need.spliced("content"), first);
+                need.show("content", content);
+            }
             need.nested = byte_ranges(&need.content, first, &mut self.source.children);
-            (self.open, self.source.children) = outer;
+            (self.open, self.source.children, self.source.insertions) = outer;
         }
+        self.apply_templates(position, markup, options);
         Some(position as u32)
     }
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::Walker;
+use crate::needs::Part;
 use crate::needs::read::sphinx::create::sha1_hex;
 use crate::needs::read::sphinx::markup;
-use crate::needs::read::sphinx::markup::{InlineRole, Markup, MarkupLine};
-use crate::needs::{Citation, Part};
+use crate::needs::read::sphinx::markup::{Markup, MarkupLine};
 use crate::source::search::{Pattern, compile};
-use crate::source::{Evidence, GapKind, path};
+use crate::source::{GapKind, path};
 
 /// The sections around the line at hand.
 #[derive(Default)]
@@ -56,9 +56,8 @@ impl Walker<'_> {
         }
         for role in markup::roles(lines, markup) {
             match role.name.as_str() {
-                "need" => self.mention(&role),
                 "np" | "need_part" => self.part(&role.text),
-                _ => {}
+                _ => self.role(&role),
             }
         }
     }
@@ -88,20 +87,6 @@ impl Walker<'_> {
                 GapKind::Template,
                 "Jinja is not run, so needs that it makes or hides are missed; pass --needs",
             );
-        }
-    }
-
-    fn mention(&mut self, role: &InlineRole) {
-        let explicit = role.text.strip_suffix('>').and_then(|text| text.rsplit_once('<'));
-        let address = explicit.map_or(role.text.as_str(), |(_, address)| address).trim();
-        match self.open {
-            Some(open) => self.page.drafts[open as usize].mentions.push(address.into()),
-            None => {
-                let place = self.place(role.line.number);
-                let evidence = Evidence::new(&place.file, place.line, role.line.text);
-                let target = address.split('.').next().unwrap_or_default().into();
-                self.page.citations.push(Citation { target, project: 0, evidence });
-            }
         }
     }
 

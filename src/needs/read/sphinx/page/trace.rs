@@ -31,6 +31,8 @@ impl Walker<'_> {
             Some(file) => vec![path::join(&code.folder, file)],
             None => self.code_files(code, &path::join(&code.folder, parts.option("directory").unwrap_or("."))),
         };
+        let named = path::join(&code.folder, parts.option("file").or(parts.option("directory")).unwrap_or("."));
+        self.cite_source(line, &named, files.iter().any(|file| reader.snapshot.exists(file)));
         if files.is_empty() {
             let message = format!(
                 "the codelinks project `{name}` matches no file below {}; correct its `source_discover`, or pass --needs",

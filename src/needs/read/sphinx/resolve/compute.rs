@@ -26,7 +26,7 @@ type LookupIndex = FxHashMap<Name, Vec<usize>>;
 
 /// What the values of one stage share.
 #[derive(Default)]
-struct ComputeStage {
+pub struct ComputeStage {
     /// For each link type, the needs that link to each position.
     back_links: OnceCell<FxHashMap<Slot, Vec<usize>>>,
     selections: RefCell<FxHashMap<String, Rc<[usize]>>>,
@@ -35,7 +35,7 @@ struct ComputeStage {
 }
 
 impl ComputeStage {
-    fn spend(&self, steps: usize) {
+    pub fn spend(&self, steps: usize) {
         self.spent.set(self.spent.get() + steps);
     }
 }
@@ -48,6 +48,14 @@ pub struct ComputeStep<'a> {
     stage: &'a ComputeStage,
     /// What it read that is not known yet.
     awaited: RefCell<Vec<Slot>>,
+    /// What it copied last.
+    pub copied: RefCell<Option<Slot>>,
+}
+
+impl<'a> ComputeStep<'a> {
+    pub fn new(resolver: &'a NeedResolver<'a>, position: usize, rule: &'a OptionRule, stage: &'a ComputeStage) -> Self {
+        Self { resolver, position, rule, stage, awaited: RefCell::default(), copied: RefCell::default() }
+    }
 }
 
 impl NeedResolver<'_> {
@@ -84,7 +92,7 @@ impl NeedResolver<'_> {
     fn attempt(&mut self, (position, name): &Slot, stage: &ComputeStage, active: &FxHashSet<Slot>) -> Vec<Slot> {
         let pieces = self.drafts[*position].computed.iter().find(|(computed, _)| computed == name);
         let (Some((_, pieces)), Some(rule)) = (pieces, self.rule(*position, name)) else { return Vec::new() };
-        let step = ComputeStep { resolver: self, position: *position, rule: &rule, stage, awaited: RefCell::default() };
+        let step = ComputeStep::new(self, *position, &rule, stage);
         let checked = |value| {
             if setting::fits(&rule, &value) { Ok(value) } else { Err("the result is of the wrong type".to_owned()) }
         };
@@ -94,6 +102,7 @@ impl NeedResolver<'_> {
         if !awaited.is_empty() {
             return awaited;
         }
+        let source = step.source().filter(|_| !rule.is_list);
         let draft = &mut self.drafts[*position];
         let circle = circular
             .iter()
@@ -106,6 +115,9 @@ impl NeedResolver<'_> {
         let value = combine(&rule, outcomes.into_iter().flatten());
         // Charged by size, so that values which double along a chain end.
         stage.spend(value.as_str().map_or(0, str::len) + 8 * value.as_array().map_or(0, Vec::len));
+        if let Some(source) = source.filter(|source| value == source.text.as_str()) {
+            draft.need.show(name, source);
+        }
         draft.replace(&rule, Setting::Literal(value));
         Vec::new()
     }
@@ -124,7 +136,7 @@ fn combine(rule: &OptionRule, values: impl Iterator<Item = Value>) -> Value {
 }
 
 impl ComputeStep<'_> {
-    fn piece(&self, piece: &Piece) -> Computed {
+    pub fn piece(&self, piece: &Piece) -> Computed {
         let evaluator = &self.resolver.reader.evaluator;
         match piece {
             Piece::Value(value) => Ok(value.clone()),

@@ -74,8 +74,10 @@ impl ComputeStep<'_> {
         } else {
             None
         };
-        let value =
-            self.read(chosen.map_or_else(|| self.named(&arguments["need_id"]), Ok)?, text(&arguments["option"]))?;
+        let (source, option) =
+            (chosen.map_or_else(|| self.named(&arguments["need_id"]), Ok)?, text(&arguments["option"]));
+        let value = self.read(source, option)?;
+        self.copied.replace(Some((source, option.into())));
         let change_case = match (is_true(&arguments["lower"]), is_true(&arguments["upper"])) {
             (true, _) => str::to_lowercase,
             (_, true) => str::to_uppercase,

@@ -2,6 +2,7 @@
 
 mod bare_variants;
 mod compute;
+mod copies;
 mod extend;
 mod functions;
 
@@ -22,6 +23,7 @@ use crate::needs::{Duplicate, Link, Name, Need, ProjectSummary};
 use crate::project::sphinx::Project;
 use crate::project::sphinx::schema::OptionRule;
 use crate::source::{Gap, GapKind, Snapshot};
+use crate::syntax::FileRole;
 
 /// The needs of a project that Sphinx keeps, in document order.
 struct NeedResolver<'a> {
@@ -58,6 +60,7 @@ pub fn project(reader: &Reader, mut pages: Vec<Page>, data_source: String) -> Pr
     resolver.extend(extends);
     resolver.report_bare_variants();
     resolver.compute();
+    resolver.fill_in_copies();
     let NeedResolver { drafts, duplicates, problems, inferred, .. } = resolver;
     let finish = |draft: &mut Draft| {
         draft::tidy(&mut draft.need);
@@ -82,14 +85,13 @@ pub fn project(reader: &Reader, mut pages: Vec<Page>, data_source: String) -> Pr
 }
 
 /// What the configuration alone says.
-pub fn summary(snapshot: &Snapshot, project: &Project) -> ProjectSummary {
-    let root_name = snapshot.root().file_name().unwrap_or_default().to_string_lossy();
+pub fn summary(_: &Snapshot, project: &Project) -> ProjectSummary {
     // Most documentation folders have one of a few names, which tell no project from another.
     let telling = project.source_folder.rsplit('/').find(|name| !["", "doc", "docs", "source", "src"].contains(name));
     let markers: BTreeSet<_> = project.code_projects.values().flat_map(|code| code.reference_markers.clone()).collect();
     let prefixes = project.externals.iter().map(|external| external.id_prefix.clone());
     ProjectSummary {
-        name: if project.name.is_empty() { telling.unwrap_or(&root_name) } else { &project.name }.to_owned(),
+        name: if project.name.is_empty() { telling.unwrap_or("project") } else { &project.name }.to_owned(),
         source_folder: Some(project.source_folder.clone()),
         types: project.schema.types.keys().cloned().collect(),
         link_types: project.schema.all.link_types.clone(),
@@ -103,6 +105,13 @@ pub fn summary(snapshot: &Snapshot, project: &Project) -> ProjectSummary {
             .filter(|external| external.is_remote)
             .map(|external| external.id_prefix.clone())
             .collect(),
+        unread_repositories: project
+            .externals
+            .iter()
+            .filter(|external| external.is_remote)
+            .map(|external| super::page::without_credentials(&external.location).to_owned())
+            .collect(),
+        encoding: project.text.encoding,
         external_prefixes: prefixes.filter(|prefix| !prefix.is_empty()).collect(),
     }
 }
@@ -147,7 +156,14 @@ impl<'a> NeedResolver<'a> {
             *first = draft;
             return true;
         }
-        // An included page that is also a document comes twice, as does an imported need that is nested in another.
+        if first.need.place == draft.need.place
+            && draft.is_local()
+            && !FileRole::of(&draft.need.place.file).is_source_code()
+        {
+            let message = "Sphinx reads this need twice, and warns of a duplicate ID; include its file once, and leave that out of the pages with `exclude_patterns`";
+            self.problems.push(Problem::of(&draft.need, GapKind::DuplicateId, message));
+        }
+        // An imported need that is nested in another comes twice too.
         if first.need.place != draft.need.place
             && !(first.need.place.file == draft.need.place.file && first.is_import != draft.is_import)
         {
