@@ -151,7 +151,7 @@ impl ProjectState<'_> {
         Ok(found)
     }
 
-    /// The innermost need on a line; else the needs that state a value of the line; else those whose markers cover it.
+    /// The innermost need on a line; else those that show the line; else those that state a value of the line; else those whose markers cover it.
     fn needs_at(
         &self,
         file: &str,
@@ -163,6 +163,13 @@ impl ProjectState<'_> {
             self.needs.needs.iter().rposition(|need| *need.place.file == *file && need.lines().contains(&line))
         {
             return Ok(vec![(need, None)]);
+        }
+        let shows_line = |need: &NeedIndex| {
+            self.needs[*need].other_sources().any(|(source, lines)| source == file && lines.contains(&line))
+        };
+        let showing: Vec<_> = (0..self.needs.needs.len()).filter(shows_line).map(|need| (need, None)).collect();
+        if !showing.is_empty() {
+            return Ok(showing);
         }
         let (source, ties) = (self.workspace.file(file)?, MarkerTies::new(&self.workspace, markers));
         let held =

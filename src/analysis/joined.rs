@@ -157,6 +157,7 @@ impl Joined {
                 (set, others)
             }))
         };
+        sets.iter_mut().for_each(NeedSet::note_absent_repositories);
         for set in sets.iter_mut().filter(|_| !self.gaps.is_empty()) {
             // Any link may lead into what is absent, so none can be called dead.
             set.projects.iter_mut().for_each(|project| project.unread_prefixes.push(String::new()));

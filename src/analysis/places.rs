@@ -9,6 +9,7 @@ use super::Notice;
 use super::project::ProjectState;
 use crate::impact::need_change::ties::MarkerTies;
 use crate::impact::need_change::{Assessment, Index, Target, ValuePatch};
+use crate::needs::Need;
 use crate::syntax::holding::Holding;
 use crate::syntax::value::Value;
 
@@ -28,12 +29,17 @@ impl ProjectState<'_> {
         if values.is_empty() {
             return Holders::default();
         }
-        let mut pages: FxHashMap<String, Vec<&[crate::needs::Need]>> = FxHashMap::default();
+        let mut pages: FxHashMap<String, Vec<&[Need]>> = FxHashMap::default();
         for needs in self.needs.needs.chunk_by(|a, b| a.place.file == b.place.file) {
             pages.entry(self.workspace.real_path(&needs[0].place.file)).or_default().push(needs);
         }
+        let mut elsewhere: FxHashMap<&str, Vec<RangeInclusive<u32>>> = FxHashMap::default();
+        for (file, lines) in self.needs.needs.iter().flat_map(Need::other_sources) {
+            elsewhere.entry(file).or_default().push(lines);
+        }
         let lines_of_needs = |file: &str| -> Vec<RangeInclusive<u32>> {
-            pages.get(file).into_iter().flatten().copied().flatten().map(|need| need.lines()).collect()
+            let own = pages.get(file).into_iter().flatten().copied().flatten().map(Need::lines);
+            own.chain(elsewhere.get(file).into_iter().flatten().cloned()).collect()
         };
         let found = self.workspace.holdings(&values, lines_of_needs);
         Holders(values.into_iter().cloned().zip(found).collect())

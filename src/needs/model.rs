@@ -1,5 +1,6 @@
 //! A need as sphinx-needs would resolve it, with the place where a person can edit it.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -147,9 +148,9 @@ impl Need {
         self.shown.push((name.into(), text));
     }
 
-    /// The lines that it takes up, and those from which it takes text.
-    pub fn sources(&self) -> impl Iterator<Item = (&str, std::ops::RangeInclusive<u32>)> {
-        [(&*self.place.file, self.lines())].into_iter().chain(self.shown.iter().flat_map(|(_, text)| text.sources()))
+    /// The lines that its text is put together from, where some of it is written elsewhere.
+    pub fn other_sources(&self) -> impl Iterator<Item = (&str, std::ops::RangeInclusive<u32>)> {
+        self.shown.iter().flat_map(|(_, text)| text.sources())
     }
 
     pub fn field(&self, name: &str) -> Option<&Field> {
@@ -180,8 +181,6 @@ pub struct ProjectSummary {
     pub unread_prefixes: Vec<String>,
     /// What it calls the repositories of those.
     pub unread_repositories: Vec<String>,
-    /// That of its pages, where the configuration names one.
-    pub encoding: Option<&'static encoding_rs::Encoding>,
 }
 
 impl ProjectSummary {
@@ -294,17 +293,28 @@ impl NeedSet {
             && self.target_of(link, project).is_none()
     }
 
-    /// The one gap for all links that lead into absent repositories.
-    pub fn absent_repositories(&self) -> Option<Gap> {
-        let (mut names, mut links) = (std::collections::BTreeSet::new(), 0);
-        for need in &self.needs {
-            let declared = &self.projects[need.project].unread_repositories;
-            let abroad =
-                need.links.iter().filter(|link| !declared.is_empty() && self.leads_abroad(link, need.project)).count();
-            names.extend(declared.iter().filter(|_| abroad > 0));
-            links += abroad;
+    /// Adds the one gap for all links that lead into absent repositories. Where the links of a project reach as many
+    /// other projects as it names repositories, none of those is absent, and a link that leads nowhere is dead.
+    pub fn note_absent_repositories(&mut self) {
+        let (mut names, mut links) = (BTreeSet::new(), 0);
+        for project in 0..self.projects.len() {
+            let declared = self.projects[project].unread_repositories.clone();
+            let own = || self.needs.iter().filter(|need| need.project == project).flat_map(|need| &need.links);
+            if declared.is_empty() {
+                continue;
+            }
+            let reached: BTreeSet<usize> = own()
+                .filter_map(|link| Some(self[self.target_of(link, project)?].project))
+                .filter(|other| *other != project)
+                .collect();
+            if reached.len() >= declared.len() {
+                self.projects[project].unread_prefixes.clear();
+            } else if let abroad @ 1.. = own().filter(|link| self.leads_abroad(link, project)).count() {
+                names.extend(declared);
+                links += abroad;
+            }
         }
-        (links > 0).then(|| Gap::AbsentRepositories { names: names.into_iter().cloned().collect(), links })
+        self.gaps.splice(0..0, (links > 0).then(|| Gap::AbsentRepositories { names: Vec::from_iter(names), links }));
     }
 
     /// What stands in place of `@need-ids:` in the code of any project.

@@ -68,6 +68,11 @@ impl Spliced {
         })
     }
 
+    /// The file of each stretch, to rename it.
+    pub fn files_mut(&mut self) -> impl Iterator<Item = &mut std::sync::Arc<str>> {
+        self.stretches.iter_mut().map(|stretch| &mut stretch.place.file)
+    }
+
     /// Adds `other` as a paragraph of its own.
     pub fn add_paragraph(&mut self, other: &Self) {
         self.end_paragraph();

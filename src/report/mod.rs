@@ -39,6 +39,13 @@ pub struct Annotation {
     pub message: String,
 }
 
+impl Annotation {
+    /// Whether it is about a file of this repository, as a code host needs it to be.
+    pub fn is_local(&self, prefix: &str) -> bool {
+        !crate::source::path::join(prefix, &self.file).starts_with("../")
+    }
+}
+
 /// A command's result. The optional views serve the formats that the command accepts.
 pub trait Report {
     /// With `all`, nothing is folded into a count.

@@ -165,7 +165,7 @@ impl Sides<'_> {
             changed: edits.list.iter().filter(|edit| edit.is_significant).map(|edit| ids(edit.after)).collect(),
             safety_relevant: missed.safety_relevant(&edits, config),
             lowered: sorted(
-                faults.iter().filter(|fault| fault.kind == FaultKind::SafetyLowered).map(|fault| ids(fault.need)),
+                faults.iter().filter(|fault| fault.kind == FaultKind::SafetyLowered).map(|fault| fault.id.to_owned()),
             ),
         };
         let dismissals = Dismissals::read(&project.workspace, &mut gaps);

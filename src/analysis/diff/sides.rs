@@ -137,7 +137,8 @@ impl Sides<'_> {
         let is_told = |gap: &&Gap| {
             touches_documents
                 || match gap {
-                    Gap::InCheckout(..) => false,
+                    Gap::InCheckout(..) | Gap::AbsentRepositories { .. } => false,
+                    Gap::UnclaimedPages { files } => changed.iter().any(|change| files.contains(&change.path)),
                     Gap::AbsentSubmodules { folders } => {
                         folders.iter().any(|folder| FileRole::of(&format!("{folder}/")).is_documentation())
                     }

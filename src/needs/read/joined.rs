@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ProjectNeeds, Reading, siblings};
-use crate::needs::{Location, Name, Need, NeedSet};
+use crate::needs::{CitationKind, Location, Name, Need, NeedSet};
 use crate::source::search::{Pattern, compile, matches};
 use crate::source::{Gap, path};
 
@@ -56,7 +56,10 @@ impl Reading {
         let moved = |file: &mut Arc<str>| *file = path::join(folder, file).into();
         for ProjectNeeds { summary, needs, citations, duplicates, gaps: _ } in &mut self.projects {
             summary.source_folder = summary.source_folder.as_ref().map(|pages| path::join(folder, pages));
-            needs.iter_mut().for_each(|need| moved(&mut need.place.file));
+            for Need { place, shown, .. } in needs {
+                shown.iter_mut().flat_map(|(_, text)| text.files_mut()).chain([&mut place.file]).for_each(moved);
+            }
+            citations.retain(|citation| !matches!(citation.kind, CitationKind::Source { .. }));
             citations
                 .iter_mut()
                 .for_each(|citation| citation.evidence.file = path::join(folder, &citation.evidence.file));

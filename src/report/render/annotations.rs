@@ -23,7 +23,7 @@ pub fn github(annotations: &[Annotation], prefix: &str) -> String {
         Tone::Good | Tone::Neutral => "notice",
     };
     let (mut out, mut seen) = (String::new(), BTreeMap::<&str, usize>::new());
-    for annotation in annotations {
+    for annotation in annotations.iter().filter(|annotation| annotation.is_local(prefix)) {
         let number = seen.entry(level(annotation)).or_default();
         *number += 1;
         if *number <= MOST_PER_LEVEL {
@@ -61,5 +61,5 @@ pub fn gitlab(annotations: &[Annotation], prefix: &str) -> Value {
             "location": {"path": path::join(prefix, &annotation.file), "lines": {"begin": annotation.line.max(1)}},
         })
     };
-    annotations.iter().map(issue).collect()
+    annotations.iter().filter(|annotation| annotation.is_local(prefix)).map(issue).collect()
 }

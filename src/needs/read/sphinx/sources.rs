@@ -1,8 +1,6 @@
 //! The parsed pages of every project in one snapshot.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
@@ -26,8 +24,6 @@ pub struct Sources<'a> {
     strays: Option<Vec<&'a str>>,
     /// The files that define needs, and that no page is or pulls in.
     unclaimed: Vec<String>,
-    /// It is one side of a change that leaves all documents alone, to which unclaimed files are no news.
-    is_untouched: AtomicBool,
 }
 
 struct ParsedProject {
@@ -51,21 +47,7 @@ impl<'a> Sources<'a> {
             projects.par_iter().zip(files).map(|(project, files)| parse(snapshot, project, files, other)).collect();
         let strays = projects.iter().all(|project| project.is_guess).then_some(strays);
         let unclaimed = with_unread_needs(snapshot, &projects, &parsed, unclaimed);
-        let sources =
-            Self { snapshot, finder, projects, parsed, strays, unclaimed, is_untouched: AtomicBool::new(false) };
-        if let Some(other) = other.filter(|other| !other.unclaimed.is_empty() && sources.has_same_documents(other)) {
-            sources.is_untouched.store(true, Relaxed);
-            other.is_untouched.store(true, Relaxed);
-        }
-        sources
-    }
-
-    fn has_same_documents(&self, other: &Sources) -> bool {
-        let is_same = |input: &Input| is_same(input, self.snapshot, other.snapshot);
-        self.unclaimed == other.unclaimed
-            && self.parsed.iter().map(|parsed| &parsed.files).eq(other.parsed.iter().map(|parsed| &parsed.files))
-            && self.unclaimed.iter().all(|file| is_same(&Input::File(file.as_str().into())))
-            && inputs(&self.parsed).all(is_same)
+        Self { snapshot, finder, projects, parsed, strays, unclaimed }
     }
 
     /// Whether any page holds a need.
@@ -75,9 +57,8 @@ impl<'a> Sources<'a> {
 
     /// Without `has_needs`, a needs.json stands in for the sources if there is one.
     pub fn resolve(self, has_needs: bool) -> Reading {
-        let Self { snapshot, finder, projects, parsed, unclaimed, is_untouched, .. } = self;
-        let unclaimed =
-            (!unclaimed.is_empty() && !is_untouched.into_inner()).then_some(Gap::UnclaimedPages { files: unclaimed });
+        let Self { snapshot, finder, projects, parsed, unclaimed, .. } = self;
+        let unclaimed = (!unclaimed.is_empty()).then_some(Gap::UnclaimedPages { files: unclaimed });
         let resolve = |(project, parsed): (&Project, ParsedProject)| {
             let pages = [parsed.externals].into_iter().chain(parsed.pages).collect();
             resolve::project(&Reader::new(snapshot, project), pages, describe(&parsed.files))
@@ -108,7 +89,11 @@ impl<'a> Sources<'a> {
         // A folder that only holds shared settings, or that merely looked like a project, is none.
         let (all_empty, mut kept) = (read.iter().all(is_empty), Vec::new());
         for (project, needs) in projects.iter().zip(read) {
-            if !is_empty(&needs) || !project.is_guess && (all_empty || !needs.citations.is_empty()) {
+            if !is_empty(&needs)
+                || !project.is_guess
+                    && (all_empty
+                        || needs.citations.iter().any(|cited| cited.kind == crate::needs::CitationKind::Reference))
+            {
                 kept.push(needs);
             } else if !project.is_guess {
                 gaps.extend(needs.gaps);
@@ -183,7 +168,10 @@ fn is_same(input: &Input, one: &Snapshot, other: &Snapshot) -> bool {
         Input::Folder(folder) => one.files_under(folder) == other.files_under(folder),
         Input::File(file) => match (one.identity(file), other.identity(file)) {
             (Some(one), Some(other)) => one == other,
-            _ => one.large_text(file).ok() == other.large_text(file).ok(),
+            _ => match (one.large_text(file), other.large_text(file)) {
+                (Ok(one), Ok(other)) => one == other,
+                _ => one.raw(file).ok() == other.raw(file).ok(),
+            },
         },
     }
 }

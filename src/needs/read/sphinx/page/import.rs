@@ -79,7 +79,7 @@ impl Walker<'_> {
         self.report(
             line,
             GapKind::RemoteNeeds,
-            format!("the needs at {address} are not fetched; point to a copy in the workspace, or pass --needs"),
+            format!("the needs at {address} are not fetched; point to a copy in the workspace, or pass one to --with"),
         );
     }
 

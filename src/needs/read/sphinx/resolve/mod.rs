@@ -22,7 +22,7 @@ use crate::needs::read::ProjectNeeds;
 use crate::needs::{Duplicate, Link, Name, Need, ProjectSummary};
 use crate::project::sphinx::Project;
 use crate::project::sphinx::schema::OptionRule;
-use crate::source::{Gap, GapKind, Snapshot};
+use crate::source::{Gap, GapKind};
 use crate::syntax::FileRole;
 
 /// The needs of a project that Sphinx keeps, in document order.
@@ -69,7 +69,7 @@ pub fn project(reader: &Reader, mut pages: Vec<Page>, data_source: String) -> Pr
     let needs: Vec<Need> = drafts.into_par_iter().map(finish).collect();
     pages.into_par_iter().for_each(drop);
     gaps.extend(problem::gaps(&problems));
-    let mut summary = ProjectSummary { data_source, ..summary(reader.snapshot, reader.project) };
+    let mut summary = ProjectSummary { data_source, ..summary(reader.project) };
     summary.link_types.extend(inferred);
     summary.link_types.sort();
     if summary.inferred && !needs.is_empty() {
@@ -85,7 +85,7 @@ pub fn project(reader: &Reader, mut pages: Vec<Page>, data_source: String) -> Pr
 }
 
 /// What the configuration alone says.
-pub fn summary(_: &Snapshot, project: &Project) -> ProjectSummary {
+pub fn summary(project: &Project) -> ProjectSummary {
     // Most documentation folders have one of a few names, which tell no project from another.
     let telling = project.source_folder.rsplit('/').find(|name| !["", "doc", "docs", "source", "src"].contains(name));
     let markers: BTreeSet<_> = project.code_projects.values().flat_map(|code| code.reference_markers.clone()).collect();
@@ -111,7 +111,7 @@ pub fn summary(_: &Snapshot, project: &Project) -> ProjectSummary {
             .filter(|external| external.is_remote)
             .map(|external| super::page::without_credentials(&external.location).to_owned())
             .collect(),
-        encoding: project.text.encoding,
+
         external_prefixes: prefixes.filter(|prefix| !prefix.is_empty()).collect(),
     }
 }
