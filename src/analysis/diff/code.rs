@@ -179,7 +179,7 @@ impl CodeChange<'_> {
             &verification,
             edits.iter().any(|edit| edit.alters_code() && FileRole::of(&edit.change.path).is_source_code()),
         );
-        causes.add_results(&verification);
+        causes.add_results(&verification, &bystanders);
         let unknown = causes.take_unknown(&self.project.needs);
         bystanders.retain(|id, _| affected_tests::is_requirement(&self.project.needs, id));
         gaps.extend(self.unknown_markers(markers, edits, &unknown));

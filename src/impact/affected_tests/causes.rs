@@ -52,6 +52,8 @@ pub enum Connection {
     UnlocatedTest {
         name: String,
     },
+    /// Its tests only import a changed file, and they ran.
+    TestsRan,
     Results {
         has_failure: bool,
     },
@@ -233,11 +235,13 @@ impl Causes {
     }
 
     /// Requirements that the change does not reach, but whose tests fail or came out differently.
-    pub fn add_results(&mut self, verification: &Verification) {
+    pub fn add_results(&mut self, verification: &Verification, bystanders: &Bystanders) {
         for id in verification.ids().filter(|id| !self.0.contains_key(*id)).collect::<Vec<_>>() {
             let (runs, before, after) = verification.assess(id, &[]);
             if before.map_or_else(|| State::has_failure(&runs), |before| before != after) {
                 self.add(id, Via::Result, Connection::Results { has_failure: State::has_failure(&runs) }, None);
+            } else if bystanders.contains_key(id) && runs.iter().any(|run| run.outcome.is_some()) {
+                self.add(id, Via::Result, Connection::TestsRan, None);
             }
         }
         for id in verification.behind_failed_test_needs() {

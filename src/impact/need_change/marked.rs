@@ -39,8 +39,10 @@ impl<'a> Assessment<'a> {
             if let Some(rule) = rules.get(marker.id.as_str()) {
                 let verdict = self.judge(marker, &covered, *rule);
                 // A review does not spread to the code of the need under review, unless that code holds the value.
-                if verdict.rule < Rule::MarkedCode
-                    || rule.is_none_or(|rule| rule.action() == Action::MustUpdate || rule == Rule::NewValue)
+                // In a whole file, that has to be the value of the same property.
+                let holds_value =
+                    verdict.rule < if covered.scope.is_narrow() { Rule::MarkedCode } else { Rule::SameValueElsewhere };
+                if holds_value || rule.is_none_or(|rule| rule.action() == Action::MustUpdate || rule == Rule::NewValue)
                 {
                     self.code.push(CodeItem { verdict, marker, covered });
                 }
@@ -76,7 +78,7 @@ impl<'a> Assessment<'a> {
         // Code under a need that holds the value about something else has to prove more.
         let relation = match need_rule {
             None | Some(Rule::OldValue | Rule::NewValue) => Closeness::Refines,
-            Some(Rule::SameValueElsewhere) => Closeness::Far,
+            Some(Rule::SameValueElsewhere | Rule::SameProperty) => Closeness::Far,
             Some(_) => Closeness::Depends,
         };
         let verdicts = change.values.iter().zip(&self.properties).filter_map(|(change, property)| {

@@ -210,7 +210,12 @@ impl DiffReport<'_> {
     }
 
     fn stakes(&self) -> Text {
-        let mut at_stake: Vec<&Requirement> = self.reverse.requirements.iter().collect();
+        let mut at_stake: Vec<&Requirement> = self
+            .reverse
+            .requirements
+            .iter()
+            .filter(|requirement| !matches!(requirement.causes[0].reason, Connection::TestsRan))
+            .collect();
         at_stake.sort_by_key(|requirement| (requirement.safety.is_none(), requirement.via()));
         let named = at_stake.iter().map(|requirement| stake(requirement));
         let stakes = if at_stake.is_empty() {

@@ -220,6 +220,7 @@ pub fn cause(cause: &Cause) -> String {
         Code { symbol, .. } => format!("{symbol} changed."),
         RemovedMarker { symbol } => format!("Its marker on {symbol} was removed."),
         UnlocatedTest { name } => format!("Its test {name} was not found in the workspace, so it may be affected."),
+        TestsRan => "Its tests import a changed file, and they ran.".into(),
         Results { has_failure: true } => "One of its tests fails.".into(),
         Results { .. } => "The results of its tests changed.".into(),
         Child { id, link } => format!("{id} links to it ({link})."),

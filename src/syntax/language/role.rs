@@ -35,7 +35,12 @@ pub struct FileRole<'a> {
 impl<'a> FileRole<'a> {
     /// `file` is a workspace path; one that ends with `/` stands for any file in that folder.
     pub fn of(file: &'a str) -> Self {
-        Self { file }
+        // The name of another checkout's folder says nothing of its files.
+        let inside = file
+            .strip_prefix("../")
+            .map(|rest| rest.trim_start_matches("../"))
+            .map(|rest| rest.split_once('/').map_or(rest, |(_, inside)| inside));
+        Self { file: inside.unwrap_or(file) }
     }
 
     fn folders(self) -> impl Iterator<Item = &'a str> {
