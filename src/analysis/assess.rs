@@ -126,7 +126,7 @@ impl ProjectState<'_> {
         code: &MarkedCode,
         requested_by: &'a str,
     ) -> Assessed<'a> {
-        let (analyser @ Analyser { config, narrowing, .. }, date) = (self.analyser, self.analyser.timestamp());
+        let (analyser, date) = (self.analyser, self.analyser.timestamp());
         if analyser.writes_session && !assessments.is_empty() {
             let ids: Vec<&str> = assessments.iter().map(|assessment| assessment.subject.need.id.as_str()).collect();
             match session::stamp(analyser.disk.root(), &ids, &date) {
@@ -135,6 +135,18 @@ impl ProjectState<'_> {
                 Err(error) => analyser.tell(Notice::NotRecorded(&error)),
             }
         }
+        self.assessed(assessments, remedies, code, requested_by)
+    }
+
+    /// The same with no record.
+    pub(super) fn assessed<'a>(
+        &'a self,
+        assessments: &'a [Assessment<'a>],
+        remedies: &[Assessment],
+        code: &MarkedCode,
+        requested_by: &'a str,
+    ) -> Assessed<'a> {
+        let (Analyser { config, narrowing, .. }, date) = (self.analyser, self.analyser.timestamp());
         Assessed {
             assessments,
             set: &self.needs,

@@ -6,6 +6,7 @@
 
 mod assess;
 pub mod change;
+pub mod check;
 pub mod diff;
 mod external;
 mod flaws;
@@ -17,6 +18,7 @@ mod notice;
 mod places;
 mod project;
 pub mod record;
+mod results;
 mod survey;
 
 use std::path::PathBuf;

@@ -32,6 +32,7 @@ pub enum AboutCommand {
 pub enum SchemaName {
     Change,
     Diff,
+    Check,
     Map,
     Needs,
     Imports,
@@ -85,6 +86,7 @@ fn schema(name: SchemaName) -> Schema {
     match name {
         SchemaName::Change => output::<change::json::ChangeJson>(),
         SchemaName::Diff => output::<diff::json::DiffJson>(),
+        SchemaName::Check => output::<crate::report::check::json::CheckJson>(),
         SchemaName::Map => output::<map::MapJson>(),
         SchemaName::Needs => output::<needs::json::ExportJson>(),
         SchemaName::Imports => output::<imports::ImportsJson>(),

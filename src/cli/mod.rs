@@ -3,6 +3,7 @@
 mod about;
 
 mod change;
+mod check;
 pub mod console;
 mod diff;
 mod dismiss;
@@ -37,6 +38,7 @@ pub enum Outcome {
 #[command(after_help = "Examples:
   knockon change REQ_001 --from 100ms --to 50ms     before you edit a requirement
   knockon diff origin/main --fail-on must-update    on a branch, or in CI
+  knockon check                                     before a release or an audit
   knockon map OrderStatus.PENDING                   before you rename something in code
 
 Exit code: 0 it ran, 1 --fail-on or gate tripped, 2 it could not run.")]
@@ -51,6 +53,7 @@ struct Arguments {
 enum Command {
     Change(change::ChangeArguments),
     Diff(diff::DiffArguments),
+    Check(check::CheckArguments),
     Map(map::MapArguments),
     Needs(needs::NeedsArguments),
     Imports(imports::ImportsArguments),
@@ -72,6 +75,7 @@ pub fn run() -> Result<Outcome> {
         Command::Dismiss(arguments) => dismiss::run(arguments, &Settings::new(options, &dismiss::ACCEPTS)?),
         Command::About(command) => about::run(&command),
         Command::Diff(arguments) => diff::run(arguments, &Settings::new(options, &diff::ACCEPTS)?),
+        Command::Check(arguments) => check::run(arguments, &Settings::new(options, &check::ACCEPTS)?),
         Command::Map(arguments) => map::run(arguments, &Settings::new(options, &map::ACCEPTS)?),
         Command::Needs(arguments) => needs::run(&arguments, &Settings::new(options, &needs::ACCEPTS)?),
         Command::Imports(arguments) => imports::run(&arguments, &Settings::new(options, &imports::ACCEPTS)?),

@@ -117,7 +117,7 @@ impl Outputs {
                 None => markdown::render(&document()),
             },
             OutputFormat::Markdown => markdown::front_matter(&report.front_matter()) + &markdown::render(&document()),
-            OutputFormat::Html => html::render(&document(), &report.verdict(), &report.graph()),
+            OutputFormat::Html => html::render(&report.page(self.all), &report.verdict(), &report.graph()),
             OutputFormat::Github => annotations::github(&report.annotations(), &self.prefix),
             OutputFormat::Gitlab => format!("{:#}\n", annotations::gitlab(&report.annotations(), &self.prefix)),
             OutputFormat::Pr => markdown::render(&report.pull_request(self.all)),

@@ -4,8 +4,10 @@
 
 pub mod affected_tests;
 pub mod change;
+pub mod check;
 pub mod diff;
 pub mod document;
+mod findings;
 mod fold;
 pub mod imports;
 pub mod json;
@@ -56,6 +58,11 @@ pub trait Report {
     /// For a terminal without `--all`.
     fn at_a_glance(&self) -> Document {
         self.document(false)
+    }
+
+    /// For `--format html`.
+    fn page(&self, all: bool) -> Document {
+        self.document(all)
     }
 
     /// For `--format patch`.

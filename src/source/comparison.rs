@@ -108,7 +108,7 @@ fn commits(repository: &Repository, range: &Range) -> Result<(Option<ObjectId>, 
     }
 }
 
-fn unknown_revision(repository: &Repository, revision: &str) -> anyhow::Error {
+pub(super) fn unknown_revision(repository: &Repository, revision: &str) -> anyhow::Error {
     if repository.resolve(&format!("origin/{revision}")).is_some() {
         anyhow!("no revision `{revision}` in this repository; did you mean `origin/{revision}`?")
     } else if repository.is_shallow() {

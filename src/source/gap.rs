@@ -27,6 +27,7 @@ pub enum GapKind {
     MergeConflict,
     MissingModule,
     NoBaseResults,
+    NoHistory,
     NoSourceFiles,
     RefusedNeed,
     RemoteNeeds,
@@ -105,6 +106,10 @@ pub enum Gap {
         folder: String,
     },
     TraceLimit(TraceLimit),
+    /// There is none, or the clone is shallow.
+    NoHistory {
+        is_shallow: bool,
+    },
     /// Files with needs that belong to no project.
     UnclaimedPages {
         files: Vec<String>,
@@ -216,6 +221,7 @@ impl Gap {
             Self::EmptyReport { .. } => GapKind::EmptyReport,
             Self::Inference(_) => GapKind::Inference,
             Self::InvalidManifest { .. } => GapKind::InvalidManifest,
+            Self::NoHistory { .. } => GapKind::NoHistory,
             Self::NoBaseResults => GapKind::NoBaseResults,
             Self::MovedSubmodule { .. } => GapKind::Submodule,
             Self::TraceLimit(_) => GapKind::TraceLimit,

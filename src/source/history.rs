@@ -142,7 +142,7 @@ impl Follower for HistoryWalk<'_> {
         &self.followed
     }
 
-    fn visit(&mut self, Commit { author, time, edits }: Commit) -> bool {
+    fn visit(&mut self, Commit { author, time, edits, .. }: Commit) -> bool {
         if !edits.iter().any(|edit| self.followed.contains(&edit.path)) {
             return true;
         }

@@ -12,6 +12,7 @@ pub mod history;
 mod hunks;
 mod links;
 mod listing;
+pub mod mainline;
 pub mod path;
 pub mod search;
 mod snapshot;

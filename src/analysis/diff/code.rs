@@ -1,6 +1,5 @@
 //! The part of `diff` that leads from changed code to tests and requirements.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -12,14 +11,13 @@ use crate::analysis::external;
 use crate::analysis::markers::defined_in_code;
 use crate::code::diff::{FileDiff, MarkedDiff, Patch};
 use crate::code::junit::{Case, Programs, Results};
+use crate::code::markers;
 use crate::code::markers::{DefinedNeeds, Marker, MarkerRole, Markers, Scanner, TestLink};
-use crate::code::{junit, markers};
 use crate::impact::affected_tests;
 use crate::impact::affected_tests::{
     AffectedTest, Candidate, Causes, Requirement, Reverse, Suggestion, Verification, inference,
 };
 use crate::needs::Name;
-use crate::source;
 use crate::source::{FileChangeKind, Gap, InferenceFault, path};
 use crate::syntax::FileRole;
 use crate::syntax::language::{EdgeKind, conventions};
@@ -43,8 +41,8 @@ impl CodeChange<'_> {
         let diffs: Vec<_> =
             branch.diffs.iter().filter(|diff| is_code(diff.path()) || is_code(&diff.change.old_path)).collect();
         let mut gaps = Vec::new();
-        let cases = self.reports(&self.request.junit, &mut gaps)?;
-        let base_cases = self.reports(&self.request.junit_base, &mut gaps)?;
+        let cases = self.project.test_reports(&self.request.junit, &mut gaps)?;
+        let base_cases = self.project.test_reports(&self.request.junit_base, &mut gaps)?;
         if diffs.is_empty() && cases.is_none() {
             return Ok(Reverse::default());
         }
@@ -66,20 +64,6 @@ impl CodeChange<'_> {
         let possibly_affected = self.suggestions(&uncovered, &requirements, &mut gaps);
         gaps.extend(self.gaps(&markers, &edits, &requirements));
         Ok(Reverse { tests, requirements, by_import, possibly_affected, has_results: cases.is_some(), gaps })
-    }
-
-    /// The cases of all `files`; `None` if there are no files.
-    fn reports(&self, files: &[PathBuf], gaps: &mut Vec<Gap>) -> Result<Option<Vec<Case>>> {
-        let mut cases = Vec::new();
-        for file in files {
-            let label = self.project.analyser.disk.label(file);
-            let read = junit::read(&label, &source::read_named_file(file)?)?;
-            if read.is_empty() {
-                gaps.push(Gap::EmptyReport { file: label });
-            }
-            cases.extend(read);
-        }
-        Ok((!files.is_empty()).then_some(cases))
     }
 
     /// The markers of the new side.
@@ -183,7 +167,7 @@ impl CodeChange<'_> {
         let unknown = causes.take_unknown(&self.project.needs);
         bystanders.retain(|id, _| affected_tests::is_requirement(&self.project.needs, id));
         gaps.extend(self.unknown_markers(markers, edits, &unknown));
-        gaps.extend(self.unmatched_failures(&verification.untied_failures(), &after, markers));
+        gaps.extend(self.project.unmatched_failures(&verification.untied_failures(), &after, markers));
         let requirements =
             affected_tests::requirements(causes, &verification, &self.project.needs, self.config, include_parents);
         requirements.iter().for_each(|requirement| drop(bystanders.remove(&requirement.id)));

@@ -4,12 +4,11 @@ use rustc_hash::FxHashSet;
 
 use super::CodeChange;
 use crate::code::diff::{Effect, MarkedDiff};
-use crate::code::junit::Results;
-use crate::code::markers::{Marker, MarkerOrigin, MarkerRole, Markers, TestLink};
+use crate::code::markers::Markers;
 use crate::code::{imports, markers};
 use crate::impact::affected_tests::{Requirement, is_requirement};
 use crate::needs::Name;
-use crate::source::{Gap, Sighting, text};
+use crate::source::{Gap, Sighting};
 use crate::syntax::language::{Language, unparsed};
 
 impl CodeChange<'_> {
@@ -49,34 +48,5 @@ impl CodeChange<'_> {
             .iter()
             .filter(|marker| changed.contains(&*marker.file) || reached.binary_search(&marker.id).is_ok());
         markers::unknown_ids(relevant.filter(|marker| !is_requirement(&self.project.needs, &marker.id)))
-    }
-
-    /// Those of the `failed` cases, which no marker claims, that are not the run of an unmarked test either.
-    pub(super) fn unmatched_failures(&self, failed: &[usize], results: &Results, markers: &Markers) -> Option<Gap> {
-        let (new, imports) = (&self.branch.new, self.branch.new.imports());
-        let (files, words): (Vec<_>, Vec<_>) = failed.iter().map(|index| results.clues(*index)).unzip();
-        let found = new.search(text::sorted(words.concat()), &Vec::from_iter(imports.tests()));
-        let whole_file = |file: &str| Marker {
-            file: file.into(),
-            line: 1,
-            id: Name::default(),
-            role: MarkerRole::Verifies,
-            is_tentative: false,
-            has_package: false,
-            origin: MarkerOrigin::DeclaredFile,
-        };
-        let candidates =
-            text::sorted(files.concat().into_iter().chain(found.iter().map(|span| span.path())).map(whole_file));
-        let mut tests = markers::test_links(new, &Vec::from_iter(&candidates));
-        markers::add_heirs(&mut tests, new, imports);
-        // In a file with no marker, it does not matter which test failed.
-        let runs = |test: &TestLink| {
-            if markers.in_file(&test.marker.file).is_empty() { results.of(test) } else { results.by_name(test) }
-        };
-        let matched: FxHashSet<usize> = tests.iter().flat_map(runs).collect();
-        let cases = text::sorted(
-            failed.iter().filter(|index| !matched.contains(index)).map(|index| results.cases[*index].label()),
-        );
-        (!cases.is_empty()).then_some(Gap::UnmatchedFailures { cases })
     }
 }

@@ -6,6 +6,7 @@ mod forms;
 mod heirs;
 pub mod ids;
 mod lines;
+mod meaning;
 mod scan;
 mod scope;
 mod test_link;

@@ -1,6 +1,7 @@
 //! From changed code back to tests and requirements.
 
 mod causes;
+mod coverage;
 mod importers;
 pub mod inference;
 mod reach;
@@ -10,6 +11,7 @@ mod suggestions;
 use std::collections::BTreeMap;
 
 pub use causes::{Cause, Causes, Connection, Via};
+pub use coverage::{Coverage, coverage};
 pub use importers::{AffectedTest, affected_tests, uncovered};
 pub use reach::{TestReach, narrow};
 pub use state::{State, TestRun, Verification};

@@ -3,7 +3,7 @@
 use super::context::Closeness;
 use super::index::Index;
 use super::walk::{Grade, Walk};
-use crate::needs::{Direction, LinkEdge, Name, NeedIndex};
+use crate::needs::{Direction, LinkEdge, Name, Need, NeedIndex};
 
 /// Up to this many links away, a need is likely to be about the same part of the product.
 const NEAR: u32 = 3;
@@ -24,14 +24,7 @@ pub struct NeedReach<'a> {
 impl<'a> NeedReach<'a> {
     pub fn new(index: &'a Index, target: NeedIndex, same_parts: &[Name]) -> Self {
         let id = index.needs[target].id.as_str();
-        let is_aside = |need: &NeedIndex| {
-            let addresses = index.needs[*need]
-                .links
-                .iter()
-                .map(|link| link.address().split_once('.').unwrap_or((link.address(), "")));
-            let mut parts = addresses.filter(|(whole, _)| *whole == id).peekable();
-            parts.peek().is_some() && parts.all(|(_, part)| same_parts.iter().any(|same| same == part))
-        };
+        let is_aside = |need: &NeedIndex| links_only_to(index.needs[*need], id, same_parts);
         let linkers =
             index.graph.edges(target).take_while(|edge| !same_parts.is_empty() && edge.direction == Direction::In);
         let aside = crate::source::text::sorted(linkers.map(|edge| edge.other).filter(is_aside));
@@ -93,4 +86,11 @@ impl<'a> NeedReach<'a> {
     pub fn left_out(&self) -> usize {
         self.unnarrowed.as_ref().map_or(0, |walk| walk.reached().len() - self.all.reached().len())
     }
+}
+
+/// Whether `need` links to the need `id`, and to nothing of it but some of its `parts`.
+pub fn links_only_to(need: &Need, id: &str, parts: &[Name]) -> bool {
+    let addresses = need.links.iter().map(|link| link.address().split_once('.').unwrap_or((link.address(), "")));
+    let mut linked = addresses.filter(|(whole, _)| *whole == id).peekable();
+    linked.peek().is_some() && linked.all(|(_, part)| parts.iter().any(|same| same == part))
 }

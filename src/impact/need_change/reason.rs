@@ -112,6 +112,11 @@ pub enum Reason {
         id: Name,
         link: Name,
     },
+    /// The link type, or none for marked code.
+    Suspect {
+        id: Name,
+        link: Option<Name>,
+    },
     DependsOnTarget {
         id: Name,
     },

@@ -31,6 +31,7 @@ pub enum Rule {
     SameValueElsewhere,
     RemovedPhrase,
     DerivedValue,
+    Suspect,
     DirectLink,
     DependsOnMustUpdate,
     SameProperty,

@@ -3,11 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::{EditKind, NeedEdit, NeedEdits};
+use crate::code::markers::Markers;
 use crate::impact::need_change::passage::{Passage, passages};
 use crate::impact::need_change::{Action, NeedChange, Target};
 use crate::impact::safety;
 use crate::impact::safety::Lowering;
-use crate::needs::{Citation, CitationKind, Field, Link, LinkGraph, Name, Need, NeedSet};
+use crate::needs::{Citation, CitationKind, DeadLink, Duplicate, Field, Link, LinkGraph, Name, Need, NeedSet};
 use crate::project::Config;
 use crate::source::{Gap, GapKind};
 use crate::syntax::value::Value;
@@ -26,6 +27,7 @@ pub enum Flaw {
     StalePath,
     StalePin { pin: Name, version: String },
     DuplicateId { file: String, line: u32 },
+    UnknownMarker,
     OldValueLeft { old: String, field: String },
     NoVersionBump { field: String, version: String },
 }
@@ -39,9 +41,12 @@ impl FaultKind {
     /// What a fault of this kind calls for.
     pub fn action(self) -> Action {
         match self {
-            Self::DeadLink | Self::DeadReference | Self::StalePath | Self::StalePin | Self::DuplicateId => {
-                Action::MustUpdate
-            }
+            Self::DeadLink
+            | Self::DeadReference
+            | Self::StalePath
+            | Self::StalePin
+            | Self::DuplicateId
+            | Self::UnknownMarker => Action::MustUpdate,
             Self::SafetyLowered | Self::OldValueLeft | Self::NoVersionBump => Action::Review,
         }
     }
@@ -72,37 +77,19 @@ pub fn faults<'a>(
     config: &Config,
 ) -> Vec<Fault<'a>> {
     let (old, new, version_field) = (edits.old, edits.new, config.diff.version_field.as_str());
-    let mut faults = Vec::new();
-    let mut add = |need: &'a Need, flaw: Flaw| faults.push(Fault::of(need, flaw));
-
-    let was_dead: FxHashSet<_> =
-        old_graph.dead_links.iter().map(|dead| (edits.positions[dead.from], dead.link.address())).collect();
     // A link into a repository that is absent is a gap, unless its target was here before.
     let lost = new_graph.links_abroad.iter().filter(|dead| old.target_of(&dead.link, new[dead.from].project).is_some());
-    for dead in
-        new_graph.dead_links.iter().chain(lost).filter(|dead| !was_dead.contains(&(dead.from, dead.link.address())))
-    {
-        add(&new[dead.from], Flaw::DeadLink { target: dead.link.address().into(), link: dead.link.kind.clone() });
-    }
-
+    let was_dead: FxHashSet<_> =
+        old_graph.dead_links.iter().map(|dead| (edits.positions[dead.from], dead.link.address())).collect();
+    let dead =
+        new_graph.dead_links.iter().chain(lost).filter(|dead| !was_dead.contains(&(dead.from, dead.link.address())));
     let was_stale: FxHashSet<_> =
         stale_pins(old, version_field).map(|(from, link, _)| (edits.positions[from], &link.written)).collect();
-    for (from, link, version) in
-        stale_pins(new, version_field).filter(|(from, link, _)| !was_stale.contains(&(*from, &link.written)))
-    {
-        add(&new[from], Flaw::StalePin { pin: link.written.clone(), version });
-    }
-
+    let stale = stale_pins(new, version_field).filter(|(from, link, _)| !was_stale.contains(&(*from, &link.written)));
     let was_duplicate: FxHashSet<_> = old.duplicates.iter().map(|duplicate| &duplicate.id).collect();
-    for duplicate in new.duplicates.iter().filter(|duplicate| !was_duplicate.contains(&duplicate.id)) {
-        if let Some(need) = new.with_id(&duplicate.id).next() {
-            add(
-                &new[need],
-                Flaw::DuplicateId { file: duplicate.dropped.file.to_string(), line: duplicate.dropped.line },
-            );
-        }
-    }
-
+    let mut faults =
+        in_links(new, dead, stale, new.duplicates.iter().filter(|duplicate| !was_duplicate.contains(&duplicate.id)));
+    let mut add = |need: &'a Need, flaw: Flaw| faults.push(Fault::of(need, flaw));
     for (edit, subject) in edits.list.iter().filter(|edit| edit.is_significant).zip(subjects) {
         if let Some(flaw) = old_value_left(edit, &subject.change) {
             add(edit.after, flaw);
@@ -135,6 +122,45 @@ pub fn faults<'a>(
     }));
     faults.sort_by(|a, b| (a.kind, a.id, &a.flaw).cmp(&(b.kind, b.id, &b.flaw)));
     faults
+}
+
+/// All that is wrong in `set` and in the `markers` for it, whenever it came about. Worst first.
+pub fn standing_faults<'a>(
+    set: &'a NeedSet,
+    graph: &LinkGraph,
+    markers: &'a Markers,
+    config: &Config,
+) -> Vec<Fault<'a>> {
+    let mut faults =
+        in_links(set, graph.dead_links.iter(), stale_pins(set, &config.diff.version_field), set.duplicates.iter());
+    faults.extend(broken_citations(set).filter(|fault| fault.kind == FaultKind::DeadReference));
+    let may_be_unread = |id: &str| set.projects.iter().any(|project| project.may_have_unread(id));
+    let strays = markers.list.iter().filter(|marker| !set.has_id(&marker.id) && !may_be_unread(&marker.id));
+    faults.extend(strays.map(|marker| Fault {
+        kind: FaultKind::UnknownMarker,
+        id: &marker.id,
+        file: &marker.file,
+        line: marker.line,
+        flaw: Flaw::UnknownMarker,
+    }));
+    faults.sort_by(|a, b| (a.kind, a.id, &a.flaw).cmp(&(b.kind, b.id, &b.flaw)));
+    faults
+}
+
+fn in_links<'a, 'b>(
+    set: &'a NeedSet,
+    dead: impl Iterator<Item = &'b DeadLink>,
+    stale: impl Iterator<Item = (usize, &'b Link, String)>,
+    duplicates: impl Iterator<Item = &'b Duplicate>,
+) -> Vec<Fault<'a>> {
+    let dead = dead.map(|DeadLink { from, link }| {
+        (*from, Flaw::DeadLink { target: link.address().into(), link: link.kind.clone() })
+    });
+    let stale = stale.map(|(from, link, version)| (from, Flaw::StalePin { pin: link.written.clone(), version }));
+    let duplicates = duplicates.filter_map(|Duplicate { id, dropped, .. }| {
+        Some((set.with_id(id).next()?, Flaw::DuplicateId { file: dropped.file.to_string(), line: dropped.line }))
+    });
+    dead.chain(stale).chain(duplicates).map(|(need, flaw)| Fault::of(&set[need], flaw)).collect()
 }
 
 /// The lines that name a need, a file or a folder that is not there.

@@ -5,14 +5,16 @@ mod fields;
 mod missed;
 mod rewording;
 mod successors;
+mod timeline;
 mod token;
 
-pub use faults::{Fault, FaultKind, Flaw, faults};
+pub use faults::{Fault, FaultKind, Flaw, faults, standing_faults};
 pub use fields::{FieldEdit, counts, written_fields};
 pub use missed::{Missed, Outstanding};
 use rayon::prelude::*;
 pub use rewording::{WordRun, word_diff};
 use rustc_hash::FxHashMap;
+pub use timeline::{PastEdit, Timeline};
 
 use super::need_change::{ChangeOrigin, NeedChange, NeedChangeKind, Target};
 use crate::needs::{Direction, LinkGraph, Name, Need, NeedIndex, NeedSet, Part};

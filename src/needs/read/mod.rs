@@ -27,6 +27,25 @@ pub trait NeedReader: Sync {
     fn read_both(&self, [old, new]: [&Snapshot; 2], settings: &Projects) -> Result<[Reading; 2]> {
         Ok([self.read(old, settings)?, self.read(new, settings)?])
     }
+
+    /// Prepares to read earlier versions of the needs that `today` has.
+    fn past<'a>(&'a self, _today: &'a Snapshot, settings: &'a Projects) -> PastReader<'a> {
+        Box::new(|sides| sides.each_ref().map(|side| self.read(side, settings).unwrap_or_default()))
+    }
+}
+
+/// Takes the two sides of a commit, which list only the files that it changed, and reads the needs that rest on those.
+/// That keeps the cost of a commit to its size.
+pub type PastReader<'a> = Box<dyn Fn(&[Snapshot; 2]) -> [Reading; 2] + Sync + 'a>;
+
+/// The same for all formats at once.
+pub fn past<'a>(today: &'a Snapshot, settings: &'a Projects) -> impl Fn(&[Snapshot; 2]) -> (NeedSet, NeedSet) + Sync {
+    let readers: Vec<PastReader> = READERS.iter().map(|reader| reader.past(today, settings)).collect();
+    move |sides| {
+        let (old, new): (Vec<Reading>, Vec<Reading>) =
+            readers.iter().map(|read| <(Reading, Reading)>::from(read(sides))).unzip();
+        (siblings::unite(old), siblings::unite(new))
+    }
 }
 
 /// What one reader found in one snapshot.

@@ -1,6 +1,7 @@
 //! `knockon.toml`: our own settings. Every key has a default, and an unknown key is an error.
 
 pub mod brief;
+pub mod check;
 pub mod code;
 pub mod impact;
 pub mod projects;
@@ -23,6 +24,7 @@ pub struct Config {
     pub safety: impact::Safety,
     pub recommendation: impact::Thresholds,
     pub diff: impact::Significance,
+    pub check: check::CheckSettings,
     pub code: code::CodeSettings,
     pub infer: code::Infer,
     pub review: brief::Review,

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::outcome_name;
-use crate::impact::affected_tests::{AffectedTest, Requirement, Reverse, Suggestion, TestReach};
+use crate::impact::affected_tests::{AffectedTest, Requirement, Reverse, Suggestion, TestReach, TestRun};
 use crate::report::imports::kind_name;
 use crate::report::json::{EvidenceJson, evidence};
 use crate::report::wording;
@@ -77,7 +77,7 @@ struct CauseJson<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct ResultJson<'a> {
+pub struct ResultJson<'a> {
     test: &'a str,
     file: Option<&'a str>,
     /// `passed`, `failed`, `skipped` or `no_result`.
@@ -136,11 +136,7 @@ fn requirement(requirement: &Requirement) -> RequirementJson<'_> {
     });
     let tests: std::collections::BTreeSet<&str> =
         runs.iter().map(|run| run.file.as_deref().unwrap_or(&run.name)).collect();
-    let results = runs.iter().map(|run| ResultJson {
-        test: &run.name,
-        file: run.file.as_deref(),
-        outcome: outcome_name(run.outcome),
-    });
+    let results = runs.iter().map(ResultJson::of);
     RequirementJson {
         id,
         title,
@@ -158,4 +154,10 @@ fn suggestion(suggestion: &Suggestion) -> SuggestionJson<'_> {
     let Suggestion { id, title, confidence, source, file, line, marker } = suggestion;
     let (source, reason) = wording::suggestion(source);
     SuggestionJson { id, title, confidence: *confidence, reason, source, file, line: *line, marker }
+}
+
+impl<'a> ResultJson<'a> {
+    pub fn of(run: &'a TestRun) -> Self {
+        Self { test: &run.name, file: run.file.as_deref(), outcome: outcome_name(run.outcome) }
+    }
 }

@@ -2,7 +2,7 @@
 
 mod json;
 
-pub use json::{ReverseJson, json};
+pub use json::{ResultJson, ReverseJson, json};
 
 use super::document::{Block, Document, ListItem, Style, Text, Tone};
 use super::fold::Fold;

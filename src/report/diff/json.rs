@@ -6,13 +6,12 @@ use serde::Serialize;
 use super::DiffReport;
 use crate::analysis::diff::SideName;
 use crate::impact::need_change::Action;
-use crate::impact::need_change::ties::Disagreement;
-use crate::impact::need_diff::{Fault, FieldEdit, NeedEdit, Outstanding, WordRun, word_diff};
-use crate::project::Config;
+use crate::impact::need_diff::{NeedEdit, Outstanding};
 use crate::record::dismissal::Dismissal;
 use crate::report::change::json as change;
 use crate::report::change::json::{DocumentJson, NeedJson, VerdictJson};
-use crate::report::{affected_tests, map, owners, review, wording};
+use crate::report::findings::{DisagreementJson, EditJson, FaultJson, SettingsJson};
+use crate::report::{affected_tests, findings, map, owners, review, wording};
 
 #[derive(Serialize, JsonSchema)]
 pub struct DiffJson<'a> {
@@ -58,14 +57,6 @@ struct SideJson<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct SettingsJson<'a> {
-    fail_on: &'a [String],
-    /// With the keys of knockon.toml.
-    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
-    config: &'a Config,
-}
-
-#[derive(Serialize, JsonSchema)]
 struct DiffSummaryJson {
     /// Open items only.
     must_update: usize,
@@ -90,15 +81,6 @@ struct ChangedNeedJson<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct EditJson<'a> {
-    field: &'a str,
-    before: &'a str,
-    after: &'a str,
-    /// As `git diff --word-diff` writes it.
-    word_diff: String,
-}
-
-#[derive(Serialize, JsonSchema)]
 struct UntouchedJson<'a> {
     /// A need's ID or a code place, as `knockon signoff` takes it.
     item: &'a str,
@@ -107,32 +89,6 @@ struct UntouchedJson<'a> {
     targets: &'a [&'a str],
     #[serde(flatten)]
     verdict: VerdictJson<'a>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct DisagreementJson<'a> {
-    /// The need.
-    id: &'a str,
-    /// The place.
-    file: &'a str,
-    line: u32,
-    symbol: Option<&'a str>,
-    stated: &'a str,
-    actual: &'a str,
-    ties: Vec<change::TieJson>,
-    #[serde(flatten)]
-    verdict: VerdictJson<'a>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct FaultJson<'a> {
-    rule: &'static str,
-    id: &'a str,
-    file: &'a str,
-    line: u32,
-    #[schemars(extend("enum" = change::ACTIONS))]
-    action: &'static str,
-    message: String,
 }
 
 impl<'a> DiffJson<'a> {
@@ -145,7 +101,7 @@ impl<'a> DiffJson<'a> {
             old_id: &edit.before.id,
             old_file: &edit.before.place.file,
             fields: edit.fields.iter().map(|field| field.name.as_str()).collect(),
-            edits: edit.fields.iter().map(edit_json).collect(),
+            edits: edit.fields.iter().map(findings::edit_json).collect(),
         };
         let untouched = |item: &'a Outstanding| UntouchedJson {
             item: &item.name,
@@ -153,24 +109,6 @@ impl<'a> DiffJson<'a> {
             line: item.line,
             targets: &item.targets,
             verdict: VerdictJson::of(item.verdict),
-        };
-        let fault = |fault @ Fault { kind, id, file, line, .. }: &'a Fault| FaultJson {
-            rule: kind.id(),
-            id,
-            file,
-            line: *line,
-            action: change::action(kind.action()),
-            message: wording::fault(fault),
-        };
-        let disagreement = |found: &'a Disagreement| DisagreementJson {
-            id: &found.need.id,
-            file: &found.file,
-            line: found.line,
-            symbol: found.symbol.as_deref(),
-            stated: &found.stated,
-            actual: &found.actual,
-            ties: change::TieJson::all(&found.ties),
-            verdict: VerdictJson::of(&found.verdict),
         };
         Self {
             date: &report.documents.date,
@@ -189,29 +127,15 @@ impl<'a> DiffJson<'a> {
                 .iter()
                 .map(|Dismissal { fingerprint, by, date, reason, .. }| DismissalJson { fingerprint, by, date, reason })
                 .collect(),
-            disagreements: report.missed.disagreements.iter().map(disagreement).collect(),
+            disagreements: report.missed.disagreements.iter().map(findings::disagreement_json).collect(),
             changed_needs: report.edits.list.iter().map(changed).collect(),
             untouched: report.missed.open.iter().map(untouched).collect(),
             untouched_owners: owners::json(report.owners),
-            faults: report.faults.iter().map(fault).collect(),
+            faults: report.faults.iter().map(findings::fault_json).collect(),
             documents: report.documents.json(),
             reverse: affected_tests::json(report.reverse),
             couplings: map::json(report.couplings),
             brief: review::json(report.brief),
         }
-    }
-}
-
-fn edit_json(edit: &FieldEdit) -> EditJson<'_> {
-    let runs = word_diff(&edit.before, &edit.after).into_iter().map(|run| match run {
-        WordRun::Kept(words) => words,
-        WordRun::Removed(words) => format!("[-{words}-]"),
-        WordRun::Added(words) => format!("{{+{words}+}}"),
-    });
-    EditJson {
-        field: &edit.name,
-        before: &edit.before,
-        after: &edit.after,
-        word_diff: runs.collect::<Vec<_>>().join(" "),
     }
 }

@@ -1,21 +1,18 @@
 //! The sections of the `diff` report on changed needs, and on what the branch left untouched.
 
 use super::DiffReport;
-use crate::impact::need_change::ties::Disagreement;
 use crate::impact::need_change::{Action, Assessment, Recommendation};
-use crate::impact::need_diff::{EditKind, FieldEdit, NeedEdit, Outstanding, WordRun, word_diff};
+use crate::impact::need_diff::{EditKind, NeedEdit, Outstanding};
 use crate::report::change::words;
-use crate::report::document::{Block, Document, ListItem, Style, Text, Tone};
+use crate::report::document::{Block, Document, ListItem, Text, Tone};
 use crate::report::fold::Fold;
-use crate::report::{Annotation, owners, wording};
-use crate::source::text::{count, shorten, some_of};
+use crate::report::{Annotation, findings, owners, wording};
+use crate::source::text::{count, some_of};
 
 /// Without `--all`, a list stops here and counts the rest.
 const MOST_ITEMS: usize = 50;
 const MOST_REVIEW_ITEMS: usize = 25;
 const MOST_DOCUMENTS: usize = 10;
-/// The unchanged words that are shown beside an edit.
-const CONTEXT_WORDS: usize = 5;
 
 impl DiffReport<'_> {
     pub(super) fn headline(&self) -> Vec<(&'static str, Text)> {
@@ -134,27 +131,11 @@ impl DiffReport<'_> {
     }
 
     pub(super) fn disagreement_annotations(&self) -> Vec<Annotation> {
-        let annotation = |found: &Disagreement| Annotation {
-            tone: words::tone(found.verdict.action()),
-            file: found.file.clone(),
-            line: found.line,
-            rule: found.verdict.rule.id(),
-            title: format!("{} still states {}", found.need.id, found.stated),
-            message: wording::reason(&found.verdict.reason).into(),
-        };
-        self.missed.open_disagreements().map(annotation).collect()
+        self.missed.open_disagreements().map(findings::disagreement).collect()
     }
 
     pub(super) fn fault_annotations(&self) -> Vec<Annotation> {
-        let annotation = |fault: &crate::impact::need_diff::Fault| Annotation {
-            tone: words::tone(fault.kind.action()),
-            file: fault.file.to_owned(),
-            line: fault.line,
-            rule: fault.kind.id(),
-            title: format!("{}: {}", fault.id, fault.kind.id()),
-            message: wording::fault(fault),
-        };
-        self.faults.iter().filter(|fault| !self.missed.covers(fault)).map(annotation).collect()
+        self.faults.iter().filter(|fault| !self.missed.covers(fault)).map(findings::fault).collect()
     }
 
     pub(super) fn edit(&self, edit: &NeedEdit) -> ListItem {
@@ -169,31 +150,6 @@ impl DiffReport<'_> {
         let text = Text::strong(name)
             .plain(format!(" ({}) · {what}{impact} · ", edit.after.title))
             .then(Text::place(&place.file, place.line));
-        ListItem { text, below: edit.fields.iter().map(field_edit).collect() }
+        ListItem { text, below: edit.fields.iter().map(findings::field_edit).collect() }
     }
-}
-
-/// The edit of one field as a word diff, with long unchanged stretches cut.
-fn field_edit(field: &FieldEdit) -> Text {
-    const MOST_RUNS: usize = 24;
-    let runs = word_diff(&field.before, &field.after);
-    let mut text = Text::from(format!("{}:", field.name));
-    for (position, run) in runs.iter().enumerate().take(MOST_RUNS) {
-        text = match run {
-            WordRun::Removed(words) => text.plain(" ").with(Style::Deleted, shorten(words, 300)),
-            WordRun::Added(words) => text.plain(" ").with(Style::Inserted, shorten(words, 300)),
-            WordRun::Kept(words) => {
-                let mut words: Vec<&str> = words.split(' ').collect();
-                let (head, tail) = (
-                    if position == 0 { 0 } else { CONTEXT_WORDS },
-                    if position + 1 == runs.len() { 0 } else { CONTEXT_WORDS },
-                );
-                if words.len() > head + tail + 2 {
-                    words.splice(head..words.len() - tail, ["…"]);
-                }
-                text.plain(format!(" {}", words.join(" ")))
-            }
-        };
-    }
-    if runs.len() > MOST_RUNS { text.plain(" … and further edits") } else { text }
 }

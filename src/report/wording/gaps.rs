@@ -44,6 +44,8 @@ pub fn gap(gap: &Gap) -> String {
         Gap::EmptyReport { file } => format!("{file}: the report has no test case; check that the tests ran"),
         Gap::Inference(fault) => format!("the --infer-command {}; check the command, or leave it out", inference(fault)),
         Gap::InvalidManifest { file, cause } => format!("{file}: not valid ({cause}), so its package or some imports may be missing; correct it"),
+        Gap::NoHistory { is_shallow: true } => "this clone is shallow, so suspect links may be missing; run `git fetch --unshallow --tags`, or set `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)".into(),
+        Gap::NoHistory { .. } => "no history of the needs is at hand, so no suspect link can be found; run this on their sources in a git repository".into(),
         Gap::NoBaseResults => "no regression can be found without test results of both sides; pass --junit and --junit-base".into(),
         Gap::MovedSubmodule { folder } => format!("{folder}: the submodule changed and was not compared; run `knockon diff` inside it"),
         Gap::TraceLimit(limit) => trace_limit(limit),

@@ -70,6 +70,8 @@ pub fn reason(reason: &Reason) -> Cow<'static, str> {
         LinkedFromTarget { id, link, is_removed: true } => format!("{id} links to it ({link}), and is removed."),
         LinkedFromTarget { id, link, .. } => format!("{id} links to it ({link})."),
         DependsOnMustUpdate { id, link } => format!("It depends on {id} ({link}), which must be updated."),
+        Suspect { id, link: Some(link) } => format!("It depends on {id} ({link}), which was edited after it."),
+        Suspect { id, .. } => format!("It is marked with {id}, which was edited after it."),
         DependsOnTarget { id } => format!("It depends on {id}, and no old value narrows the change down."),
         SpeaksOfProperty { words } => format!("It speaks of the changed property ({}).", some_of(words, 4)),
         RemovedPhrase { phrase } => format!("It still says \"{phrase}\", which the change removes."),
@@ -157,6 +159,7 @@ pub fn fault(fault: &Fault) -> String {
     match &fault.flaw {
         Flaw::SafetyLowered(way) => format!("{id} lowers its safety level: {}.", lowering(way)),
         Flaw::DeadLink { target, link } => format!("{id} links to {target} ({link}), which does not exist."),
+        Flaw::UnknownMarker => format!("This marker names {id}, which does not exist."),
         Flaw::StalePath => format!("This directive reads from {id}, where there is nothing; correct the path."),
         Flaw::DeadReference => format!("This line names {id}, which does not exist."),
         Flaw::StalePin { pin, version } => {

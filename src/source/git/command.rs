@@ -143,6 +143,15 @@ impl Store for GitProgram {
         false
     }
 
+    fn first_parents(&self, tip: &str, base: Option<&str>) -> Result<Vec<log::Commit>> {
+        let range = base.map_or(tip.to_owned(), |base| format!("{base}..{tip}"));
+        log::listed(&self.top, &["--first-parent", &range], "first-parent")
+    }
+
+    fn newest_tag(&self) -> Option<String> {
+        self.line(&["describe", "--tags", "--abbrev=0"])
+    }
+
     fn log(&self, tip: &str, limit: usize, follower: &mut dyn Follower) -> Result<usize> {
         log::with_command(&self.top, tip, limit, follower)
     }

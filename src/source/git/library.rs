@@ -117,6 +117,16 @@ impl Store for Library {
         true
     }
 
+    fn first_parents(&self, tip: &str, base: Option<&str>) -> Result<Vec<log::Commit>> {
+        log::first_parents_with_library(&self.top, tip, base)
+    }
+
+    fn newest_tag(&self) -> Option<String> {
+        let repository = self.repository();
+        let described = repository.describe(git2::DescribeOptions::new().describe_tags()).ok()?;
+        described.format(Some(git2::DescribeFormatOptions::new().abbreviated_size(0))).ok()
+    }
+
     fn log(&self, tip: &str, limit: usize, follower: &mut dyn Follower) -> Result<usize> {
         log::with_library(&self.top, tip, limit, follower)
     }

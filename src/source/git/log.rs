@@ -13,6 +13,7 @@ use super::{ObjectId, git_command};
 
 /// Paths start at the top of the repository.
 pub(in crate::source) struct Commit {
+    pub id: ObjectId,
     pub author: String,
     /// Seconds since 1970.
     pub time: i64,
@@ -50,12 +51,32 @@ pub(super) fn with_library(top: &Path, tip: &str, limit: usize, follower: &mut d
         if parents.len() > 1 || !touches(&repository, trees, follower.paths())? {
             continue;
         }
-        let author = String::from_utf8_lossy(commit.author().name_bytes()).into_owned();
-        if !follower.visit(Commit { author, time: commit.time().seconds(), edits: edits(&repository, trees)? }) {
+        if !follower.visit(read(&repository, &commit)?) {
             break;
         }
     }
     Ok(passed)
+}
+
+pub(super) fn first_parents_with_library(top: &Path, tip: &str, base: Option<&str>) -> Result<Vec<Commit>> {
+    let repository = git2::Repository::open(top)?;
+    let mut walk = repository.revwalk()?;
+    walk.simplify_first_parent()?;
+    walk.set_sorting(git2::Sort::TOPOLOGICAL)?;
+    walk.push(tip.parse()?)?;
+    base.map(|base| anyhow::Ok(walk.hide(base.parse()?)?)).transpose()?;
+    walk.map(|id| read(&repository, &repository.find_commit(id?)?)).collect()
+}
+
+fn read(repository: &git2::Repository, commit: &git2::Commit) -> Result<Commit> {
+    let trees = [commit.parents().next().map(|parent| parent.tree_id()), Some(commit.tree_id())];
+    let author = String::from_utf8_lossy(commit.author().name_bytes()).into_owned();
+    Ok(Commit {
+        id: commit.id().to_string().into(),
+        author,
+        time: commit.time().seconds(),
+        edits: edits(repository, trees)?,
+    })
 }
 
 /// Before and after.
@@ -109,27 +130,38 @@ fn edits(repository: &git2::Repository, trees: Pair) -> Result<Vec<Edit>> {
 
 /// The same through `git rev-list | git diff-tree`.
 pub(super) fn with_command(top: &Path, tip: &str, limit: usize, follower: &mut dyn Follower) -> Result<usize> {
-    let mut list = git_command(top);
-    let mut list = list.args(["rev-list", &format!("--max-count={limit}"), tip]).stdout(Stdio::piped()).spawn()?;
+    let commits = listed(top, &[&format!("--max-count={limit}"), tip], "off")?;
+    let total = commits.len();
+    Ok(commits.into_iter().position(|commit| !follower.visit(commit)).map_or(total, |last| last + 1))
+}
+
+/// The commits that `rev-list` gives for `selection`. `merges` says what a merge is compared with.
+pub(super) fn listed(top: &Path, selection: &[&str], merges: &str) -> Result<Vec<Commit>> {
+    let mut list = git_command(top).arg("rev-list").args(selection).stdout(Stdio::piped()).spawn()?;
     let shown = git_command(top)
-        .args(["diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--no-renames", "--format=%x01%ct %an"])
+        .args(["diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--no-renames", "--format=%x01%H %ct %an"])
+        .arg(format!("--diff-merges={merges}"))
         // A clone without trees would otherwise download them one by one.
         .env("GIT_NO_LAZY_FETCH", "1")
         .stdin(list.stdout.take().context("git has no output")?)
         .output()?;
     ensure!(list.wait()?.success() && shown.status.success(), "{}", String::from_utf8_lossy(&shown.stderr).trim());
-    let commits = parse_raw(&String::from_utf8_lossy(&shown.stdout));
-    let total = commits.len();
-    Ok(commits.into_iter().position(|commit| !follower.visit(commit)).map_or(total, |last| last + 1))
+    Ok(parse_raw(&String::from_utf8_lossy(&shown.stdout)))
 }
 
-/// Fields end with a NUL: `<SOH>time author`, then for each file `:mode mode id id status` and the path.
+/// Fields end with a NUL: `<SOH>id time author`, then for each file `:mode mode id id status` and the path.
 fn parse_raw(output: &str) -> Vec<Commit> {
     let mut commits: Vec<Commit> = Vec::new();
     let mut fields = output.split('\0');
     while let Some(field) = fields.next().map(str::trim_start) {
-        if let Some((time, author)) = field.strip_prefix('\u{1}').and_then(|header| header.split_once(' ')) {
-            commits.push(Commit { author: author.to_owned(), time: time.parse().unwrap_or(0), edits: Vec::new() });
+        let header = field.strip_prefix('\u{1}').map(|header| Vec::from_iter(header.splitn(3, ' ')));
+        if let Some(&[id, time, author]) = header.as_deref() {
+            commits.push(Commit {
+                id: id.into(),
+                author: author.to_owned(),
+                time: time.parse().unwrap_or(0),
+                edits: Vec::new(),
+            });
         } else if let (Some(commit), Some(path)) = (commits.last_mut(), fields.next()) {
             let id = |at| field.split(' ').nth(at).filter(|id| id.bytes().any(|digit| digit != b'0')).map(Into::into);
             commit.edits.push(Edit { path: path.to_owned(), before: id(2), after: id(3) });

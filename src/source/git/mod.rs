@@ -66,6 +66,8 @@ trait Store: Send + Sync {
     /// False where old content may have to be downloaded first.
     fn holds_old_content(&self) -> bool;
     fn log(&self, tip: &str, limit: usize, follower: &mut dyn Follower) -> Result<usize>;
+    fn first_parents(&self, tip: &str, base: Option<&str>) -> Result<Vec<log::Commit>>;
+    fn newest_tag(&self) -> Option<String>;
 }
 
 /// The top folder of the working tree that `folder` lies in.
@@ -174,6 +176,16 @@ impl Repository {
     /// Shows `follower` the commits behind `tip`, and returns how many it passed: `limit` at most.
     pub(super) fn log(&self, tip: &str, limit: usize, follower: &mut dyn Follower) -> Result<usize> {
         self.store.log(tip, limit, follower)
+    }
+
+    /// From `tip` back to what `base` has too, each commit with what it changed in its first parent.
+    pub(super) fn first_parents(&self, tip: &str, base: Option<&str>) -> Result<Vec<log::Commit>> {
+        self.store.first_parents(tip, base)
+    }
+
+    /// The tag that is nearest behind `HEAD`.
+    pub(super) fn newest_tag(&self) -> Option<String> {
+        self.store.newest_tag()
     }
 
     fn in_workspace(&self, mut entries: Vec<TreeEntry>) -> Vec<TreeEntry> {

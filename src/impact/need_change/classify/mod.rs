@@ -5,6 +5,7 @@ mod citations;
 mod items;
 mod limits;
 mod links;
+mod suspects;
 mod values;
 mod wording;
 
@@ -39,15 +40,16 @@ struct NeedClassifier<'s, 'a> {
 }
 
 impl Index<'_> {
+    /// One for each value that changes, or one for the whole target.
+    fn properties(&self, subject: &Target) -> Vec<Property> {
+        let NeedChange { values, property, .. } = &subject.change;
+        let property_of = |change| Property::of(subject.before, change, property, &self.corpus);
+        if values.is_empty() { vec![property_of(None)] } else { values.iter().map(Some).map(property_of).collect() }
+    }
+
     // @implements REQ_IMPACT
     pub fn assess<'a>(&'a self, subject: Target<'a>, listing: Listing) -> Assessment<'a> {
-        let NeedChange { values, property, edited_words, .. } = &subject.change;
-        let property_of = |change| Property::of(subject.before, change, property, &self.corpus);
-        let properties: Vec<Property> = if values.is_empty() {
-            vec![property_of(None)]
-        } else {
-            values.iter().map(Some).map(property_of).collect()
-        };
+        let (properties, edited_words) = (self.properties(&subject), &subject.change.edited_words);
         let (mut cache, mut query) = (TermCache::default(), Vec::new());
         wording_of(subject.before, |text| query.extend(cache.terms(text)));
         query.extend(cache.terms(edited_words));

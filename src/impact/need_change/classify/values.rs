@@ -79,7 +79,7 @@ impl NeedClassifier<'_, '_> {
     }
 }
 
-fn judge(need: &Need, relation: Closeness, change: &ValueChange, property: &Property) -> Option<Verdict> {
+pub(super) fn judge(need: &Need, relation: Closeness, change: &ValueChange, property: &Property) -> Option<Verdict> {
     let fitted = |found: Vec<ValueMention>| {
         found
             .into_iter()

@@ -14,7 +14,7 @@ use super::setting::{Piece, Setting};
 use crate::needs::{Link, Location, Name};
 use crate::project::sphinx::Project;
 use crate::project::sphinx::schema::{OptionRule, Rules};
-use crate::project::sphinx::text::encoding_named;
+use crate::project::sphinx::text::{TextSettings, encoding_named};
 use crate::source::{GapKind, ReadError, Snapshot};
 
 const USUAL_ID_PATTERN: &str = "^[A-Z0-9_]{5,}";
@@ -23,6 +23,8 @@ const USUAL_ID_PATTERN: &str = "^[A-Z0-9_]{5,}";
 pub struct Reader<'a> {
     pub snapshot: &'a Snapshot,
     pub project: &'a Project,
+    /// The settings that hold some of the text of the pages.
+    pub text: &'a TextSettings,
     pub evaluator: Evaluator,
     /// What `rst_prolog` and `rst_epilog` give each page.
     pub frame: OnceLock<super::page::Frame>,
@@ -59,10 +61,16 @@ impl<'a> Reader<'a> {
         Self {
             snapshot,
             project,
+            text: &project.text,
             evaluator: Evaluator::default(),
             frame: OnceLock::new(),
             id_pattern: Default::default(),
         }
+    }
+
+    /// Takes the text that the configuration holds from another version of the project.
+    pub fn with_text_of(self, other: &'a Project) -> Self {
+        Self { text: &other.text, ..self }
     }
 
     /// A page or a file that it includes, in the encoding that `label` or the project names.

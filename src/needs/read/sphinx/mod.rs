@@ -11,6 +11,7 @@ mod infer;
 mod markup;
 mod needs_json;
 mod page;
+mod past;
 mod problem;
 mod resolve;
 mod setting;
@@ -21,7 +22,7 @@ mod tests;
 use anyhow::Result;
 use sources::Sources;
 
-use super::{NeedReader, Reading};
+use super::{NeedReader, PastReader, Reading};
 use crate::project::settings::projects::Projects;
 use crate::project::sphinx::Finder;
 use crate::source::Snapshot;
@@ -42,6 +43,11 @@ impl NeedReader for SphinxReader {
         // A needs.json built from one side must not pass for the other.
         let has_needs = old.has_needs() || new.has_needs();
         Ok(rayon::join(|| old.resolve(has_needs), || new.resolve(has_needs)).into())
+    }
+
+    fn past<'a>(&'a self, today: &'a Snapshot, settings: &'a Projects) -> PastReader<'a> {
+        let past = past::PastPages::new(today, settings);
+        Box::new(move |sides| past.read(sides))
     }
 }
 

@@ -17,20 +17,20 @@ use crate::source::{Gap, GapKind, Snapshot, path, text};
 pub struct Sources<'a> {
     snapshot: &'a Snapshot,
     finder: Finder<'a>,
-    projects: Vec<Project>,
+    pub projects: Vec<Project>,
     /// One for each project.
-    parsed: Vec<ParsedProject>,
+    pub parsed: Vec<ParsedProject>,
     /// The pages with an `:id:`, if no project is configured and so all were searched.
     strays: Option<Vec<&'a str>>,
     /// The files that define needs, and that no page is or pulls in.
     unclaimed: Vec<String>,
 }
 
-struct ParsedProject {
-    files: Vec<PageFile>,
+pub struct ParsedProject {
+    pub files: Vec<PageFile>,
     /// One for each file.
-    pages: Vec<Page>,
-    externals: Page,
+    pub pages: Vec<Page>,
+    pub externals: Page,
 }
 
 impl<'a> Sources<'a> {

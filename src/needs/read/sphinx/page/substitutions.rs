@@ -30,7 +30,7 @@ pub struct Frame {
 
 impl Frame {
     fn of(reader: &Reader) -> Self {
-        let settings = &reader.project.text;
+        let settings = reader.text;
         let mut walker = Walker::new(reader, "".into(), settings.file.as_str().into());
         (walker.is_traced, walker.source.pinned) = (true, Some(0));
         walker.walk(Markup::Rst, &mut markup::lines(&settings.rst_frame, 1));
