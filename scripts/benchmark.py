@@ -8,6 +8,7 @@ Every run is a new process. knockon keeps no cache, and Sphinx gets an empty bui
 import argparse
 import json
 import os
+import random
 import re
 import shutil
 import statistics
@@ -114,6 +115,37 @@ class Benchmark:
             page.write_text(re.sub(r"within (\d+) ms", lambda m: f"within {int(m[1]) - 1} ms", page.read_text()))
         row(f"`diff`, 1,001 edits in {needs:,} needs", measure(self.knockon(["diff"], folder), runs=3)[0])
 
+    def history(self, needs: int, commits: int) -> Path:
+        """A project in which each commit edits one need, and every fifth one marked file too."""
+        folder = self.work / f"history-{needs}-{commits}"
+        if folder.exists():
+            return folder
+        shutil.copytree(self.generated(needs), folder)
+        files = {path: path.read_text() for path in sorted(folder.rglob("*")) if path.is_file()}
+        pages = [path for path in files if "   :id:" in files[path]]
+        code = [path for path in files if path.suffix == ".c"]
+        stream, chance = [], random.Random(1)
+        for number in range(commits + 1):
+            page, source = chance.choice(pages), chance.choice(code)
+            at = chance.choice(list(re.finditer(r"within (\d+) ms", files[page])))
+            files[page] = f"{files[page][: at.start(1)]}{int(at[1]) + 1}{files[page][at.end(1) :]}"
+            files[source] += f"int step_{number};\n" if number % 5 == 0 else ""
+            stream.append(f"commit refs/heads/main\ncommitter Benchmark <b@example.com> {number + 1} +0000\ndata 0\n")
+            for path in [page, source] if number else files:
+                name, text = path.relative_to(folder).as_posix(), files[path]
+                stream.append(f"M 644 inline {name}\ndata {len(text.encode())}\n{text}\n")
+        subprocess.run(["git", "init", "-qb", "main"], cwd=folder, check=True)
+        subprocess.run(["git", "fast-import", "--quiet"], cwd=folder, input="".join(stream).encode(), check=True)
+        for step in ["reset -q --hard", "repack -qadf"]:
+            subprocess.run(["git", *step.split()], cwd=folder, check=True)
+        return folder
+
+    def checks(self) -> None:
+        for needs, commits in [(1_000, 1_000), (1_000, 10_000), (10_000, 10_000)]:
+            folder = self.history(needs, commits)
+            ours, theirs = measure(self.knockon(["check"], folder), (["git", "log", "-p", "docs"], folder), runs=5)
+            row(f"`check`, {needs:,} needs and {commits:,} commits", ours, "`git log -p`", theirs)
+
     def values(self, checkout: Path, requirement: str, old: str, new: str) -> None:
         """The search for a value in a source tree. The requirement is supplied, so any tree will do."""
         need = {"id": "REQ_1", "type": "req", "title": "Limit", "content": requirement}
@@ -155,6 +187,7 @@ def main() -> None:
     benchmark.sizes(options.largest)
     for needs in (10_000, 100_000):
         benchmark.diffs(needs)
+    benchmark.checks()
     for symbol in (options.map or [])[1:]:
         benchmark.map(Path(options.map[0]), symbol)
 

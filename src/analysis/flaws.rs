@@ -30,7 +30,10 @@ pub(super) fn add_to_needs(set: &mut NeedSet, snapshot: &Snapshot, config: &Conf
                 || set.gaps.iter().filter_map(Gap::failure).any(|error| error.contains(&format!("{folder}/")))
         };
         let folders: Vec<String> = snapshot.absent_submodules().iter().filter(matters).cloned().collect();
-        set.gaps.extend((!folders.is_empty()).then_some(Gap::AbsentSubmodules { folders }));
+        if !folders.is_empty() {
+            set.gaps.push(Gap::AbsentSubmodules { folders });
+            set.expect_foreign_ids();
+        }
     }
     Gap::sort(&mut set.gaps);
     Ok(())

@@ -23,6 +23,7 @@ mod tests {
         let manual = [
             include_str!("../../docs/rules.md"),
             include_str!("../../docs/diff.md"),
+            include_str!("../../docs/check.md"),
             include_str!("../../docs/reference/review-rules.md"),
         ]
         .concat();

@@ -293,6 +293,17 @@ impl NeedSet {
             && self.target_of(link, project).is_none()
     }
 
+    /// Where needs may lie unread, a link to an ID that starts like none here is taken to lead to one of those.
+    pub fn expect_foreign_ids(&mut self) {
+        let own: BTreeSet<&str> = self.needs.iter().filter_map(|need| id_head(&need.id)).collect();
+        let linked = self.needs.iter().flat_map(|need| &need.links).filter_map(|link| id_head(link.address()));
+        let foreign: BTreeSet<String> = linked
+            .filter(|head| !own.iter().any(|known| known.eq_ignore_ascii_case(head)))
+            .map(str::to_owned)
+            .collect();
+        self.projects.iter_mut().for_each(|project| project.unread_prefixes.extend(foreign.clone()));
+    }
+
     /// Adds the one gap for all links that lead into absent repositories. Where the links of a project reach as many
     /// other projects as it names repositories, none of those is absent, and a link that leads nowhere is dead.
     pub fn note_absent_repositories(&mut self) {
@@ -334,4 +345,9 @@ impl std::ops::Index<NeedIndex> for NeedSet {
     fn index(&self, index: NeedIndex) -> &Need {
         &self.needs[index]
     }
+}
+
+/// `REQ_` of `REQ_12`.
+pub fn id_head(id: &str) -> Option<&str> {
+    id.find(['_', '-']).filter(|end| *end > 0).map(|end| &id[..=end])
 }

@@ -69,6 +69,7 @@ fn every_output_fits_its_schema() {
         "signoff SPEC_MOTOR --for REQ_UNLOCK --reason fine",
         "change REQ_UNLOCK SPEC_LAMP --from 200ms",
         "diff",
+        "check",
         "ack REQ_UNLOCK",
         "gate REQ_UNLOCK",
         "map open_door --plan",
@@ -104,7 +105,7 @@ fn help_completions_and_the_man_page_cover_every_command() {
     let workspace = Workspace::new(&[]);
     let (completions, manual) = (workspace.stdout("completions bash"), workspace.stdout("man"));
     for command in
-        ["change", "diff", "map", "needs", "imports", "ack", "gate", "signoff", "completions", "schema", "man"]
+        ["change", "diff", "check", "map", "needs", "imports", "ack", "gate", "signoff", "completions", "schema", "man"]
     {
         assert!(workspace.stdout(&format!("{command} --help")).contains(&format!("knockon {command}")), "{command}");
         assert!(workspace.stdout(&format!("{command} --help")).contains("Examples:"), "{command}");

@@ -2,6 +2,7 @@
 
 mod brief;
 mod change;
+mod check;
 mod checkouts;
 mod ci;
 mod diff;

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Inspection;
 use crate::code::markers::{Covered, Marker, Scanner};
 use crate::code::{SourceFiles, markers};
-use crate::impact::need_change::Assessment;
+use crate::impact::need_change::{Assessment, Target};
 use crate::impact::need_diff::{FieldEdit, PastEdit};
 use crate::needs::{LinkEdge, Name, NeedIndex};
 use crate::source::mainline::{Mainline, MainlineStep};
@@ -80,11 +80,21 @@ impl<'a> Inspection<'a> {
         let assess = |((target, seen), (dependents, marked)): ((NeedIndex, usize), Dependents<'a>)| {
             let unseen = &edited[&target][seen..];
             let (subject, fields) = self.timeline.sum(set, target, unseen, config)?;
+            if only_adds_links(&subject, &fields) {
+                return None;
+            }
             let steps = unseen.iter().map(|edit| &history.steps[edit.step]).collect();
             Some((self.index.assess_suspects(subject, &dependents, marked), SuspectEdits { steps, fields }))
         };
         Ok(groups.into_par_iter().filter_map(assess).unzip())
     }
+}
+
+/// A link that a need gains, or gives another type, asks nothing new of what depends on it.
+fn only_adds_links(Target { before, need, .. }: &Target, fields: &[FieldEdit]) -> bool {
+    let is_link = |field: &FieldEdit| before.links.iter().chain(&need.links).any(|link| link.kind == field.name);
+    fields.iter().all(is_link)
+        && before.links.iter().all(|old| need.links.iter().any(|new| new.address() == old.address()))
 }
 
 /// Marked code whose target was edited.

@@ -329,13 +329,20 @@ fn outward<'t>(
             Some(_) => {}
             None => side.push(Word {
                 text: word,
-                concept: concept(word).filter(|_| !is_unit_symbol(word)),
+                concept: concept(word).filter(|_| !is_unit_symbol(word) && !numbers_an_item(&text[last.end..])),
                 clauses_away,
                 has_rival: rival_clause == Some(clauses_away),
             }),
         }
     }
     side
+}
+
+/// Whether the word before `rest` only numbers an item, as the `AC` of `AC-2: The task shall` does.
+fn numbers_an_item(rest: &str) -> bool {
+    rest.strip_prefix('-').is_some_and(|rest| {
+        rest.starts_with(char::is_numeric) && rest.trim_start_matches(char::is_numeric).starts_with(':')
+    })
 }
 
 fn role_of_time(before: &[Word], after: &[Word], text_before: &str) -> Option<TimeRole> {

@@ -81,9 +81,9 @@ impl CheckReport<'_> {
     pub(super) fn coverage_line(&self) -> Text {
         let mut all = TypeTotals::default();
         self.coverage.iter().for_each(|row| all.add(row));
-        let confirmed = all.confirmed.map(|number| format!(", {number} are confirmed")).unwrap_or_default();
+        let confirmed = all.confirmed.map(|number| format!(", {number} confirmed")).unwrap_or_default();
         format!(
-            "Coverage: {} have children, {} code, {} tests{confirmed}.",
+            "Coverage: {} with children, {} with code, {} with tests{confirmed}.",
             all.with_children, all.with_code, all.with_tests
         )
         .into()

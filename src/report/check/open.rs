@@ -153,7 +153,7 @@ impl CheckReport<'_> {
             items.truncate(shown);
             document.push(Block::Rows(Text::strong(title), items));
         }
-        document.paragraph(self.coverage_line().then(Text::message(" Everything: `--all`, or `-o evidence.html`.")));
+        document.paragraph(self.coverage_line().then(Text::message("  Everything: `--all`.")));
         document
     }
 }

@@ -223,7 +223,7 @@ impl DiffReport<'_> {
         } else {
             Text::from("At stake: ").then(some(named, MOST_NAMED)).plain(".")
         };
-        match self.reverse.by_import.len() {
+        match self.reverse.by_import.len() + self.reverse.requirements.len() - at_stake.len() {
             further @ 1.. if !at_stake.is_empty() => {
                 stakes.plain(format!(" The tests of {further} more only import the changed files."))
             }

@@ -15,25 +15,22 @@ fn edited(runner: &str, file: &str, old: &str, new: &str) -> Workspace {
 fn pytest() {
     let workspace = edited("pytest", "door/lock.py", "= 80", "= 120");
     let result = workspace.json(BOTH);
-    assert_eq!(requirements(&result, "before"), ["REQ_UNLOCK:confirmed"]);
-    assert_eq!(requirements(&result, "after"), ["REQ_UNLOCK:regression"]);
+    assert!(requirements(&result, "before").contains(&"REQ_UNLOCK:confirmed".into()));
+    let states = ["REQ_CRASH:unconfirmed", "REQ_LAMP:confirmed", "REQ_RELOCK:confirmed", "REQ_UNLOCK:regression"];
+    assert_eq!(requirements(&result, "after"), states);
     assert_eq!(
-        crate::support::column(&result["requirements_by_import"], "id"),
+        crate::support::column(&workspace.json("diff")["requirements_by_import"], "id"),
         ["REQ_CRASH", "REQ_LAMP", "REQ_RELOCK"]
     );
     insta::assert_snapshot!(workspace.stdout(BOTH));
     let result = workspace.write("door/lock.py", workspace.read("door/lock.py") + "\nprint()\n").json(BOTH);
-    assert_eq!(
-        requirements(&result, "after"),
-        ["REQ_CRASH:unconfirmed", "REQ_LAMP:confirmed", "REQ_RELOCK:confirmed", "REQ_UNLOCK:regression"]
-    );
+    assert_eq!(requirements(&result, "after"), states);
 }
 
 #[test]
 fn googletest() {
     let result = edited("googletest", "src/brake.cpp", "* 2", "* 3").json(BOTH);
-    assert_eq!(requirements(&result, "after"), ["REQ_FORCE:regression", "REQ_PEDAL:regression"]);
-    assert_eq!(crate::support::column(&result["requirements_by_import"], "id"), ["REQ_LIGHT"]);
+    assert_eq!(requirements(&result, "after"), ["REQ_FORCE:regression", "REQ_LIGHT:partial", "REQ_PEDAL:regression"]);
 }
 
 #[test]
@@ -51,7 +48,7 @@ fn only_a_regression_trips_the_gate() {
     assert_eq!(code("--junit-base after.xml --junit before.xml"), 0);
     assert_eq!(code("--junit after.xml"), 0);
     let result = workspace.json("diff --fail-on regression --junit after.xml");
-    assert_eq!(requirements(&result, "after")[0], "REQ_UNLOCK:failing");
+    assert!(requirements(&result, "after").contains(&"REQ_UNLOCK:failing".into()));
     assert!(gaps(&result, "no_base_results").contains("--junit-base"));
 }
 

@@ -47,7 +47,11 @@ const INDIRECTIONS: [Indirection; 20] = [
         ["class Door:\n    def open(self):\n", "        say('@')\n", ""],
     ),
     by(".. csv-table:: Limits\n   :file: door.csv", "door.csv", ["", "#,@\n", ""]),
-    by(".. uml:: door.puml", "door.puml", ["@startuml\n", "A -> B: @\n", "@enduml\n"]),
+    by(
+        ".. uml:: door.puml",
+        "door.puml",
+        ["/'Left out.\n'/\n' Left out too.\n@startuml\n", "A -> B: @\n", "@enduml\n"],
+    ),
     by(".. uml::\n\n   !include door.puml", "door.puml", ["", "A -> B: @\n", ""]),
     by(".. figure:: door.*\n\n   A caption.", "door.svg", ["<svg>\n", "<text>@</text>\n", "</svg>\n"]),
     Indirection {
@@ -138,8 +142,11 @@ fn the_patch_edits_the_source_of_the_text() {
 
 #[test]
 fn what_a_need_does_not_show_is_no_edit_of_it() {
-    for way in INDIRECTIONS.iter().filter(|way| way.frame[0].starts_with("Left out")) {
-        assert!(changed(way.workspace("\n").edit(way.file, "Left out", "Still unseen"), "").is_empty());
+    for way in INDIRECTIONS.iter().filter(|way| way.frame[0].contains("Left out")) {
+        let workspace = way.workspace("\n");
+        assert!(
+            changed(workspace.write(way.file, workspace.read(way.file).replace("Left out", "Unseen")), "").is_empty()
+        );
     }
     let workspace = project(&[
         need("req", "REQ_DOOR", "", "Write ``|limit|``.\n\n.. include:: part.inc"),

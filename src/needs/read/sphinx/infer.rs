@@ -6,16 +6,16 @@ use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::setting;
-use crate::needs::{Name, Need};
+use crate::needs::{Name, Need, id_head};
 
 /// The names of those `fields` whose values are mostly IDs: of these needs, or shaped like theirs.
 pub fn link_types<'a>(needs: impl Iterator<Item = &'a Need> + Clone, is_open: impl Fn(&str) -> bool) -> Vec<Name> {
     let ids: FxHashSet<&str> = needs.clone().map(|need| need.id.as_str()).collect();
-    let heads: FxHashSet<&str> = ids.iter().filter_map(|id| head(id)).collect();
+    let heads: FxHashSet<&str> = ids.iter().filter_map(|id| id_head(id)).collect();
     let is_id = |item: &str| {
         let address = item.split(['[', '.']).next().unwrap_or_default();
         let is_shaped =
-            address.contains("__") || item.ends_with(']') || head(address).is_some_and(|head| heads.contains(head));
+            address.contains("__") || item.ends_with(']') || id_head(address).is_some_and(|head| heads.contains(head));
         ids.contains(item)
             || ids.contains(address)
             || is_shaped && !address.is_empty() && !address.contains([' ', '/', ':'])
@@ -38,11 +38,6 @@ pub fn link_types<'a>(needs: impl Iterator<Item = &'a Need> + Clone, is_open: im
         }
     }
     votes.into_iter().filter(|(_, (yes, no))| *yes > 0 && yes >= no).map(|(name, _)| name.clone()).collect()
-}
-
-/// `REQ_` of `REQ_12`.
-fn head(id: &str) -> Option<&str> {
-    id.find(['_', '-']).filter(|end| *end > 0).map(|end| &id[..=end])
 }
 
 fn is_code_like(item: &str) -> bool {

@@ -15,21 +15,22 @@ use crate::project::sphinx::{Finder, PageFile, Project};
 use crate::source::{Snapshot, path};
 
 /// A page, or with `None` the external needs, of the project at a position.
-type Unit = (usize, Option<PageFile>);
+type ProjectPage = (usize, Option<PageFile>);
 
 pub struct PastPages<'a> {
     today: &'a Snapshot,
     settings: &'a Projects,
     projects: Vec<Project>,
     /// For each file, what reads it today.
-    readers: FxHashMap<Arc<str>, Vec<Unit>>,
+    readers: FxHashMap<Arc<str>, Vec<ProjectPage>>,
     /// The needs.json files that stand in for the sources.
     exports: Vec<String>,
 }
 
 impl<'a> PastPages<'a> {
     pub fn new(today: &'a Snapshot, settings: &'a Projects) -> Self {
-        let (sources, mut readers) = (Sources::read(today, settings, None), FxHashMap::<_, Vec<Unit>>::default());
+        let (sources, mut readers) =
+            (Sources::read(today, settings, None), FxHashMap::<_, Vec<ProjectPage>>::default());
         let exports =
             if sources.has_needs() { Vec::new() } else { Finder::new(today, settings).exports(&sources.projects) };
         for (position, (project, parsed)) in sources.projects.iter().zip(&sources.parsed).enumerate() {
@@ -89,7 +90,7 @@ impl<'a> PastPages<'a> {
     }
 
     /// A file that is gone may have been a page, also of a project that has moved since.
-    fn former_page(&self, file: &str) -> Option<Unit> {
+    fn former_page(&self, file: &str) -> Option<ProjectPage> {
         let suffix = path::extension(file);
         if !matches!(suffix, "rst" | "md") || self.today.contains(file) || self.projects.is_empty() {
             return None;

@@ -57,7 +57,7 @@ impl Walker<'_> {
         } else if name.contains("image") || name.contains("figure") || lists(PICTURES, path::extension(written)) {
             self.picture(written)
         } else if let Some((file, text)) = self.load_named(line, written, &parts) {
-            let chosen = if name == "literalinclude" { chosen_lines(&text, &parts) } else { None };
+            let chosen = if name == "literalinclude" { chosen_lines(&text, &parts) } else { drawn_lines(name, &text) };
             let mut shown = lines_of(&file, &text, chosen);
             self.add_diagrams(&mut shown, &text, path::parent(&file), 0);
             shown
@@ -82,7 +82,7 @@ impl Walker<'_> {
                 && shown.sources().all(|(known, _)| *known != *file)
                 && let Some(text) = self.load(self.span.0, &file, false)
             {
-                shown.add_paragraph(&lines_of(&file, &text, None));
+                shown.add_paragraph(&lines_of(&file, &text, drawn_lines("uml", &text)));
                 self.add_diagrams(shown, &text, path::parent(&file), depth + 1);
             }
         }
@@ -118,6 +118,23 @@ fn lines_of(file: &Arc<str>, text: &str, chosen: Option<Vec<usize>>) -> Spliced 
         shown.add_paragraph(&from(&lines[run[0]..run[0] + run.len()].join("\n"), run[0]));
     }
     shown
+}
+
+/// The lines of a diagram that are no comments, which its picture does not show. `None` for any other file.
+fn drawn_lines(directive: &str, text: &str) -> Option<Vec<usize>> {
+    let (sign, [open, close]) = match directive {
+        "uml" | "plantuml" => ("'", ["/'", "'/"]),
+        "graphviz" => ("//", ["/*", "*/"]),
+        "mermaid" => ("%%", ["%%{", "}%%"]),
+        _ => return None,
+    };
+    let mut is_in_block = false;
+    let is_drawn = |(_, line): &(usize, &str)| {
+        let is_comment = is_in_block || line.starts_with(open);
+        is_in_block = is_comment && !line.contains(close);
+        !is_comment && !line.starts_with(sign)
+    };
+    Some(text.lines().map(str::trim).enumerate().filter(is_drawn).map(|(number, _)| number).collect())
 }
 
 /// What the options of a `literalinclude` leave, in the order in which Sphinx applies them. `None` if one finds nothing.
