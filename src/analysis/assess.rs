@@ -1,6 +1,6 @@
 //! The steps that `change` and `diff` share, from targets to verdicts on needs and code.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -8,15 +8,20 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::project::ProjectState;
-use super::{Analyser, Notice};
+use super::{Analyser, NeedOrigin, Notice};
 use crate::code::markers::{Covered, Marker, Markers};
 use crate::code::{SourceFiles, markers};
 use crate::impact::need_change::ties::{Disagreement, MarkerTies};
-use crate::impact::need_change::{Assessment, Index, Listing, Narrowing, Quote, Rule, Target, ValuePatch};
+use crate::impact::need_change::{
+    Assessment, ChangeOrigin, Index, Listing, Narrowing, Quote, Rule, Target, ValuePatch, need_name,
+};
 use crate::needs::{Name, NeedSet};
 use crate::project::Config;
-use crate::record::session;
-use crate::record::signoff::SignOffs;
+use crate::record::fingerprint_v2::{Expectation, REMOVED};
+use crate::record::ledger::Ledger;
+use crate::record::session::{AnalysedNeed, TypedChange};
+use crate::record::signoff::SignOffEntry;
+use crate::record::{fingerprint_v2, lines, session};
 use crate::source::{Evidence, Gap, Snapshot, text};
 
 /// Every document reaches most of the project, so a thousand of them would list millions of needs that need
@@ -109,27 +114,63 @@ impl ProjectState<'_> {
         disagreements: &mut [Disagreement],
         gaps: &mut Vec<Gap>,
     ) {
-        let sign_offs = SignOffs::read(&self.workspace, gaps);
-        disagreements.iter_mut().for_each(|found| sign_offs.apply_to_disagreement(found, &self.analyser.config));
-        for assessment in assessments {
-            let is_removed = assessment.subject.position >= self.needs.needs.len();
-            sign_offs.apply(assessment, is_removed, &self.analyser.config);
+        let entries: Vec<SignOffEntry> = lines::read(&self.workspace, gaps);
+        if !entries.is_empty() && (!assessments.is_empty() || !disagreements.is_empty()) {
+            let markers = self.signable_markers(entries.iter().map(|entry| entry.target.as_str())).unwrap_or_default();
+            self.ledger(&entries, &markers, &[]).apply(assessments, disagreements);
+        }
+    }
+
+    /// The markers for the needs of today and for `targets`, which may have been removed.
+    pub(super) fn signable_markers<'t>(&self, targets: impl Iterator<Item = &'t str>) -> Result<Markers> {
+        let targets: FxHashSet<&str> = targets.flat_map(|name| name.rsplit(':').next()).collect();
+        Ok(self.marked_code(|id| self.needs.has_id(id) || targets.contains(id))?.markers)
+    }
+
+    pub(super) fn ledger<'a>(
+        &'a self,
+        entries: &'a [SignOffEntry],
+        markers: &'a Markers,
+        new_lines: &'a [String],
+    ) -> Ledger<'a> {
+        Ledger::new(entries, &self.needs, (&self.workspace, markers), &self.analyser.config, new_lines)
+    }
+
+    fn analysed(&self, Target { position, need, change, .. }: &Target, base: Option<&str>) -> AnalysedNeed {
+        let (config, kind) = (&self.analyser.config, change.kind.map(|kind| kind.name().to_owned()));
+        AnalysedNeed {
+            hash: if *position < self.needs.needs.len() { fingerprint_v2::need(need, config) } else { REMOVED.into() },
+            from_sources: self.analyser.needs == NeedOrigin::Sources,
+            proposal: Expectation::of(change, need, config),
+            typed: match change.origin.clone() {
+                ChangeOrigin::Typed { message, from, to } => Some(TypedChange { message, from, to, kind }),
+                _ => None,
+            },
+            base: base.map(str::to_owned),
         }
     }
 
     /// Records the analysis in the session file. If that cannot be written, it costs a warning and never the result.
     /// `remedies` are changes that nobody has made or proposed, and show in the patch alone.
+    /// `base` is the commit that the needs were compared with.
     pub(super) fn conclude<'a>(
         &'a self,
         assessments: &'a [Assessment<'a>],
         remedies: &[Assessment],
         code: &MarkedCode,
         requested_by: &'a str,
+        base: Option<&str>,
     ) -> Assessed<'a> {
         let (analyser, date) = (self.analyser, self.analyser.timestamp());
         if analyser.writes_session && !assessments.is_empty() {
-            let ids: Vec<&str> = assessments.iter().map(|assessment| assessment.subject.need.id.as_str()).collect();
-            match session::stamp(analyser.disk.root(), &ids, &date) {
+            let mut needs: BTreeMap<&str, BTreeMap<String, AnalysedNeed>> = BTreeMap::new();
+            for Assessment { subject, .. } in assessments {
+                needs
+                    .entry(&subject.need.id)
+                    .or_default()
+                    .insert(need_name(&self.needs, subject.need), self.analysed(subject, base));
+            }
+            match session::stamp(analyser.disk.root(), &needs, &date) {
                 Ok(None) => {}
                 Ok(Some(error)) => analyser.tell(Notice::SessionSetAside(&error)),
                 Err(error) => analyser.tell(Notice::NotRecorded(&error)),
@@ -181,7 +222,10 @@ impl Analyser {
 fn add_code<'a>(assessments: &mut [Assessment<'a>], all: &'a Markers, files: &SourceFiles) {
     let wanted: FxHashSet<&str> =
         assessments.iter().flat_map(|assessment| assessment.ids_for_code().into_keys()).collect();
-    let markers: Vec<&Marker> = all.list.iter().filter(|marker| wanted.contains(marker.id.as_str())).collect();
+    // The other markers of a file tell whether the name of a place is its alone.
+    let in_files = all.list.chunk_by(|a, b| a.file == b.file);
+    let markers: Vec<&Marker> =
+        in_files.filter(|in_file| in_file.iter().any(|marker| wanted.contains(marker.id.as_str()))).flatten().collect();
     let mut by_id: FxHashMap<&str, Vec<(&Marker, Arc<Covered>)>> = FxHashMap::default();
     for (marker, covered) in markers.iter().zip(markers::scopes(files, &markers)) {
         by_id.entry(&marker.id).or_default().push((marker, Arc::new(covered)));

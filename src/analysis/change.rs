@@ -95,7 +95,7 @@ impl ProjectState<'_> {
                 analyser.tell(Notice::LargeScope { need: assessment.subject.need, reached });
             }
         }
-        let documents = self.conclude(&assessments, &[], &code, &proposal.by);
+        let documents = self.conclude(&assessments, &[], &code, &proposal.by, None);
         receive(&ChangeImpact { documents, owners: &owners, gaps: &gaps, recommendation })
     }
 

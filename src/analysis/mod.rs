@@ -12,6 +12,7 @@ mod external;
 mod flaws;
 pub mod imports;
 mod joined;
+mod link;
 pub mod map;
 mod markers;
 mod notice;
@@ -19,6 +20,8 @@ mod places;
 mod project;
 pub mod record;
 mod results;
+mod reviews;
+pub mod signoff;
 mod survey;
 
 use std::path::PathBuf;

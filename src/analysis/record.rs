@@ -1,20 +1,17 @@
-//! `ack`, `gate`, `signoff` and `dismiss`: what people record about an analysis, and the check for it.
+//! `ack`, `gate` and `dismiss`: what people record about an analysis, and the check for it.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
-use super::Analyser;
-use super::project::ProjectState;
-use crate::code::markers;
-use crate::code::markers::{Covered, Marker};
+use super::{Analyser, NeedOrigin};
 use crate::impact::fingerprint;
-use crate::impact::need_change::{code_place, target};
+use crate::impact::need_change::target;
+use crate::needs::{Need, NeedSet};
 use crate::record::dismissal::Dismissal;
-use crate::record::fingerprint_v1::Signed;
-use crate::record::session::{Session, Standing};
-use crate::record::signoff::SignOffEntry;
-use crate::record::{lines, session, signoff};
+use crate::record::fingerprint_v2::{Expectation, REMOVED};
+use crate::record::session::{AnalysedNeed, Session, Standing};
+use crate::record::{fingerprint_v2, lines, session};
 use crate::source::git::Repository;
-use crate::source::{Gap, GapKind, text};
+use crate::source::{Gap, GapKind};
 
 /// What was done for one need or marked place.
 pub struct Answer {
@@ -25,24 +22,29 @@ pub struct Answer {
 }
 
 /// See [`Answer`].
+#[derive(Clone)]
 pub enum Deed {
     Acknowledged,
-    Checked { typed: String, standing: Standing },
-    SignedOff { target: String, by: String },
-    Dismissed { by: String },
-}
-
-/// That `item` was checked against the need `target`, and is still valid.
-pub struct SignOffRequest {
-    /// A need's ID, or marked code as `FILE`, `FILE:SYMBOL` or `FILE:LINE`.
-    pub item: String,
-    pub target: String,
-    /// The target no longer exists.
-    pub is_removed: bool,
-    pub reason: String,
-    pub by: Option<String>,
-    /// Stands in for `by` where git has no `user.name` either.
-    pub login: Option<String>,
+    Checked {
+        typed: String,
+        standing: Standing,
+    },
+    /// The need no longer says what was analysed, nor what was proposed.
+    Outdated {
+        typed: String,
+        proposal: Option<Expectation>,
+    },
+    SignedOff {
+        target: String,
+        by: String,
+    },
+    Linked {
+        place: String,
+        by: String,
+    },
+    Dismissed {
+        by: String,
+    },
 }
 
 /// The session knows needs by ID alone, so `PROJECT:ID` is looked up as `ID`.
@@ -68,7 +70,7 @@ impl Analyser {
             Ok(Dismissal::new(typed.to_lowercase(), by.to_owned(), self.timestamp(), reason.trim().to_owned()))
         };
         let entries = fingerprints.iter().map(entry).collect::<Result<Vec<_>>>()?;
-        lines::add(self.disk.root(), &entries)?;
+        lines::add(self.disk.root(), &entries, |old| entries.iter().any(|new| new.fingerprint == old.fingerprint))?;
         Ok(entries
             .into_iter()
             .map(|entry| Answer { id: entry.fingerprint, passed: true, deed: Deed::Dismissed { by: entry.by } })
@@ -85,95 +87,51 @@ impl Analyser {
 
     /// Whether each of `typed` may be edited. A session file that cannot be read is a gap, and counts as empty.
     pub fn gate(&self, typed: &[String]) -> (Vec<Answer>, Vec<Gap>) {
-        let (session, gaps) = match Session::read(&self.disk) {
+        let (session, mut gaps) = match Session::read(&self.disk) {
             Ok(session) => (session, Vec::new()),
             Err(error) => (Session::default(), vec![Gap::Failure(GapKind::Session, format!("{error:#}"))]),
         };
         let blocks = self.pharaoh.enforcing && self.pharaoh.require_change_analysis;
+        let read = || {
+            let own = self.working_tree()?;
+            self.read_needs(&own, &self.join(&own, None))
+        };
+        // Sessions of other tools do not say what was analysed, and then no page is read.
+        let knows_texts = typed.iter().any(|typed| !session.analysed(key(&session, typed)).is_empty());
+        let set = knows_texts.then(read).transpose().unwrap_or_else(|error| {
+            gaps.push(Gap::Failure(GapKind::Session, format!("{error:#}")));
+            Some(NeedSet::default())
+        });
         let answer = |typed: &String| {
             let id = key(&session, typed);
-            let standing = session.standing(id);
-            Answer {
-                id: id.to_owned(),
-                passed: !blocks || standing == Standing::Acknowledged,
-                deed: Deed::Checked { typed: typed.clone(), standing },
+            let (mut standing, mut analysed) = (session.standing(id), session.analysed(id));
+            if id != typed && !analysed.is_empty() {
+                analysed.retain(|name, _| name == id || name.eq_ignore_ascii_case(typed));
+                standing = if analysed.is_empty() { Standing::NotAnalysed } else { standing };
             }
+            let outdated = set
+                .as_ref()
+                .and_then(|set| analysed.into_iter().find(|(name, then)| self.is_outdated(then, name, set)));
+            let passed = !blocks || standing == Standing::Acknowledged && outdated.is_none();
+            let deed = match outdated {
+                Some((_, then)) => Deed::Outdated { typed: typed.clone(), proposal: then.proposal },
+                None => Deed::Checked { typed: typed.clone(), standing },
+            };
+            Answer { id: id.to_owned(), passed, deed }
         };
         (typed.iter().map(answer).collect(), gaps)
     }
-}
 
-impl ProjectState<'_> {
-    /// Adds a sign-off to the file of sign-offs.
-    pub fn sign_off(&self, request: SignOffRequest) -> Result<Answer> {
-        let (set, Analyser { config, disk, .. }) = (&self.needs, self.analyser);
-        let target = match (request.is_removed, target::with_id(set, &request.target).is_empty()) {
-            (true, true) => Signed { name: request.target, hash: signoff::REMOVED.to_owned() },
-            (true, false) => bail!("{} still exists; leave out --removed", request.target),
-            (false, _) => Signed::need(&set[target::by_id(set, &request.target)?], config),
+    /// Whether the need called `name` is neither as it was analysed nor as was proposed.
+    fn is_outdated(&self, then: &AnalysedNeed, name: &str, set: &NeedSet) -> bool {
+        let is_vouched_for = |need: Option<&Need>| {
+            need.map_or(REMOVED.into(), |need| fingerprint_v2::need(need, &self.config)) == then.hash
+                || then.proposal.as_ref().is_some_and(|proposal| proposal.is_met_by(need, &self.config))
         };
-        let (typed_file, selector) = request.item.split_once(':').unwrap_or((&request.item, ""));
-        let file = self.workspace_file(typed_file);
-        let item = match file {
-            Some(file) if target::with_id(set, &request.item).is_empty() => {
-                self.marked_place(&file, selector.trim_start_matches(':'))?
+        then.from_sources == (self.needs == NeedOrigin::Sources)
+            && match &target::with_id(set, name)[..] {
+                [] => !is_vouched_for(None),
+                needs => !needs.iter().any(|need| is_vouched_for(Some(&set[*need]))),
             }
-            _ if typed_file.contains('/') => {
-                bail!("{typed_file}: no such file in the workspace; give the path as the report prints it")
-            }
-            _ => Signed::need(&set[target::by_id(set, &request.item)?], config),
-        };
-        let by = self.analyser.author(request.by, request.login);
-        let entry = SignOffEntry::new(item, target, by, self.analyser.timestamp(), request.reason.trim().to_owned());
-        lines::add(disk.root(), std::slice::from_ref(&entry))?;
-        Ok(Answer { id: entry.item, passed: true, deed: Deed::SignedOff { target: entry.target, by: entry.by } })
-    }
-
-    fn marked_place(&self, file: &str, selector: &str) -> Result<Signed> {
-        let code = self.marked_code(|id| self.needs.has_id(id))?;
-        let markers: Vec<&Marker> = code.markers.in_file(file).iter().collect();
-        let mut places: Vec<(&Marker, Covered)> =
-            markers.iter().copied().zip(markers::scopes(&self.workspace, &markers)).collect();
-        let line = selector.parse::<u32>().ok();
-        let covers = |(marker, covered): &(&Marker, Covered), line| {
-            marker.line == line || covered.scope.text.iter().any(|covered| covered.number == line)
-        };
-        if let Some(line) = line.filter(|line| !places.iter().any(|place| covers(place, *line))) {
-            let quote = self.workspace.file(file)?.quote(line);
-            ensure!(
-                !quote.text.is_empty(),
-                "{file}:{line}: there is nothing on this line; give the line as the report prints it"
-            );
-            return Ok(Signed::line(&quote));
-        }
-        if places.is_empty() {
-            bail!("{file} has no marker; name the line that the report flags, as FILE:LINE");
-        }
-        let mut names: Vec<String> = places
-            .iter()
-            .map(|(marker, covered)| format!("{} (line {})", code_place(marker, covered), marker.line))
-            .collect();
-        names.dedup();
-        places.retain(|place @ (marker, covered)| match line {
-            Some(line) => covers(place, line),
-            None => {
-                selector.is_empty()
-                    || [":", "."]
-                        .iter()
-                        .any(|joint| code_place(marker, covered).ends_with(&format!("{joint}{selector}")))
-            }
-        });
-        // A line lies in its function and in its class too; the narrower is meant.
-        places.sort_by_key(|(marker, covered)| (Some(marker.line) != line, covered.scope.text.len()));
-        let signed: Vec<Signed> =
-            places.iter().map(|(marker, covered)| Signed::code(code_place(marker, covered), &covered.scope)).collect();
-        let is_clear = line.is_some() || signed.iter().all(|other| other.hash == signed[0].hash);
-        match signed.into_iter().next() {
-            Some(signed) if is_clear => Ok(signed),
-            _ => bail!(
-                "{file}: that names no single marked place; use FILE:SYMBOL or FILE:LINE for one of: {}",
-                text::some_of(&names, 20)
-            ),
-        }
     }
 }

@@ -40,6 +40,7 @@ pub enum SchemaName {
     Gate,
     Signoff,
     Dismiss,
+    Link,
     Config,
 }
 
@@ -90,7 +91,7 @@ fn schema(name: SchemaName) -> Schema {
         SchemaName::Map => output::<map::MapJson>(),
         SchemaName::Needs => output::<needs::json::ExportJson>(),
         SchemaName::Imports => output::<imports::ImportsJson>(),
-        SchemaName::Ack | SchemaName::Gate | SchemaName::Signoff | SchemaName::Dismiss => {
+        SchemaName::Ack | SchemaName::Gate | SchemaName::Signoff | SchemaName::Dismiss | SchemaName::Link => {
             output::<record::AnswersJson>()
         }
         SchemaName::Config => schemars::schema_for!(Config),

@@ -9,6 +9,7 @@ mod diff;
 mod dismiss;
 mod environment;
 mod imports;
+mod link;
 
 mod map;
 mod needs;
@@ -61,6 +62,7 @@ enum Command {
     Gate(session::GateArguments),
     Signoff(signoff::SignOffArguments),
     Dismiss(dismiss::DismissArguments),
+    Link(link::LinkArguments),
     #[command(flatten)]
     About(about::AboutCommand),
 }
@@ -71,8 +73,9 @@ pub fn run() -> Result<Outcome> {
         Command::Change(arguments) => change::run(arguments, &Settings::new(options, &change::ACCEPTS)?),
         Command::Ack(arguments) => session::ack(&arguments, &Settings::new(options, &session::ACK_ACCEPTS)?),
         Command::Gate(arguments) => session::gate(&arguments, &Settings::new(options, &session::GATE_ACCEPTS)?),
-        Command::Signoff(arguments) => signoff::run(arguments, &Settings::new(options, &signoff::ACCEPTS)?),
+        Command::Signoff(arguments) => signoff::run(arguments, Settings::new(options, &signoff::ACCEPTS)?),
         Command::Dismiss(arguments) => dismiss::run(arguments, &Settings::new(options, &dismiss::ACCEPTS)?),
+        Command::Link(arguments) => link::run(arguments, &Settings::new(options, &link::ACCEPTS)?),
         Command::About(command) => about::run(&command),
         Command::Diff(arguments) => diff::run(arguments, &Settings::new(options, &diff::ACCEPTS)?),
         Command::Check(arguments) => check::run(arguments, &Settings::new(options, &check::ACCEPTS)?),

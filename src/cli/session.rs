@@ -16,7 +16,7 @@ pub struct AckArguments {
     ids: Vec<String>,
 }
 
-/// In enforcing mode, exit 1 until these needs are analysed and acknowledged
+/// In enforcing mode, exit 1 until these needs are analysed and acknowledged, and if they were since edited otherwise
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  knockon gate REQ_001 && \"$EDITOR\" docs/requirements.rst")]
 pub struct GateArguments {

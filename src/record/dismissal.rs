@@ -27,10 +27,6 @@ impl RecordLine for Dismissal {
     const FILE: &str = ".knockon/dismissed.jsonl";
     const VERSION: u32 = 1;
     const NOUN: &str = "dismissal";
-
-    fn replaces(&self, other: &Self) -> bool {
-        self.fingerprint == other.fingerprint
-    }
 }
 
 /// Those of a snapshot, by fingerprint.

@@ -17,9 +17,6 @@ pub trait RecordLine: Serialize + DeserializeOwned {
     const VERSION: u32;
     /// What messages call a line.
     const NOUN: &str;
-
-    /// Whether it is about the same thing as `other`, and so takes its place.
-    fn replaces(&self, other: &Self) -> bool;
 }
 
 fn parsed<T: RecordLine>(text: &str) -> impl Iterator<Item = Result<(&str, T)>> {
@@ -35,15 +32,15 @@ fn parsed<T: RecordLine>(text: &str) -> impl Iterator<Item = Result<(&str, T)>> 
     })
 }
 
-/// Adds `entries` in place of those that they replace. Other lines stay as they are.
-pub fn add<T: RecordLine>(root: &Path, entries: &[T]) -> Result<()> {
+/// Adds `entries` in place of the lines that `is_replaced` picks. Other lines stay as they are.
+pub fn add<T: RecordLine>(root: &Path, entries: &[T], is_replaced: impl Fn(&T) -> bool) -> Result<()> {
     let file = Locked::open(root, T::FILE)?;
     let old = text::decode(file.read()?.unwrap_or_default())
         .ok_or(anyhow!("{}: is not text; restore it from git", T::FILE))?;
     let mut lines = entries.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
     for line in parsed(&old) {
         let (line, other) = line?;
-        lines.extend((!entries.iter().any(|entry| entry.replaces(&other))).then(|| line.to_owned()));
+        lines.extend((!is_replaced(&other)).then(|| line.to_owned()));
     }
     file.add_attribute(&format!("{} merge=union", path::file_name(T::FILE)))?;
     file.replace((text::sorted(lines).join("\n") + "\n").as_bytes())

@@ -1,9 +1,13 @@
-//! The only state: `.pharaoh/session.json`, the sign-offs and the dismissals. Knows nothing of output formats.
+//! The only state: `.pharaoh/session.json`, the sign-offs, the dismissals and the accepted links. Knows nothing of output formats.
 
+pub mod anchor;
 pub mod dismissal;
 mod file;
 pub mod fingerprint_v1;
+pub mod fingerprint_v2;
+pub mod ledger;
 pub mod lines;
+pub mod link;
 pub mod session;
 pub mod signoff;
 

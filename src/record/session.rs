@@ -2,12 +2,15 @@
 //!
 //! Other tools share the file, so it is handled as plain JSON and every unknown key is kept.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::file::Locked;
+use super::fingerprint_v2::Expectation;
 use crate::source::{Disk, text};
 
 pub const FILE: &str = ".pharaoh/session.json";
@@ -17,6 +20,30 @@ pub enum Standing {
     NotAnalysed,
     Analysed,
     Acknowledged,
+}
+
+/// What one need said when it was analysed, and what the analysis was about.
+#[derive(Serialize, Deserialize)]
+pub struct AnalysedNeed {
+    pub hash: String,
+    /// It was read from its page. An export gives the same need another text.
+    pub from_sources: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proposal: Option<Expectation>,
+    /// What `change` was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub typed: Option<TypedChange>,
+    /// The commit that `diff` compared with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct TypedChange {
+    pub message: Option<String>,
+    pub from: Option<String>,
+    pub to: Option<String>,
+    pub kind: Option<String>,
 }
 
 #[derive(Default)]
@@ -51,6 +78,13 @@ impl Session {
         }
     }
 
+    /// The needs with `id` that were analysed, by name. Empty if another tool has stamped the ID since.
+    pub fn analysed(&self, id: &str) -> BTreeMap<String, AnalysedNeed> {
+        let entry = self.0.get("changes").map_or(&Value::Null, |changes| &changes[id]);
+        let own = Some(&entry["knockon"]).filter(|own| own["at"] == entry["change_analysis"]);
+        own.and_then(|own| BTreeMap::deserialize(&own["needs"]).ok()).unwrap_or_default()
+    }
+
     fn entry(&mut self, id: &str) -> &mut Value {
         let entry = &mut self.0.entry("changes").or_insert(json!({}))[id];
         if !entry.is_object() {
@@ -82,8 +116,8 @@ fn parse_bytes(bytes: Vec<u8>) -> Result<Session> {
     Session::parse(&text::decode(bytes).ok_or(anyhow!("not text"))?)
 }
 
-/// Records that `ids` were analysed `now`. Returns a warning if a malformed file had to be set aside.
-pub fn stamp(root: &Path, ids: &[&str], now: &str) -> Result<Option<String>> {
+/// Records that `needs`, by ID and name, were analysed `now`. Returns a warning if a malformed file had to be set aside.
+pub fn stamp(root: &Path, needs: &BTreeMap<&str, BTreeMap<String, AnalysedNeed>>, now: &str) -> Result<Option<String>> {
     let file = Locked::open(root, FILE)?;
     let (mut session, warning) = match file.read()?.map(parse_bytes).transpose() {
         Ok(session) => (session.unwrap_or_default(), None),
@@ -92,8 +126,9 @@ pub fn stamp(root: &Path, ids: &[&str], now: &str) -> Result<Option<String>> {
             Some(format!("{FILE} is malformed: {cause}; kept it as {} and started anew", file.set_aside()?)),
         ),
     };
-    for id in ids {
+    for (id, needs) in needs {
         let entry = session.entry(id);
+        entry["knockon"] = json!({"at": now, "needs": needs});
         (entry["change_analysis"], entry["acknowledged"]) = (now.into(), false.into());
     }
     session.save(&file, now).map(|()| warning)

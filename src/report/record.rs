@@ -1,4 +1,4 @@
-//! What `ack`, `gate` and `signoff` answer: one line for each need.
+//! What `ack`, `gate`, `signoff`, `dismiss` and `link` answer.
 
 use std::io;
 use std::io::Write;
@@ -9,7 +9,8 @@ use serde::Serialize;
 use super::document::{Document, Text};
 use super::{Report, json, wording};
 use crate::analysis::record::Answer;
-use crate::source::Gap;
+use crate::analysis::signoff::SignedOff;
+use crate::source::{Gap, text};
 
 #[derive(Serialize, JsonSchema)]
 #[schemars(rename = "Answer")]
@@ -40,11 +41,40 @@ impl Report for RecordReport {
     }
 
     fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let results = self.answers.iter().map(|answer| AnswerJson {
-            id: &answer.id,
-            passed: answer.passed,
-            message: wording::answer(answer),
+        write_answers(out, self.command, &self.answers, &self.gaps)
+    }
+}
+
+fn write_answers(out: &mut dyn Write, command: &'static str, answers: &[Answer], gaps: &[Gap]) -> io::Result<()> {
+    let results = answers.iter().map(|answer| AnswerJson {
+        id: &answer.id,
+        passed: answer.passed,
+        message: wording::answer(answer),
+    });
+    json::write(out, command, AnswersJson { results: results.collect() }, gaps)
+}
+
+/// One sentence names all that was signed off, however much that is.
+pub struct SignOffReport<'a> {
+    pub target: &'a str,
+    pub signed: SignedOff,
+}
+
+impl Report for SignOffReport<'_> {
+    fn document(&self, _all: bool) -> Document {
+        let (mut document, SignedOff { answers, left }) = (Document::default(), &self.signed);
+        let names = Vec::from_iter(answers.iter().map(|answer| answer.id.as_str())).join(", ");
+        document.paragraph(match answers.first() {
+            Some(Answer { deed, .. }) => wording::answer(&Answer { id: names, passed: true, deed: deed.clone() }),
+            None => format!("Nothing is open for review for {}, so nothing was signed off.", self.target),
         });
-        json::write(out, self.command, AnswersJson { results: results.collect() }, &self.gaps)
+        if !left.is_empty() {
+            document.paragraph(format!("Still to update: {}.", text::some_of(left, 20)));
+        }
+        document
+    }
+
+    fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        write_answers(out, "signoff", &self.signed.answers, &[])
     }
 }

@@ -35,7 +35,9 @@ fn a_run_resets_the_acknowledgement_and_keeps_all_else() {
     stored["updated"] = "2026-01-15T12:00:00Z".into();
     stored["changes"]["REQ_001"]["change_analysis"] = "2026-01-15T12:00:00Z".into();
     stored["changes"]["REQ_001"]["acknowledged"] = false.into();
-    assert_eq!(session(&workspace), stored);
+    let mut written = session(&workspace);
+    assert!(written["changes"]["REQ_001"].as_object_mut().unwrap().remove("knockon").is_some());
+    assert_eq!(written, stored);
 }
 
 #[test]
@@ -81,6 +83,44 @@ fn the_gate_opens_after_analysis_and_acknowledgement() {
         format!("$ knockon {step}\n{}{}exit {}\n", run.stdout, run.stderr, run.code)
     });
     assert_snapshot!(transcript.join("\n"));
+}
+
+/// A need that was analysed by `command` and acknowledged, in enforcing mode.
+fn acknowledged(command: &str) -> Workspace {
+    let workspace =
+        crate::support::project(&[crate::support::need("req", "R", "status: open", "Unlock within 80 ms.")]);
+    workspace.write("pharaoh.toml", "[pharaoh]\nstrictness = \"enforcing\"").stdout(command);
+    workspace.stdout("ack R");
+    workspace
+}
+
+#[test]
+fn the_gate_vouches_only_for_what_was_analysed() {
+    let proposal = "change R --from 80ms --to 60ms";
+    for (command, old, new, passes) in [
+        (proposal, "80 ms", "60 ms", true),
+        (proposal, "within 80 ms", "within\n   0.06 s", true),
+        (proposal, "open", "done", true),
+        (proposal, "80 ms", "10 ms", false),
+        (proposal, "80 ms", "60 ms, or never", false),
+        (proposal, "id: R", "id: Q", false),
+        ("change R -m 'from 80 ms to 60 ms'", "80", "60", true),
+        ("change R --kind removal", "id: R", "id: Q", true),
+        ("change R", "80 ms", "60 ms", false),
+    ] {
+        let workspace = acknowledged(command);
+        let run = workspace.edit("index.rst", old, new).run("gate R");
+        assert_eq!((run.code == 0, run.stdout.contains("edited since")), (passes, !passes), "{command}: {new}");
+        assert_eq!(workspace.remove("pharaoh.toml").stdout("gate R").starts_with("Tip: R has been edited"), !passes);
+    }
+}
+
+#[test]
+fn a_stamp_of_another_tool_says_nothing_about_the_text() {
+    let workspace = acknowledged("change R --from 80ms --to 60ms");
+    let mut stored = session(workspace.edit("index.rst", "80", "10"));
+    stored["changes"]["R"]["change_analysis"] = "2026-02-01T08:00:00Z".into();
+    assert_eq!(workspace.write(FILE, stored.to_string()).run("gate R").code, 0);
 }
 
 #[test]

@@ -19,7 +19,6 @@ use super::project::ProjectState;
 use super::survey::Surveyor;
 use super::{Assessed, CodeSearch, Notice, PathBuf, Work, assess, flaws};
 use crate::code::markers;
-use crate::code::markers::Covered;
 use crate::code::owners::Owners;
 use crate::impact::affected_tests::{Requirement, Reverse};
 use crate::impact::changed::NeedStakes;
@@ -34,13 +33,13 @@ use crate::impact::signals::Signal;
 use crate::needs::{LinkGraph, Need, NeedSet};
 use crate::project::Config;
 use crate::record::dismissal::{Dismissal, Dismissals};
-use crate::record::fingerprint_v1::Signed;
 use crate::source::Gap;
 use crate::source::text::sorted;
 use crate::workspace::Branch;
 use crate::workspace::references::Touched;
 
 /// What a caller adds to the two sides.
+#[derive(Default)]
 pub struct DiffRequest {
     pub by: String,
     /// Test reports of the new side, and of the base.
@@ -146,7 +145,7 @@ impl Sides<'_> {
             disagreements = value_edits.par_iter().flat_map_iter(|edit| index.disagreements(edit, &ties)).collect();
             disagreements.sort_by_key(|found| found.verdict.action());
             edits.mark_updated(&mut assessments, config);
-            self.mark_updated_code(&mut assessments)?;
+            self.mark_updated_code(&mut assessments, &edits)?;
             project.apply_sign_offs(&mut assessments, &mut disagreements, &mut gaps);
             gaps.extend_from_slice(&marked.markers.gaps);
             if !assessments.is_empty() {
@@ -157,7 +156,7 @@ impl Sides<'_> {
                     project.assess(index, disagreements.iter().filter_map(Disagreement::remedy).collect(), &marked);
             }
         }
-        let missed = Missed::new(&assessments, &disagreements, &faults, config);
+        let missed = Missed::new(&assessments, &disagreements, &faults, new_needs, config);
 
         analyser.tell(Notice::Started(Work::FollowingCode));
         let ids = |need: &Need| need.id.to_string();
@@ -186,7 +185,7 @@ impl Sides<'_> {
         receive(&BranchImpact {
             sides: &self.names,
             changed_files: self.branch.as_ref().map_or(0, |branch| branch.diffs.len()),
-            documents: project.conclude(&assessments, &remedies, &marked, &request.by),
+            documents: project.conclude(&assessments, &remedies, &marked, &request.by, self.names[0].commit.as_deref()),
             edits: &edits,
             faults: &faults,
             missed: &missed,
@@ -203,18 +202,25 @@ impl Sides<'_> {
     }
 
     /// Marked code is updated if the old version of its file had no such text under a marker.
-    fn mark_updated_code(&self, assessments: &mut [Assessment]) -> Result<()> {
+    fn mark_updated_code(&self, assessments: &mut [Assessment], edits: &NeedEdits) -> Result<()> {
         let Some(branch) = &self.branch else { return Ok(()) };
-        let hash = |covered: &Covered| Signed::code(String::new(), &covered.scope).hash;
-        let mut old_hashes: FxHashMap<&str, FxHashSet<String>> = FxHashMap::default();
+        let renamed = edits.list.iter().filter(|edit| edit.before.id != edit.after.id);
+        let mut ids: Vec<_> = renamed.flat_map(|edit| [&edit.before.id, &edit.after.id]).collect();
+        // One ID may be a part of another.
+        ids.sort_by_key(|id| std::cmp::Reverse(id.len()));
+        let mut old_meanings: FxHashMap<&str, FxHashSet<String>> = FxHashMap::default();
         for item in assessments.iter_mut().flat_map(|assessment| &mut assessment.code) {
             let Some(old_path) = branch.diff(&item.marker.file).map(|diff| &diff.change.old_path) else { continue };
             let scanner = self.new.scanner()?;
-            let old = old_hashes.entry(old_path).or_insert_with(|| {
+            let old = old_meanings.entry(old_path).or_insert_with(|| {
                 let found = scanner.scan_file(&branch.old, old_path).unwrap_or_default();
-                markers::scopes(&branch.old, &Vec::from_iter(&found)).iter().map(hash).collect()
+                markers::scopes(&branch.old, &Vec::from_iter(&found))
+                    .iter()
+                    .map(|covered| covered.scope.meaning(old_path, &ids))
+                    .collect()
             });
-            item.verdict.updated = !item.verdict.rule.outlasts_an_edit() && !old.contains(&hash(&item.covered));
+            item.verdict.updated = !item.verdict.rule.outlasts_an_edit()
+                && !old.contains(&item.covered.scope.meaning(&item.marker.file, &ids));
         }
         Ok(())
     }

@@ -19,9 +19,10 @@ use std::sync::Arc;
 use compact_str::CompactString;
 pub use defined::{DefinedNeed, DefinedNeeds};
 pub use heirs::add_heirs;
+pub use meaning::counts_indent;
 use rayon::prelude::*;
 pub use scan::Scanner;
-pub use scope::{CodeLine, Covered, Extent, MarkedFile, MarkedScope, scopes};
+pub use scope::{CodeLine, Covered, Extent, MarkedFile, MarkedScope, guessed_scope, scopes};
 pub use test_link::{TestLink, test_links};
 
 use crate::source::{Gap, Sighting};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::lines::{LineKind, is_preamble, line_kinds};
+use super::lines::{LineKind, guess_kind, is_preamble, line_kinds};
 use super::{Marker, MarkerOrigin};
 use crate::code::SourceFiles;
 use crate::syntax::outline::{Lines, Outline, Symbol, SymbolKind};
@@ -52,9 +52,12 @@ pub struct Covered {
     pub scope: Arc<MarkedScope>,
     /// The marker's line and two either side.
     pub context: Vec<CodeLine>,
+    /// The line of its first marker, where other marked code in the file has the same name, as overloads do.
+    pub namesake_line: Option<u32>,
 }
 
 /// What each of `markers` covers, in their order. This parses their files.
+/// Code is told from its namesakes only among `markers`.
 pub fn scopes(files: &SourceFiles, markers: &[&Marker]) -> Vec<Covered> {
     let mut order: Vec<usize> = (0..markers.len()).collect();
     order.sort_by_key(|index| &markers[*index].file);
@@ -63,20 +66,33 @@ pub fn scopes(files: &SourceFiles, markers: &[&Marker]) -> Vec<Covered> {
         let source = files.file_or_empty(path);
         let file = MarkedFile::new(&source);
         let mut known: FxHashMap<Lines, Arc<MarkedScope>> = FxHashMap::default();
-        let covered = |index: &usize| {
-            let line = markers[*index].line;
-            let extent = file.covered_by(markers[*index]);
-            let scope = known.entry(extent.lines).or_insert_with(|| Arc::new(file.scope(&extent))).clone();
+        let extents: Vec<Extent> = indices.iter().map(|index| file.covered_by(markers[*index])).collect();
+        let name = |index: usize, extent: &Extent| extent.name().unwrap_or_else(|| markers[index].id.to_string());
+        let mut namesakes: FxHashMap<String, FxHashMap<Lines, u32>> = FxHashMap::default();
+        for (index, extent) in indices.iter().zip(&extents) {
+            let first = namesakes.entry(name(*index, extent)).or_default().entry(extent.lines).or_insert(u32::MAX);
+            *first = markers[*index].line.min(*first);
+        }
+        let covered = |(index, extent): (&usize, &Extent)| {
+            let (line, namesakes) = (markers[*index].line, &namesakes[&name(*index, extent)]);
+            let namesake_line = (namesakes.len() > 1).then(|| namesakes[&extent.lines]);
+            let scope = known.entry(extent.lines).or_insert_with(|| Arc::new(file.scope(extent))).clone();
             let context =
                 file.quote(Lines { first: line.saturating_sub(CONTEXT_LINES).max(1), last: line + CONTEXT_LINES });
-            (*index, Covered { scope, context })
+            (*index, Covered { scope, context, namesake_line })
         };
-        indices.iter().map(covered).collect::<Vec<_>>()
+        indices.iter().zip(&extents).map(covered).collect::<Vec<_>>()
     };
     let mut covered: Vec<_> =
         order.par_chunk_by(|a, b| markers[*a].file == markers[*b].file).flat_map_iter(of_file).collect();
     covered.sort_by_key(|(index, _)| *index);
     covered.into_iter().map(|(_, covered)| covered).collect()
+}
+
+/// What `marker` covers if the comments of its file are guessed. Sign-offs of format 1 rest on this for diagrams.
+pub fn guessed_scope(source: &SourceFile, marker: &Marker) -> MarkedScope {
+    let file = MarkedFile::with_kinds(source, source.text().lines().map(guess_kind).collect());
+    file.scope(&file.covered_by(marker))
 }
 
 /// The lines that a marker covers.
@@ -113,7 +129,11 @@ pub struct MarkedFile<'a> {
 impl<'a> MarkedFile<'a> {
     /// This parses the file.
     pub fn new(source: &'a SourceFile) -> Self {
-        let (outline, kinds) = (source.outline(), line_kinds(source));
+        Self::with_kinds(source, line_kinds(source))
+    }
+
+    fn with_kinds(source: &'a SourceFile, kinds: Vec<LineKind>) -> Self {
+        let outline = source.outline();
         let mut constants: FxHashMap<String, Vec<usize>> = FxHashMap::default();
         for (index, symbol) in source.symbols().iter().enumerate() {
             if symbol.value.is_some() && !symbol.is_local && symbol.kind != SymbolKind::Type {

@@ -35,7 +35,7 @@ pub use rule::{Action, Rule};
 pub use walk::Narrowing;
 
 use crate::code::markers::{Covered, Marker};
-use crate::needs::{Direction, Need};
+use crate::needs::{Direction, Need, NeedSet};
 use crate::source::Evidence;
 
 /// A recorded "checked, still valid".
@@ -44,8 +44,12 @@ pub struct SignOff {
     pub by: String,
     pub date: String,
     pub reason: String,
-    /// One of the two texts has changed since.
+    /// The change request.
+    pub reference: Option<String>,
+    /// It does not close the item.
     pub lapsed: bool,
+    /// Both texts are as they were, but it was given for another change than this one.
+    pub saw_other_change: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -130,8 +134,18 @@ impl CodeItem<'_> {
 }
 
 /// `file:symbol`, which stays the same when lines shift. Where no symbol is known, the marker's ID stands in.
+/// Where that would name several places, `:line` follows.
 pub fn code_place(marker: &Marker, covered: &Covered) -> String {
-    format!("{}:{}", marker.file, covered.scope.symbol.as_deref().unwrap_or(&marker.id))
+    let line = covered.namesake_line.map(|line| format!(":{line}")).unwrap_or_default();
+    format!("{}:{}{line}", marker.file, covered.scope.symbol.as_deref().unwrap_or(&marker.id))
+}
+
+/// A need's ID, or `PROJECT:ID` where another project has that ID too.
+pub fn need_name(set: &NeedSet, need: &Need) -> String {
+    let is_shared = set.with_id(&need.id).any(|other| set[other].project != need.project);
+    set.project_label(need)
+        .filter(|_| is_shared)
+        .map_or_else(|| need.id.to_string(), |project| format!("{project}:{}", need.id))
 }
 
 /// Everything that one change touches.

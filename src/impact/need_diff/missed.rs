@@ -8,10 +8,10 @@ use super::{Fault, Flaw, NeedEdits};
 use crate::impact::need_change::ties::Disagreement;
 use crate::impact::need_change::{
     Action, Advice, AdviceCause, Assessment, CodeItem, NeedChangeKind, NeedItem, Reason, Recommendation, Rule,
-    ValueChange, Verdict,
+    ValueChange, Verdict, need_name,
 };
 use crate::impact::safety;
-use crate::needs::Need;
+use crate::needs::{Need, NeedSet};
 use crate::project::Config;
 
 impl NeedEdits<'_> {
@@ -75,6 +75,7 @@ impl<'s> Missed<'s> {
         assessments: &'s [Assessment],
         disagreements: &'s [Disagreement<'s>],
         faults: &[Fault],
+        set: &NeedSet,
         config: &Config,
     ) -> Self {
         let mut merged: BTreeMap<(String, &str, bool), (f32, Outstanding)> = BTreeMap::new();
@@ -89,7 +90,7 @@ impl<'s> Missed<'s> {
             };
             let needs = assessment.flagged().filter(|item| !is_echo(item)).map(|item| {
                 (
-                    item.need.id.to_string(),
+                    need_name(set, item.need),
                     Some(item.need),
                     &*item.need.place.file,
                     item.need.place.line,
@@ -153,7 +154,9 @@ impl<'s> Missed<'s> {
     pub fn covers(&self, fault: &Fault) -> bool {
         let Flaw::DeadLink { target, .. } = &fault.flaw else { return false };
         let broken = self.open.iter().take_while(|item| item.verdict.action() == Action::MustUpdate);
-        let mut broken = broken.filter(|item| item.verdict.rule == Rule::LinksToRemoved && item.name == fault.id);
+        let mut broken = broken.filter(|item| {
+            item.verdict.rule == Rule::LinksToRemoved && item.need.is_some_and(|need| need.id == fault.id)
+        });
         broken.any(|item| item.verdict.quotes.iter().any(|quote| quote.highlight == *target))
     }
 

@@ -9,7 +9,7 @@ mod timeline;
 mod token;
 
 pub use faults::{Fault, FaultKind, Flaw, faults, standing_faults};
-pub use fields::{FieldEdit, counts, written_fields};
+pub use fields::{FieldEdit, counts, fields_of, written_fields};
 pub use missed::{Missed, Outstanding};
 use rayon::prelude::*;
 pub use rewording::{WordRun, word_diff};

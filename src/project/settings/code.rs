@@ -21,6 +21,23 @@ pub struct CodeSettings {
     pub test_markers: Vec<String>,
     /// Links with no marker: for a need's ID, the globs of its files, or `glob::name` for one function or test.
     pub links: BTreeMap<String, Vec<String>>,
+    /// What `knockon link` recorded about entries of `links`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub accepted: Vec<Acceptance>,
+}
+
+/// Who accepted a link, when and why.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Acceptance {
+    pub id: String,
+    /// As `links` has it.
+    pub place: String,
+    pub by: String,
+    pub date: String,
+    pub reason: String,
+    /// It began as a suggestion.
+    pub suggested: bool,
 }
 
 impl CodeSettings {

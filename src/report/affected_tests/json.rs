@@ -96,6 +96,8 @@ struct SuggestionJson<'a> {
     line: u32,
     /// The comment that would make it a real link, above `line`.
     marker: &'a str,
+    /// The command that would do so with no edit to the code.
+    command: String,
 }
 
 pub fn json(analysis: &Reverse) -> ReverseJson<'_> {
@@ -153,7 +155,17 @@ fn requirement(requirement: &Requirement) -> RequirementJson<'_> {
 fn suggestion(suggestion: &Suggestion) -> SuggestionJson<'_> {
     let Suggestion { id, title, confidence, source, file, line, marker } = suggestion;
     let (source, reason) = wording::suggestion(source);
-    SuggestionJson { id, title, confidence: *confidence, reason, source, file, line: *line, marker }
+    SuggestionJson {
+        id,
+        title,
+        confidence: *confidence,
+        reason,
+        source,
+        file,
+        line: *line,
+        marker,
+        command: super::link_command(suggestion),
+    }
 }
 
 impl<'a> ResultJson<'a> {

@@ -151,13 +151,24 @@ fn chain(test: &AffectedTest) -> Text {
     steps.plain(if *last.to == test.changed { "" } else { "… -> " }).with(Style::Code, &test.changed)
 }
 
+/// The command that accepts `suggestion`.
+fn link_command(Suggestion { id, file, .. }: &Suggestion) -> String {
+    let words = shlex::try_join([id.as_str(), file]).unwrap_or_default();
+    format!("knockon link {words} --reason TEXT")
+}
+
 fn guess(suggestion: &Suggestion) -> ListItem {
     let Suggestion { id, title, confidence, source, file, line, marker } = suggestion;
     let (source, reason) = wording::suggestion(source);
     ListItem {
         text: Text::strong(id.as_str()).plain(format!(" {title} ({confidence:.2}, {source}): {reason}")),
         below: vec![
-            Text::from("To link it, add ").with(Style::Code, marker).plain(" above ").then(Text::place(file, *line)),
+            Text::from("To link it, run ")
+                .with(Style::Code, link_command(suggestion))
+                .plain(" or add ")
+                .with(Style::Code, marker)
+                .plain(" above ")
+                .then(Text::place(file, *line)),
         ],
     }
 }

@@ -87,7 +87,11 @@ fn row(name: &str, verdict: &Verdict) -> ListItem {
     let quote = verdict.quotes.first();
     let place = quote.map(|quote| Text::place(&quote.evidence.file, quote.evidence.line)).unwrap_or_default();
     let name = if name.is_empty() { Text::default() } else { Text::strong(name).plain("  ") };
-    let lapsed = if verdict.sign_off.is_some() { " Its sign-off has lapsed." } else { "" };
+    let lapsed = match &verdict.sign_off {
+        Some(sign_off) if sign_off.saw_other_change => " Its sign-off was for another change.",
+        Some(_) => " Its sign-off has lapsed.",
+        None => "",
+    };
     let line = quote.filter(|_| verdict.action() == Action::MustUpdate).map(|quote| {
         words::highlighted(
             Text::default(),

@@ -122,6 +122,8 @@ struct UnlinkedJson<'a> {
 
 #[derive(Serialize, JsonSchema)]
 struct CodeJson<'a> {
+    /// As `knockon signoff` takes it.
+    item: String,
     file: &'a str,
     /// The marker's line.
     line: u32,
@@ -185,6 +187,10 @@ struct SignOffJson<'a> {
     by: &'a str,
     date: &'a str,
     reason: &'a str,
+    /// The change request.
+    #[serde(rename = "ref")]
+    reference: Option<&'a str>,
+    /// One of the two texts has changed since, or it was given for another change.
     lapsed: bool,
 }
 
@@ -253,6 +259,7 @@ impl<'a> VerdictJson<'a> {
                 by: &found.by,
                 date: &found.date,
                 reason: &found.reason,
+                reference: found.reference.as_deref(),
                 lapsed: found.lapsed,
             }),
         }
@@ -370,6 +377,7 @@ fn code_json<'a>(item: &'a CodeItem) -> CodeJson<'a> {
         text: crate::source::text::shorten(&line.text, 400),
     };
     CodeJson {
+        item: item.name(),
         file: &item.marker.file,
         line: item.marker.line,
         symbol: item.covered.scope.symbol.as_deref(),

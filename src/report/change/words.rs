@@ -27,6 +27,7 @@ pub fn action(verdict: &Verdict) -> Text {
     };
     let state = match &verdict.sign_off {
         _ if verdict.updated => " (updated)",
+        Some(sign_off) if sign_off.saw_other_change => " (signed off for another change)",
         Some(sign_off) if sign_off.lapsed => " (sign-off lapsed)",
         Some(_) => " (signed off)",
         None => "",
@@ -110,8 +111,13 @@ pub fn evidence(name: Text, verdict: &Verdict) -> document::ListItem {
         below.push(format!("Also on line {}.", crate::source::text::some_of(&lines, 10)).into());
     }
     below.extend(verdict.sign_off.as_ref().map(|sign_off| {
-        let lapse = if sign_off.lapsed { " It has lapsed, because one of the two texts changed." } else { "" };
-        format!("Signed off by {} on {}: \"{}\".{lapse}", sign_off.by, sign_off.date, sign_off.reason).into()
+        let lapse = match (sign_off.saw_other_change, sign_off.lapsed) {
+            (true, _) => " That was for another change than this one.",
+            (_, true) => " It has lapsed, because one of the two texts changed.",
+            _ => "",
+        };
+        let reference = sign_off.reference.as_ref().map(|text| format!(" ({text})")).unwrap_or_default();
+        format!("Signed off by {} on {}{reference}: \"{}\".{lapse}", sign_off.by, sign_off.date, sign_off.reason).into()
     }));
     document::ListItem {
         text: name.plain(" · ").then(action(verdict)).plain(format!(" · {}", wording::reason(&verdict.reason))),

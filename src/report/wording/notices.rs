@@ -6,6 +6,7 @@ use crate::impact::need_change::target::MatchedBy;
 use crate::needs::{Name, NeedSet, ProjectSummary};
 use crate::project::Pharaoh;
 use crate::record::dismissal::Dismissal;
+use crate::record::fingerprint_v2::Expectation;
 use crate::record::lines::RecordLine;
 use crate::record::session::{FILE, Standing};
 use crate::source::text;
@@ -75,6 +76,20 @@ pub fn answer(Answer { id, passed, deed }: &Answer) -> String {
         Deed::Dismissed { by } => format!("Dismissed {id} as {by}. Commit {}.", Dismissal::FILE),
         Deed::SignedOff { target, by } => {
             format!("Signed off {id} for {target} as {by}. Commit {}.", crate::record::signoff::FILE)
+        }
+        Deed::Linked { place, by } => format!("Linked {id} to {place} as {by}. Commit {}.", crate::record::link::FILE),
+        Deed::Outdated { typed, proposal } => {
+            let proposal = match proposal {
+                Some(Expectation::Values { changes, .. }) => {
+                    let changes = Vec::from_iter(changes.iter().map(|[old, new]| format!("{old} -> {new}")));
+                    format!(", to something other than the analysed proposal ({})", changes.join(", "))
+                }
+                Some(Expectation::Removal) => ", while the analysed proposal was to remove it".to_owned(),
+                None => String::new(),
+            };
+            format!(
+                "{label}: {id} has been edited since it was analysed{proposal}. Run `knockon diff` or `knockon change {typed}`, then `knockon ack {id}`."
+            )
         }
         Deed::Checked { standing: Standing::Acknowledged, .. } => format!("{id} is analysed and acknowledged."),
         Deed::Checked { standing: Standing::Analysed, .. } => format!(

@@ -2,11 +2,14 @@
 
 #[cfg(unix)]
 mod action;
+mod link;
 mod missed;
 mod needs;
 mod outputs;
 pub mod revisions;
 mod signoff;
+mod signoff_identity;
+mod signoff_review;
 
 use crate::support::{Workspace, column};
 

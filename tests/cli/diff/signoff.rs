@@ -63,7 +63,7 @@ fn it_survives_moves_and_status_and_lapses_with_either_text() {
         .write("moved/design.rst", workspace.read("design.rst"))
         .remove("design.rst");
     assert!(!is_open(&workspace, "SPEC_001"));
-    let change = || workspace.stdout("change REQ_001 --from 50ms --to 40ms");
+    let change = || workspace.stdout("change REQ_001 --from 100ms --to 50ms");
     assert!(change().contains("Signed off by reviewer on 2026-01-15T12:00:00Z: \"still fits\".\n"));
     workspace.edit("requirements.rst", "50ms", "50ms, always,");
     assert!(is_open(&workspace, "SPEC_001"));
