@@ -2,9 +2,12 @@
 //!
 //! Only first parents are followed, so all that a merge brought in is one step.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result};
 
 use super::comparison::unknown_revision;
+use super::git::log::{Commit, Follower};
 use super::git::{ObjectId, Repository};
 use super::listing::DiskListing;
 use super::snapshot::Content;
@@ -28,8 +31,26 @@ pub struct MainlineStep {
 }
 
 impl MainlineStep {
+    fn of(commit: Commit, repository: &Repository) -> Self {
+        let stored = |id: Option<ObjectId>| id.map(|id| Content::InGit(repository.clone(), id));
+        let files = commit.edits.into_iter().filter_map(|edit| {
+            Some((path::below(repository.prefix(), &edit.path)?.to_owned(), [edit.before, edit.after].map(stored)))
+        });
+        let mut files = Vec::from_iter(files);
+        files.sort_by(|a, b| a.0.cmp(&b.0));
+        Self { commit: Some(commit.id), time: commit.time, author: commit.author, files }
+    }
+
     pub fn files(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(|(file, _)| file.as_str())
+    }
+
+    /// The files that those which `is_followed` may continue.
+    fn former_names(&self, is_followed: impl Fn(&str) -> bool) -> Vec<String> {
+        const MOST: usize = 3;
+        let origins =
+            self.files().filter(|file| is_followed(file)).flat_map(|file| self.origins(file).into_iter().take(MOST));
+        origins.map(str::to_owned).collect()
     }
 
     /// The files that `file` may continue: itself, or if this step added it, those that it deleted.
@@ -49,6 +70,7 @@ impl MainlineStep {
 
 pub struct Mainline {
     disk: Disk,
+    repository: Repository,
     pub head: ObjectId,
     /// `None` for the start of the history.
     pub baseline: Option<Baseline>,
@@ -92,18 +114,7 @@ impl Mainline {
             || Comparison::of(repository.clone(), disk, &Range::WorkingTree("HEAD".into())),
         );
         let stored = |id: Option<ObjectId>| id.map(|id| Content::InGit(repository.clone(), id));
-        let mut steps = Vec::new();
-        for commit in commits?.into_iter().rev() {
-            let files = commit.edits.into_iter().filter_map(|edit| {
-                Some((path::below(repository.prefix(), &edit.path)?.to_owned(), [edit.before, edit.after].map(stored)))
-            });
-            steps.push(MainlineStep {
-                commit: Some(commit.id),
-                time: commit.time,
-                author: commit.author,
-                files: files.collect(),
-            });
-        }
+        let mut steps = Vec::from_iter(commits?.into_iter().rev().map(|commit| MainlineStep::of(commit, &repository)));
         let (uncommitted, mut files) = (uncommitted?, Vec::new());
         for change in uncommitted.files {
             let before = stored(uncommitted.old.identity(&change.old_path).cloned());
@@ -115,16 +126,42 @@ impl Mainline {
                 _ => files.push((change.path, [before, after])),
             }
         }
+        files.sort_by(|a, b| a.0.cmp(&b.0));
         steps.extend((!files.is_empty()).then(|| MainlineStep {
             commit: None,
             time: now,
             author: String::new(),
             files,
         }));
-        steps.iter_mut().for_each(|step| step.files.sort_by(|a, b| a.0.cmp(&b.0)));
+
         let is_cut_short =
             repository.is_shallow() && base.is_none_or(|base| repository.merge_base(base, &head).is_none());
-        Ok(Some(Self { disk: disk.clone(), head, baseline, steps, is_cut_short }))
+        Ok(Some(Self { disk: disk.clone(), repository, head, baseline, steps, is_cut_short }))
+    }
+
+    /// What happened to `files` up to the baseline, under their former names too. It ends where history cannot be read.
+    pub fn before_baseline(&self, mut files: BTreeSet<String>) -> Self {
+        const MOST_COMMITS: usize = 5000;
+        let repository = &self.repository;
+        for step in self.steps.iter().rev() {
+            files.extend(step.former_names(|file| files.contains(file)));
+        }
+        let paths = files.iter().map(|file| path::join(repository.prefix(), file)).collect();
+        let mut trail = FileTrail { repository, paths, steps: Vec::new() };
+        if let Some(tip) =
+            self.baseline.as_ref().and_then(|baseline| repository.merge_base(&baseline.commit, &self.head))
+        {
+            repository.log(&tip, MOST_COMMITS, &mut trail).ok();
+        }
+        trail.steps.reverse();
+        Self {
+            disk: self.disk.clone(),
+            repository: repository.clone(),
+            head: self.head.clone(),
+            baseline: None,
+            steps: trail.steps,
+            is_cut_short: repository.is_shallow(),
+        }
     }
 
     /// Before and after `step`: snapshots that list only those of its files that `is_wanted`.
@@ -137,5 +174,28 @@ impl Mainline {
             Snapshot::of(self.disk.clone(), contents.collect(), DiskListing::default())
                 .stored(names.clone(), Default::default())
         })
+    }
+}
+
+/// Collects the commits that changed some files, newest first, each with those files alone.
+struct FileTrail<'a> {
+    repository: &'a Repository,
+    paths: BTreeSet<String>,
+    steps: Vec<MainlineStep>,
+}
+
+impl Follower for FileTrail<'_> {
+    fn paths(&self) -> &BTreeSet<String> {
+        &self.paths
+    }
+
+    fn visit(&mut self, commit: Commit) -> bool {
+        let (mut step, from_top) =
+            (MainlineStep::of(commit, self.repository), |file: &str| path::join(self.repository.prefix(), file));
+        let former = step.former_names(|file| self.paths.contains(&from_top(file)));
+        self.paths.extend(former.iter().map(|file| from_top(file)));
+        step.files.retain(|(file, _)| self.paths.contains(&from_top(file)));
+        self.steps.extend((!step.files.is_empty()).then_some(step));
+        true
     }
 }

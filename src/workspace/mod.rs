@@ -15,7 +15,7 @@ use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkMatch};
 use rayon::prelude::*;
-pub use values::ValueEdit;
+pub use values::{ValueEdit, same_place_in};
 
 use crate::code::SourceFiles;
 use crate::code::diff::FileDiff;

@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use grep_regex::RegexMatcherBuilder;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::{Branch, Workspace};
 use crate::code::diff::FileDiff;
 use crate::project::manifests;
+use crate::source::search::{Pattern, compile, lists};
 use crate::source::{path, text};
-use crate::syntax::holding::{Holding, PlaceKind, Sought, holdings};
+use crate::syntax::holding::{Handling, Holding, PlaceKind, Sought, holdings};
 use crate::syntax::value::{Quantity, Value, ValueForm, is_unit_word};
 use crate::syntax::wording::words;
 use crate::syntax::{FileRole, SourceFile, Span};
@@ -27,7 +29,7 @@ impl Workspace {
             && !role.is_chronicle()
             && !role.is_sample_data()
             && !role.is_generated()
-            && !crate::source::search::lists(DATA, path::extension(file))
+            && !lists(DATA, path::extension(file))
     }
 
     /// For each of `values`, what may be that value, in order. All are searched for in one pass over the files.
@@ -71,6 +73,69 @@ impl Workspace {
             }
         };
         values.iter().enumerate().map(of_value).collect()
+    }
+
+    /// The numbers of the product's code and settings, in order: those that a line gives a name to if it `is_promising`,
+    /// and on a line that `is_marked` also those that are compared with or have a unit.
+    pub fn numbers(
+        &self,
+        is_marked: impl Fn(&str, u32) -> bool + Sync,
+        is_promising: impl Fn(&SourceFile, u32) -> bool + Sync,
+    ) -> Vec<Holding> {
+        /// A longer file is data.
+        const MOST_LINES: u32 = 20_000;
+        static NAMES_NUMBER: Pattern = Pattern::new(|| {
+            compile(
+                r#"(?-u)^\s*\(?-?\d[\w.]*\)?;?\s*$|(?:[\w\s\]"'=!?]=|[:<>{]|\#\s*define|default|(?i:set)\()(?u:.)*?\b\d"#,
+            )
+        });
+        let is_read = |file: &&str| {
+            let role = FileRole::of(file);
+            let is_setting = role.is_configuration() || lists("json yaml yml toml ini cfg", path::extension(file));
+            self.may_hold_values(file)
+                && (role.is_source_code() || is_setting || !role.is_prose())
+                && !lists("css scss less html htm", path::extension(file))
+                // What lies in `.vscode` or `.github` sets up a tool, and not the product.
+&& !(file.starts_with('.') && file.contains('/'))
+&& !role.is_test()
+                && !role.is_aside()
+                && !role.is_vendored()
+                && !manifests::is_manifest(file)
+                && !manifests::is_lock_file(file)
+        };
+        let in_file = |file: Arc<SourceFile>| {
+            let mut found: Vec<Holding> = Vec::new();
+            for line in (1..=file.line_count()).filter(|line| file.line(*line).contains(|c: char| c.is_ascii_digit())) {
+                let (is_marked, is_named) = (is_marked(file.path(), line), NAMES_NUMBER.is_match(file.line(line)));
+                if is_marked || is_named && is_promising(&file, line) {
+                    let is_wanted = |holding: &Holding| match holding.around.handling {
+                        Handling::Defines => true,
+                        Handling::Checks | Handling::Uses => is_marked,
+                        Handling::Calculates => false,
+                    };
+                    let all = holdings(&file, line, Sought::Numbers(&|number| is_named || number.has_unit()));
+                    found.extend(all.into_iter().filter(|holding| {
+                        holding.kind <= PlaceKind::Config && is_wanted(holding) && !is_part(holding)
+                    }));
+                }
+            }
+            // A key that comes again in the same place belongs to a list of records, and none of them is the setting.
+            let key = |holding: &Holding| {
+                (holding.around.name.clone(), holding.around.parent.clone(), holding.around.outer.clone())
+            };
+            let mut counts: FxHashMap<_, usize> = FxHashMap::default();
+            found
+                .iter()
+                .filter(|holding| holding.kind == PlaceKind::Config)
+                .for_each(|holding| *counts.entry(key(holding)).or_default() += 1);
+            found.retain(|holding| {
+                counts.get(&key(holding)).is_none_or(|count| *count == 1)
+                    || holding.span.before().trim_start().starts_with("default ")
+            });
+            found
+        };
+        let files = self.own_files().into_par_iter().filter(is_read).map(|file| self.file_or_empty(file));
+        files.filter(|file| file.line_count() <= MOST_LINES && !file.is_generated()).flat_map_iter(in_file).collect()
     }
 }
 
@@ -128,6 +193,69 @@ impl Branch {
         }
         edits
     }
+}
+
+/// Whether the number is not all that its name is given: one of a list or of two choices, or the argument of a call.
+fn is_part(holding: &Holding) -> bool {
+    let (before, after) = (holding.span.before().trim_end(), holding.span.after().trim_start());
+    let is_listed =
+        after.strip_prefix(',').is_some_and(|rest| rest.trim_start().starts_with(|c: char| c.is_ascii_digit()))
+            && before.ends_with(['{', '(']);
+    let is_argument = before.strip_suffix('(').is_some_and(|call| call.ends_with(char::is_alphanumeric))
+        && holding.around.name.contains(char::is_lowercase)
+        && !holding.quantity.as_ref().is_some_and(Quantity::has_unit);
+    holding.around.handling == Handling::Defines && (is_listed || is_argument || before.contains(" ? "))
+        || is_operand(holding)
+}
+
+/// Whether the number is only the start of an expression: `2 * PERIOD_MS`. A unit or a tick is no such factor.
+fn is_operand(holding: &Holding) -> bool {
+    let rest = holding.span.after().trim_start_matches([' ', ')']);
+    let Some(operand) = ["* ", "/ ", "+ ", "- ", "<< "]
+        .iter()
+        .find_map(|sign| rest.strip_prefix(sign))
+        .or(rest.strip_prefix(['*', '+']))
+    else {
+        return false;
+    };
+    let operand = operand.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c)).next().unwrap_or_default();
+    operand != "portTICK_PERIOD_MS"
+        && !operand
+            .rsplit('.')
+            .next()
+            .is_some_and(|last| is_unit_word(last) && holding.quantity.as_ref().is_some_and(Quantity::has_unit))
+}
+
+/// The number that another version of a file has in the place of `holding`.
+pub fn same_place_in(file: &Arc<SourceFile>, holding: &Holding) -> Option<Holding> {
+    /// A `default` or a `value` stands this near to its name.
+    const RECORD_LINES: u32 = 15;
+    const MOST_LINES: usize = 200;
+    let (span, name) = (&holding.span, &holding.around.name);
+    let stem =
+        words(name).last().filter(|(at, word)| *at > 0 && is_unit_word(word)).map_or(&**name, |(at, _)| &name[..at]);
+    let reach = if span.line_text().contains(stem) { 0 } else { RECORD_LINES };
+    let count = |file: &SourceFile| file.text().matches(span.line_text()).count();
+    if reach == 0 && file.path() == span.path() && count(file) >= count(&span.file) {
+        return Some(holding.clone());
+    }
+    let named = file.text().match_indices(stem).take(MOST_LINES).map(|(at, _)| file.line_at(at));
+    let lines =
+        text::sorted(named.flat_map(|line| line.saturating_sub(reach).max(1)..=file.line_count().min(line + reach)));
+    let all = lines.into_iter().flat_map(|line| holdings(file, line, Sought::Numbers(&|_| true)));
+    let is_it = |old: &Holding| {
+        old.kind == holding.kind
+            && old.around.handling == holding.around.handling
+            && is_same_place(old, holding)
+            && (old.kind != PlaceKind::Config || old.around.parent == holding.around.parent)
+    };
+    all.filter(is_it).min_by_key(|old| {
+        (
+            old.around.outer != holding.around.outer,
+            old.span.line().abs_diff(span.line()),
+            old.span.before().len().abs_diff(span.before().len()),
+        )
+    })
 }
 
 /// Whether both are named alike, apart from their units.

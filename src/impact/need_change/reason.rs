@@ -74,6 +74,14 @@ pub enum Reason {
         symbol: Option<String>,
         tie: Option<Tie>,
     },
+    /// `agreed_until` is there if the two once agreed, with the commit that parted them unless that is yet to be made.
+    Drifted {
+        stated: String,
+        actual: String,
+        symbol: Option<String>,
+        tie: Option<Tie>,
+        agreed_until: Option<Option<String>>,
+    },
     WrongNewValue {
         actual: String,
         new: String,

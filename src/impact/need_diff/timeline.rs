@@ -90,6 +90,12 @@ impl Timeline {
         self.edits.get(&need).into_iter().flatten().filter(|edit| edit.is_significant).collect()
     }
 
+    /// Each step that edited `need`, oldest first, with what the need was before it.
+    pub fn versions(&self, need: NeedIndex) -> impl Iterator<Item = (usize, Option<&Need>)> {
+        let edits = self.edits.get(&need).into_iter().flatten();
+        edits.map(|edit| (edit.step, (edit.kind != EditKind::Added).then_some(&edit.before)))
+    }
+
     /// The last step in which somebody worked on `need`.
     pub fn last_update(&self, need: NeedIndex) -> Option<usize> {
         Some(self.edits.get(&need)?.iter().rfind(|edit| edit.is_update)?.step)

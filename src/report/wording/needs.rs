@@ -54,6 +54,15 @@ pub fn reason(reason: &Reason) -> Cow<'static, str> {
             let tie = tie.as_ref().map(|tie| format!(" ({})", self::tie(tie))).unwrap_or_default();
             format!("It states {stated}, but {} is now {actual}{tie}.", symbol.as_deref().unwrap_or("the code"))
         }
+        Drifted { stated, actual, symbol, tie, agreed_until } => {
+            let tie = tie.as_ref().map(|tie| format!(" ({})", self::tie(tie))).unwrap_or_default();
+            let past = match agreed_until {
+                Some(Some(commit)) => format!(" They agreed until commit {commit:.7}."),
+                Some(None) => " They agreed until the uncommitted change.".to_owned(),
+                None => String::new(),
+            };
+            format!("It states {stated}, but {} is {actual}{tie}.{past}", symbol.as_deref().unwrap_or("the code"))
+        }
         WrongNewValue { actual, new } => format!("It was changed to {actual}, but the new value is {new}."),
         SlowPeriod { found, new } => format!("At {found} it cannot notice anything within the new {new}."),
         Derived { found, old, how: Arithmetic::Multiple(times) } => {

@@ -11,10 +11,11 @@ mod tests;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::outline::{Symbol, SymbolKind};
 use super::value::{NamePattern, Quantity};
 use super::{SourceFile, Span};
 use crate::source::path;
-use crate::source::search::{Pattern, compile, lists};
+use crate::source::search::{Pattern, compile, has_word, lists};
 
 /// Generated and minified lines are not where a person keeps a value.
 const LONGEST_LINE: usize = 1000;
@@ -76,6 +77,27 @@ pub struct Holding {
 }
 
 impl Holding {
+    /// Whether it defines a key, a constant or a default, as opposed to a variable of some function. This parses its file.
+    pub fn is_setting(&self) -> bool {
+        let is_constant = || {
+            !self.around.name.contains(char::is_lowercase)
+                || ["const", "constexpr", "final"].iter().any(|word| has_word(self.span.before(), word))
+        };
+        let is_local = || {
+            self.enclosing().is_some_and(|symbol| {
+                symbol.is_local
+                    || matches!(symbol.kind, SymbolKind::Function | SymbolKind::Method)
+                        && symbol.line != self.span.line()
+            })
+        };
+        self.around.handling == Handling::Defines && (self.kind == PlaceKind::Config || is_constant() || !is_local())
+    }
+
+    /// The innermost symbol around it. This parses its file.
+    pub fn enclosing(&self) -> Option<&Symbol> {
+        self.span.file.outline()?.enclosing(self.span.line())
+    }
+
     /// The value as it is written, with the unit that its surroundings give it.
     pub fn display(&self) -> String {
         let symbol = self

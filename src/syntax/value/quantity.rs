@@ -126,7 +126,7 @@ impl Quantity {
     }
 
     /// Where the unit is unsaid, it is the one written here, the base unit or its thousandths, or for data the byte.
-    pub(super) fn numbers_without_unit(&self) -> impl Iterator<Item = f64> {
+    pub fn numbers_without_unit(&self) -> impl Iterator<Item = f64> {
         let scale = if self.dimension() == Dimension::DATA { 1.0 / 8.0 } else { 1e3 };
         self.readings().flat_map(move |reading| [reading, reading * scale]).chain([self.number])
     }
@@ -167,6 +167,19 @@ impl Quantity {
         }
         let scale = if held.number == 0.0 { 1.0 } else { stated.number / held.number };
         Self { number: self.number * scale, ..stated.without_place() }
+    }
+
+    /// Another number in the same unit.
+    pub fn with_number(&self, number: f64) -> Self {
+        Self { number, other_number: None, ..self.without_place() }
+    }
+
+    /// The same in the dimension of `other`, if it can be read so: `95 degrees` beside a temperature.
+    pub fn in_unit_like(&self, other: &Self) -> Self {
+        let is_vague = self.unit.may_be_temperature || other.unit.may_be_temperature;
+        self.in_other_dimension()
+            .filter(|read| is_vague && read.dimension() == other.dimension())
+            .unwrap_or_else(|| self.clone())
     }
 
     /// The same number in the unit of `other`.

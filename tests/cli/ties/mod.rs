@@ -1,6 +1,7 @@
 //! A value from a need to the places that hold it, and back.
 
 mod cases;
+mod drift;
 mod patch;
 
 use crate::support::{Workspace, column};

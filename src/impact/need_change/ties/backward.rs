@@ -12,7 +12,7 @@ use crate::syntax::wording::term;
 use crate::workspace::ValueEdit;
 
 /// A need with this share of the best score fits a place as well as the best one.
-const AS_WELL: f32 = 0.85;
+pub(super) const AS_WELL: f32 = 0.85;
 const MOST_WEAK: usize = 2;
 
 /// A need that states the value of a place.
@@ -29,7 +29,7 @@ pub struct Served<'a> {
     fit: Fit,
 }
 
-/// A place that a branch changed, and a need that still states what the place held.
+/// A place, and a need that states another value for it.
 pub struct Disagreement<'a> {
     pub position: NeedIndex,
     pub need: &'a Need,

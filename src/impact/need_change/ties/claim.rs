@@ -45,7 +45,7 @@ const NEARBY_MENTION: f32 = 0.6;
 const STRONG: f32 = 1.2;
 const WEAK: f32 = 0.85;
 /// Of the needs that state a value, this many are compared with a place.
-const MOST_CLAIMANTS: usize = 12;
+pub(super) const MOST_CLAIMANTS: usize = 12;
 
 /// That a need states a value, with the words that say what it is the value of.
 pub(super) struct Claim<'a> {
@@ -69,6 +69,10 @@ pub(super) struct Fit {
     pub foreign: usize,
     /// The shared words that tell one part of the product from another.
     pub telling: Vec<Term>,
+    /// The need has every word of the name of the place, and those that say most stand by the value.
+    pub is_spelled_out: bool,
+    /// How many words of the value's sentence or title are in the name, comment, parent or file name of the place.
+    pub echoes: usize,
 }
 
 impl Fit {
@@ -123,6 +127,10 @@ impl<'a> Claim<'a> {
         const MOST: usize = 6;
         let found = mentions(need, value, None).into_iter().take(MOST);
         found.map(|mention| (Self::new(index, need, value, mention.context), mention.quote)).collect()
+    }
+
+    pub fn has_word(&self, word: &str) -> bool {
+        has_word(&self.text, word)
     }
 
     /// The concept of the need that a word of a place stands for, and how surely.
@@ -195,7 +203,17 @@ impl<'a> Claim<'a> {
 
     /// `None` if `holding` has another value.
     pub fn fit(&self, holding: &Holding, markers: &MarkerTies) -> Option<Fit> {
-        let (has_unit, around, id) = (self.equals(holding)?, &holding.around, &self.need.id);
+        Some(self.weigh(holding, markers, self.equals(holding)?, self.value.is_distinctive(), true))
+    }
+
+    /// The same where the value proves nothing. That the need names the place counts only if it `may_be_named` for this value.
+    pub fn fit_at_any_value(&self, holding: &Holding, markers: &MarkerTies, may_be_named: bool) -> Fit {
+        let has_unit = !self.value.is_bare_number() && holding.quantity.as_ref().is_some_and(value::Quantity::has_unit);
+        self.weigh(holding, markers, has_unit, false, may_be_named)
+    }
+
+    fn weigh(&self, holding: &Holding, markers: &MarkerTies, has_unit: bool, is_odd: bool, may_be_named: bool) -> Fit {
+        let (around, id) = (&holding.around, &self.need.id);
         let context = context_of(holding, &self.value);
         let shared = self.shared(holding, &context);
         let is_specific = |word: &&SharedWord| word.there >= COMPONENT && !lexicon::is_generic(word.concept);
@@ -205,13 +223,37 @@ impl<'a> Claim<'a> {
         let (known, unknown): (Vec<&str>, Vec<&str>) =
             named.filter(|word| concept(word).is_some()).partition(|word| self.recognise(word).is_some());
         let foreign = unknown.iter().filter_map(|word| concept(word)).filter(|own| !lexicon::is_generic(*own)).count();
-        let is_odd = self.value.is_distinctive();
+
         let is_anywhere = !has_unit
             && !self.value.is_bare_number()
             && holding.quantity.as_ref().is_some_and(|found| found.number.abs() <= 100.0);
         let is_other_role = self.context.clashes_with(&context);
 
+        let there = |word: &&str| self.recognise(word).map(|(concept, _)| (concept, self.context.weights[&concept]));
+        let is_echo = |word: &&SharedWord| {
+            (word.there > COMPONENT || self.context.subject.contains(&word.concept))
+                && (word.here >= tier::PARENT
+                    || words(path::stem(holding.span.path())).any(|(_, own)| own == word.word))
+        };
+        let echoes = shared.iter().filter(is_echo).count();
+        // `close_ms` under `lamp` is the lamp's.
+        let is_other_table = holding.kind == PlaceKind::Config
+            && echoes < 2
+            && words(&around.parent).any(|(_, word)| {
+                concept(word).is_some_and(|own| !lexicon::is_generic(own)) && self.recognise(word).is_none()
+            });
+        let is_spelled_out = foreign == 0
+            && !is_other_table
+            && says_property
+            && !telling.is_empty()
+            && !is_other_role
+            && known
+                .iter()
+                .filter_map(there)
+                .all(|(concept, there)| there >= COMPONENT || lexicon::is_generic(concept));
+
         let mut ties = self.named_ties(holding);
+        ties.retain(|tie| may_be_named || !matches!(tie, Tie::NamedByNeed { .. }));
         let marker = markers.tie(id, holding);
         let is_vouched_for = !is_other_role
             && (has_unit && foreign <= 1
@@ -268,7 +310,7 @@ impl<'a> Claim<'a> {
         ties.extend((is_address || ties.is_empty() && is_odd).then_some(Tie::RareValue));
         ties.extend((ties.is_empty() && is_near).then(|| Tie::NamesNeed { id: id.clone() }));
 
-        Some(Fit { strength, score, ties, foreign, telling })
+        Fit { strength, score, ties, foreign, telling, is_spelled_out, echoes }
     }
 
     /// The facts that follow from one of the two naming the other.
@@ -282,9 +324,17 @@ impl<'a> Claim<'a> {
         let is_quoted = |at: usize| {
             self.text[..at].ends_with('`') && name.len() > 3 && self.text[at + name.len()..].starts_with('`')
         };
-        if around.handling == Handling::Defines
-            && find_word(&self.text, name).any(|at| spelling::is_distinctive(name) || is_quoted(at))
+        // `server.port` names the key of one table, and no other `port`.
+        let is_named = |at: usize| match self.text[..at]
+            .strip_suffix('.')
+            .and_then(|lead| lead.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next())
         {
+            Some(table) if holding.kind == PlaceKind::Config && !table.is_empty() => {
+                [&around.parent, &around.outer, holding.span.path()].iter().any(|text| has_word(text, table))
+            }
+            _ => spelling::is_distinctive(name) || is_quoted(at),
+        };
+        if around.handling == Handling::Defines && find_word(&self.text, name).any(is_named) {
             ties.push(Tie::NamedByNeed { id: id.clone(), name: name.clone() });
         }
         ties

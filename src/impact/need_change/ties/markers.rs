@@ -1,10 +1,12 @@
 //! The ties that markers give: a place lies in marked code, or marked code uses it.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::Tie;
 use crate::code::markers;
-use crate::code::markers::{Marker, Markers};
+use crate::code::markers::{Covered, Marker, Markers};
 use crate::needs::Name;
 use crate::source::path;
 use crate::source::search::has_word;
@@ -15,15 +17,23 @@ use crate::workspace::Workspace;
 /// The markers of a workspace, by the need that they name.
 pub struct MarkerTies<'a> {
     workspace: &'a Workspace,
-    by_id: FxHashMap<&'a str, Vec<&'a Marker>>,
+    /// Each with its position in the list.
+    by_id: FxHashMap<&'a str, Vec<(usize, &'a Marker)>>,
+    /// One for each marker, or none.
+    scopes: &'a [Arc<Covered>],
 }
 
 impl<'a> MarkerTies<'a> {
     /// `markers` are those of `workspace`.
     pub fn new(workspace: &'a Workspace, markers: &'a Markers) -> Self {
-        let mut by_id: FxHashMap<&str, Vec<&Marker>> = FxHashMap::default();
-        markers.list.iter().for_each(|marker| by_id.entry(&marker.id).or_default().push(marker));
-        Self { workspace, by_id }
+        let mut by_id: FxHashMap<&str, Vec<_>> = FxHashMap::default();
+        markers.list.iter().enumerate().for_each(|entry| by_id.entry(&entry.1.id).or_default().push(entry));
+        Self { workspace, by_id, scopes: &[] }
+    }
+
+    /// For a caller that has worked out what each marker covers.
+    pub fn with_scopes(self, scopes: &'a [Arc<Covered>]) -> Self {
+        Self { scopes, ..self }
     }
 
     /// The tie of `holding` to the need `id`, and whether its marker covers one function and not a type or a file.
@@ -34,10 +44,13 @@ impl<'a> MarkerTies<'a> {
             names.iter().any(|name| has_word(self.workspace.file_or_empty(&marker.file).text(), name))
                 && self.sees(&marker.file, file)
         };
-        let near: Vec<&Marker> =
-            all.iter().copied().filter(|marker| *marker.file == *file || is_user(marker)).collect();
-        let ties = near.iter().zip(markers::scopes(self.workspace, &near)).filter_map(|(marker, covered)| {
-            let scope = &covered.scope;
+        let (positions, near): (Vec<usize>, Vec<&Marker>) =
+            all.iter().copied().filter(|(_, marker)| *marker.file == *file || is_user(marker)).unzip();
+        let scopes: Vec<_> = match self.scopes {
+            [] => markers::scopes(self.workspace, &near).into_iter().map(|covered| covered.scope).collect(),
+            known => positions.into_iter().map(|at| known[at].scope.clone()).collect(),
+        };
+        let ties = near.iter().zip(scopes).filter_map(|(marker, scope)| {
             let (id, symbol) = (id.clone(), scope.symbol.clone().unwrap_or_else(|| marker.file.to_string()));
             let mut lines = scope.text.iter().chain(scope.constants.iter().flat_map(|constant| &constant.text));
             let tie = if *marker.file == *file && scope.text.iter().any(|covered| covered.number == line) {

@@ -2,13 +2,19 @@
 //!
 //! [`claim`] weighs one statement of a need against one place. [`forward`] starts from a need and finds the places,
 //! and [`backward`] starts from a place and finds the needs, so both directions rest on the same evidence.
+//! [`drift`] weighs the same for a need and a place whose values differ.
 
 mod backward;
 mod claim;
+mod drift;
 mod forward;
+mod leads;
 mod markers;
+mod statement;
 
 pub use backward::{Disagreement, Served};
+pub use drift::{FormerPair, Pairings};
+pub use leads::Leads;
 pub use markers::MarkerTies;
 
 use super::Verdict;
