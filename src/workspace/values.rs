@@ -95,9 +95,8 @@ impl Workspace {
             self.may_hold_values(file)
                 && (role.is_source_code() || is_setting || !role.is_prose())
                 && !lists("css scss less html htm", path::extension(file))
-                // What lies in `.vscode` or `.github` sets up a tool, and not the product.
-&& !(file.starts_with('.') && file.contains('/'))
-&& !role.is_test()
+                && !role.is_tooling()
+                && !role.is_test()
                 && !role.is_aside()
                 && !role.is_vendored()
                 && !manifests::is_manifest(file)
@@ -123,13 +122,12 @@ impl Workspace {
             let key = |holding: &Holding| {
                 (holding.around.name.clone(), holding.around.parent.clone(), holding.around.outer.clone())
             };
-            let mut counts: FxHashMap<_, usize> = FxHashMap::default();
-            found
-                .iter()
-                .filter(|holding| holding.kind == PlaceKind::Config)
-                .for_each(|holding| *counts.entry(key(holding)).or_default() += 1);
+            let mut starts: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+            for holding in found.iter().filter(|holding| holding.kind == PlaceKind::Config) {
+                starts.entry(key(holding)).or_default().push(holding.span.bytes.start);
+            }
             found.retain(|holding| {
-                counts.get(&key(holding)).is_none_or(|count| *count == 1)
+                starts.get(&key(holding)).is_none_or(|starts| starts.first() == starts.last())
                     || holding.span.before().trim_start().starts_with("default ")
             });
             found
@@ -251,6 +249,7 @@ pub fn same_place_in(file: &Arc<SourceFile>, holding: &Holding) -> Option<Holdin
     };
     all.filter(is_it).min_by_key(|old| {
         (
+            old.quantity.as_ref().map(Quantity::dimension) != holding.quantity.as_ref().map(Quantity::dimension),
             old.around.outer != holding.around.outer,
             old.span.line().abs_diff(span.line()),
             old.span.before().len().abs_diff(span.before().len()),

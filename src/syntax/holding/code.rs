@@ -21,7 +21,8 @@ static NAMED: Pattern = Pattern::new(|| {
     compile(
         r#"(?x-u) (?: \#\s*define \s+ (?<macro>\w+) \s | \b(?:set|SET)\( \s* (?<variable>\w+) \s
             | (?<name>[A-Za-z_][\w-]*) (?:\(\))? ["'\]\)]* (?: :\ [\w<>:&\[\]|.\ ]+? | \ (?:u?int\d*|float\d+|time\.Duration) )? \s* (?<sign> [=!]== | [=!<>:?]= | [=<>:{] ) )
-        \s* (?: (?:new\ )? [\w:.<>!]* [({] \s* | \([\w\ ]+\) \s* )* ["']? $"#,
+        \s* (?: (?:new\ )? [\w:.<>!]* [({] \s* | \([\w\ ]+\) \s* )*
+        (?: (?:days|hours|minutes|(?:milli|micro)?seconds) = )? ["']? $"#,
     )
 });
 static RECORD_KEY: Pattern = Pattern::new(|| {

@@ -34,7 +34,7 @@ fn tag(workspace: &Workspace) {
 }
 
 /// A statement and its edit, a file and its edit, and the line of the value.
-const KINDS: [(&str, [&str; 2], &str, &str, [&str; 2], u32); 14] = [
+const KINDS: [(&str, [&str; 2], &str, &str, [&str; 2], u32); 17] = [
     (CLOSE, ["250 ms", "0.1 s"], "src/a.h", "#define VALVE_CLOSE_US 250000UL\n", ["250", "300"], 1),
     (
         CLOSE,
@@ -88,6 +88,16 @@ const KINDS: [(&str, [&str; 2], &str, &str, [&str; 2], u32); 14] = [
         ["3", "4"],
         1,
     ),
+    (
+        "A token shall expire after 1 hour.",
+        ["1 hour", "2 hours"],
+        "src/a.py",
+        "TOKEN_LIFETIME = timedelta(hours=1)\n",
+        ["1", "2"],
+        1,
+    ),
+    ("A token shall expire after 1 hour.", ["1 hour", "2 hours"], "config/a.yaml", "token_ttl: 60m\n", ["60", "30"], 1),
+    ("A session shall end after 15 minutes.", ["15", "20"], ".env", "SESSION_TIMEOUT_SECONDS=900\n", ["900", "600"], 1),
     (
         "An upload shall not exceed 8 MiB.",
         ["8", "4"],
@@ -199,6 +209,7 @@ fn wording_alone_asks_for_a_review() {
         (CLOSE, "#define VALVE_CLOSE_MS 300\n"),
         ("The UART baud rate shall be configurable (default 921600).", "#define UART_BAUD_RATE 115200\n"),
         ("The account shall be locked after 3 failed login attempts.", "#define MAX_LOGIN_ATTEMPTS 5\n"),
+        ("The burner shall purge the chamber for 30 s.", "#define PURGE_MS 45000\n"),
         ("The sensor shall be polled every 2 s.", "#define SENSOR_POLL_INTERVAL 5000\n"),
     ] {
         assert_eq!(drift(&start(content, "src/a.h", text)), ["REQ_A src/a.h:1 may-disagree"], "{text}");

@@ -244,7 +244,11 @@ impl<'a> Claim<'a> {
             });
         let is_spelled_out = foreign == 0
             && !is_other_table
-            && says_property
+            && (says_property
+                || echoes > 0
+                    && shared
+                        .iter()
+                        .any(|word| word.here == tier::LABEL && self.context.subject.contains(&word.concept)))
             && !telling.is_empty()
             && !is_other_role
             && known

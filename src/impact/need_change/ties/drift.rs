@@ -148,8 +148,12 @@ impl<'c, 'a> Pairings<'c, 'a> {
         let is_tied = match fit.strength {
             Strength::Fact if holding.is_setting() => fit.is_spelled_out || has_units && fit.foreign == 0,
             Strength::Fact => fit.is_spelled_out && statement.is_measured_by(holding),
-            Strength::Strong => fit.is_spelled_out && fit.echoes > 1 && holding.is_setting(),
-            _ => false,
+            Strength::Strong | Strength::Weak => {
+                let is_enough = fit.echoes > 1 && fit.strength == Strength::Strong
+                    || fit.echoes > 0 && statement.needs_one_word(holding);
+                fit.is_spelled_out && is_enough && holding.is_setting()
+            }
+            Strength::None => false,
         };
         is_tied && !statement.is_aside() && statement.shares_unit(holding) && statement.is_near(held)
     }
@@ -177,9 +181,11 @@ impl<'c, 'a> Pairings<'c, 'a> {
             let is_override =
                 name(other) == name(pair) && (other.holding.kind != pair.holding.kind || !says_more(other, pair));
             if once_agreed {
+                let is_weak = !pair.fit.is_spelled_out && pair.fit.strength == Strength::Weak;
                 !is_override
-                    && !fits_as_well(pair, other)
-                    && (other.agrees || may_be_tied(other) && says_more(other, pair))
+                    && (is_weak && other.agrees
+                        || !fits_as_well(pair, other)
+                            && (other.agrees || may_be_tied(other) && (is_weak || says_more(other, pair))))
             } else {
                 let is_better = other.fit.rank() > pair.fit.rank() && !is_override && !pair.fit.is_named();
                 other.holding.is_setting() && (is_better || !fits_as_well(pair, other))
@@ -289,7 +295,10 @@ fn may_be_tied(Pairing { holding, statement, fit, .. }: &Pairing) -> bool {
     let is_measured = statement.is_measured_by(holding);
     let is_tied = match fit.strength {
         Strength::Fact => fit.is_spelled_out || holding.is_setting() || is_measured,
-        Strength::Strong if !fit.is_spelled_out => fit.echoes > 1 && holding.is_setting(),
+        Strength::Strong | Strength::Weak if !fit.is_spelled_out => {
+            (fit.echoes > 1 && fit.strength == Strength::Strong || fit.echoes > 0 && fit.foreign == 1 && is_measured)
+                && holding.is_setting()
+        }
         _ => fit.is_spelled_out && (holding.is_setting() || is_measured || fit.echoes > 1),
     };
     fit.is_named() || is_tied && !statement.is_aside()

@@ -81,7 +81,8 @@ impl Statement {
                 && !self.is_aside()
                 && (self.quantity.has_unit() || self.context.counted.is_some());
         let is_named = is_named && claim.has_word(&holding.around.name) && holding.is_setting();
-        Some(claim.fit_at_any_value(holding, markers, is_named)).filter(|fit| fit.strength > Strength::None)
+        Some(claim.fit_at_any_value(holding, markers, is_named))
+            .filter(|fit| fit.strength > Strength::None || fit.is_spelled_out)
     }
 
     fn may_measure(&self, held: &Quantity) -> bool {
@@ -106,6 +107,10 @@ impl Statement {
                 // `921600` with no unit is in that of the place.
                 (!has_unit || self.quantity.number >= 1e3)
                     && self.context.counted.or(lead).is_some_and(|word| known.contains(&word))
+                    || !has_unit
+                        && self.context.counted.is_some()
+                        && self.is_bound_by(name)
+                        && concepts(name).any(lexicon::is_measure)
             }
             (_, true) => true,
             _ if words(name).any(|(_, word)| lists("ticks cycles count counts steps raw", &word.to_lowercase())) => {
@@ -114,6 +119,23 @@ impl Statement {
             (Dimension::TIME, false) => named.any(|own| lexicon::role_cued_by(own).is_some()),
             (_, false) => named.any(|own| lexicon::is_measure(own)),
         }
+    }
+
+    /// Whether it is a limit, and `name` calls itself the same limit.
+    fn is_bound_by(&self, name: &str) -> bool {
+        let has = |cues: &str| words(name).any(|(_, word)| lists(cues, &word.to_lowercase()));
+        self.context.is_upper_limit && has("max maximum") || self.context.is_lower_limit && has("min minimum")
+    }
+
+    /// Whether one shared word is enough for `holding`: it is the same limit, or has a unit and the word that stands by the value.
+    pub fn needs_one_word(&self, holding: &Holding) -> bool {
+        let is_beside = |word: Term| {
+            !lexicon::is_generic(word)
+                && self.context.weights.get(&word).is_some_and(|there| *there >= weight::SAME_CLAUSE)
+        };
+        let has_unit = holding.quantity.as_ref().is_some_and(Quantity::has_unit) && self.is_measured_by(holding);
+        self.is_bound_by(&holding.around.name)
+            || has_unit && concepts(&holding.around.name).chain(concepts(&holding.around.parent)).any(is_beside)
     }
 
     /// Whether both have a unit that says much. Any function has sizes and plain numbers of its own.
@@ -147,7 +169,10 @@ impl Statement {
                 && (is_bracketed
                     || is_apposed(gap)
                         && !gap.contains(['<', '>', '='])
-                        && (self.quantity.has_unit() || self.counts_part_of(name)))
+                        && (self.quantity.has_unit()
+                            || self.counts_part_of(name)
+                            || self.context.counted.is_some()
+                                && tokens(gap).any(|word| lists("by via key constant setting", word))))
         };
         lead.is_some_and(|gap| is_clear(gap) && gives(gap))
             || trail.is_some_and(|gap| is_clear(gap) && is_its_name(gap))
