@@ -231,6 +231,12 @@ fn what_meets_the_need_or_is_about_something_else_is_not_listed() {
         (CLOSE, "src/a.c", "void f(void) {\n    int valve_close_ms = 300;\n}\n"),
         (CLOSE, "src/a.h", "#define VALVE_CLOSE_MS 60000\n"),
         ("The page shall be usable at a width of 320 px.", "www/page.css", "a {\n  width: 440px;\n}\n"),
+        ("The event horizon shall be 12 months.", "src/a.py", "EVENT_HORIZON_WEEKS = 52\n"),
+        (
+            "The socket shall lie in a 750 socket directory.",
+            "a.yaml",
+            "# The directory has its own.\nsocket_mode: 666\n",
+        ),
         ("The DNS server shall listen on port 53.", "tools/flasher.py", "PORT = 80\n"),
         (CLOSE, "CHANGELOG.md", "VALVE_CLOSE_MS = 300\n"),
         (CLOSE, "tests/test_a.py", "VALVE_CLOSE_MS = 300\n"),

@@ -19,6 +19,8 @@ use crate::syntax::wording::{Term, words};
 const MOST: usize = 100;
 /// `About 10 s` is off by this share at most.
 const ROUGHLY: f64 = 0.25;
+/// The shortest one, in seconds.
+const MONTH: f64 = 28.0 * 86_400.0;
 /// Two values that differ by a greater factor are seldom about one thing.
 const FARTHEST: f64 = 12.0;
 
@@ -103,10 +105,15 @@ impl Statement {
                 let known = Vec::from_iter(
                     named.chain([&around.comment, &around.parent].into_iter().flat_map(|text| concepts(text))),
                 );
-                let lead = concepts(&self.before).last();
+                // It is what the plural after it counts, or what leads up to it, unless it only describes a noun: `a 0750 folder`.
+                let lead = if self.context.counted.is_some() {
+                    tokens(&self.before).next_back().and_then(concept)
+                } else {
+                    concepts(&self.before).last()
+                };
+                let mut what = self.context.counted.filter(|_| self.context.counts_several).into_iter().chain(lead);
                 // `921600` with no unit is in that of the place.
-                (!has_unit || self.quantity.number >= 1e3)
-                    && self.context.counted.or(lead).is_some_and(|word| known.contains(&word))
+                (!has_unit || self.quantity.number >= 1e3) && what.any(|word| known.contains(&word))
                     || !has_unit
                         && self.context.counted.is_some()
                         && self.is_bound_by(name)
@@ -198,7 +205,7 @@ impl Statement {
             && (self.is_sample
                 || self.quantity.number.abs() <= 1.0 && self.quantity.number.fract() == 0.0
                 || !self.before.contains(char::is_alphabetic)
-                || self.before.ends_with(['-', '#', '/', '[', '.', '_'])
+                || self.before.ends_with(['-', '#', '/', '[', '{', '.', '_'])
                 || self.before.ends_with("* ") && self.before.contains('=')
                 || self.before.ends_with("/ ")
                 || self.before.ends_with("+ ")
@@ -269,7 +276,11 @@ impl Statement {
         let is_the_limit = fit.is_named() && find_word(&self.before, name).next().is_none();
         let is_rough = self.before.trim_end().ends_with(['~', '≈'])
             || self.follows("about approximately approx around roughly typically");
+        // Months and years have no fixed length, so `52 weeks` is `12 months`.
+        let is_calendar =
+            stated.dimension() == Dimension::TIME && wanted >= MONTH && (actual - wanted).abs() <= wanted / 28.0;
         is_safe && !is_the_limit
+            || is_calendar
             || is_rough && (actual - wanted).abs() <= ROUGHLY * wanted.abs()
             || self.allowed.is_some_and(|(low, high)| (low..=high).contains(&actual))
     }
