@@ -190,7 +190,7 @@ mod tests {
         ) {
             let mut output = String::new();
             for (time, author, edits) in &commits {
-                output += &format!("\x01{time} {author}\0");
+                output += &format!("\x01c0ffee {time} {author}\0");
                 for (index, (path, before, after)) in edits.iter().enumerate() {
                     let [before, after] = [before, after].map(|id| id.as_deref().unwrap_or("0000"));
                     let start = if index == 0 { "\n" } else { "" };

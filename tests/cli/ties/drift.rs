@@ -34,7 +34,9 @@ fn tag(workspace: &Workspace) {
 }
 
 /// A statement and its edit, a file and its edit, and the line of the value.
-const KINDS: [(&str, [&str; 2], &str, &str, [&str; 2], u32); 17] = [
+type Kind<'a> = (&'a str, [&'a str; 2], &'a str, &'a str, [&'a str; 2], u32);
+
+const KINDS: [Kind; 17] = [
     (CLOSE, ["250 ms", "0.1 s"], "src/a.h", "#define VALVE_CLOSE_US 250000UL\n", ["250", "300"], 1),
     (
         CLOSE,

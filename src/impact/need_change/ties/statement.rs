@@ -124,7 +124,7 @@ impl Statement {
                 false
             }
             (Dimension::TIME, false) => named.any(|own| lexicon::role_cued_by(own).is_some()),
-            (_, false) => named.any(|own| lexicon::is_measure(own)),
+            (_, false) => named.any(lexicon::is_measure),
         }
     }
 
