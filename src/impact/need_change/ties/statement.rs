@@ -12,7 +12,7 @@ use crate::needs::Need;
 use crate::source::search::{find_word, lists};
 use crate::syntax::holding::{Holding, tells_history};
 use crate::syntax::spelling;
-use crate::syntax::value::{Dimension, Quantity, Value};
+use crate::syntax::value::{Dimension, Quantity, Value, is_plural};
 use crate::syntax::wording::{Term, words};
 
 /// Of a need that is a long table, this many numbers are read.
@@ -111,7 +111,9 @@ impl Statement {
                 } else {
                     concepts(&self.before).last()
                 };
-                let mut what = self.context.counted.filter(|_| self.context.counts_several).into_iter().chain(lead);
+                let is_several =
+                    |counted: &Term| tokens(&self.after).any(|word| is_plural(word) && concept(word) == Some(*counted));
+                let mut what = self.context.counted.filter(is_several).into_iter().chain(lead);
                 // `921600` with no unit is in that of the place.
                 (!has_unit || self.quantity.number >= 1e3) && what.any(|word| known.contains(&word))
                     || !has_unit
