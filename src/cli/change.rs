@@ -4,12 +4,14 @@ use std::mem::ManuallyDrop;
 
 use anyhow::Result;
 use clap::ValueEnum;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::options::{FailOn, OutputFormat};
 use super::settings::Accepts;
 use super::{Outcome, Settings};
 use crate::analysis::change::Proposal;
-use crate::impact::need_change;
+use crate::impact::need_change::NeedChangeKind;
 
 /// Show what a proposed change to needs would touch
 #[derive(clap::Args)]
@@ -40,12 +42,25 @@ pub struct ChangeArguments {
     by: String,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum KindFlag {
+#[derive(Clone, Copy, ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(inline)]
+pub enum KindFlag {
     Value,
     Addition,
     Removal,
     Restructuring,
+}
+
+impl From<KindFlag> for NeedChangeKind {
+    fn from(kind: KindFlag) -> Self {
+        match kind {
+            KindFlag::Value => Self::Value,
+            KindFlag::Addition => Self::Addition,
+            KindFlag::Removal => Self::Removal,
+            KindFlag::Restructuring => Self::Restructuring,
+        }
+    }
 }
 
 pub const ACCEPTS: Accepts = Accepts {
@@ -68,12 +83,7 @@ pub fn run(
     ChangeArguments { targets, message, from, to, kind, by }: ChangeArguments,
     settings: &Settings,
 ) -> Result<Outcome> {
-    let kind = kind.map(|kind| match kind {
-        KindFlag::Value => need_change::NeedChangeKind::Value,
-        KindFlag::Addition => need_change::NeedChangeKind::Addition,
-        KindFlag::Removal => need_change::NeedChangeKind::Removal,
-        KindFlag::Restructuring => need_change::NeedChangeKind::Restructuring,
-    });
+    let kind = kind.map(Into::into);
     // The process ends with this command, and freeing every need one by one takes longer than the walk.
     let project = ManuallyDrop::new(settings.analyser.open()?);
     project.change(&Proposal { targets, message, from, to, kind, by }, |impact| {

@@ -109,7 +109,6 @@ fn compared<'a>(arguments: &DiffArguments, settings: &'a Settings) -> Result<Com
         refuse_options_for_code(arguments, settings)?;
         return Ok(Compared::Exports([old, new]));
     }
-    let or_head = |revision: &str| if revision.is_empty() { "HEAD" } else { revision }.to_owned();
     let typed = arguments.range.as_deref().unwrap_or_default();
     if arguments.staged
         && typed.is_empty()
@@ -117,16 +116,24 @@ fn compared<'a>(arguments: &DiffArguments, settings: &'a Settings) -> Result<Com
     {
         return Ok(compared);
     }
-    Ok(Compared::Revisions(match (typed.split_once("..."), typed.split_once("..")) {
-        (_, Some(_)) if arguments.staged => {
+    if typed.is_empty() && !arguments.staged {
+        return Ok(Compared::WorkingTree { bases_in_ci: environment::bases_in_ci() });
+    }
+    range(typed, arguments.staged).map(Compared::Revisions)
+}
+
+/// `BASE`, `BASE..HEAD` or `BASE...HEAD`, where what is left out is `HEAD`.
+pub fn range(typed: &str, is_staged: bool) -> Result<Range> {
+    let or_head = |revision: &str| if revision.is_empty() { "HEAD" } else { revision }.to_owned();
+    Ok(match (typed.split_once("..."), typed.split_once("..")) {
+        (_, Some(_)) if is_staged => {
             bail!("--staged compares with the index, so `{typed}` has one revision too many; give only the base")
         }
         (Some((base, head)), _) => Range::SinceFork(or_head(base), or_head(head)),
         (None, Some((base, head))) => Range::Between(or_head(base), or_head(head)),
-        _ if arguments.staged => Range::Staged(or_head(typed)),
-        _ if typed.is_empty() => return Ok(Compared::WorkingTree { bases_in_ci: environment::bases_in_ci() }),
-        _ => Range::WorkingTree(typed.to_owned()),
-    }))
+        _ if is_staged => Range::Staged(or_head(typed)),
+        _ => Range::WorkingTree(or_head(typed)),
+    })
 }
 
 /// Two exports have no code. To ignore an option about it would let a gate pass that checked nothing.

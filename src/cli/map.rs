@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::options::OutputFormat;
 use super::settings::Accepts;
 use super::{Outcome, Settings};
+use crate::analysis::Analyser;
 use crate::analysis::map::MapRequest;
 use crate::report::map::MapReport;
 use crate::source::path;
@@ -45,7 +46,7 @@ pub const ACCEPTS: Accepts = Accepts {
 };
 
 pub fn run(MapArguments { targets, message, deep, plan }: MapArguments, settings: &Settings) -> Result<Outcome> {
-    let paths = targets.iter().map(|typed| as_workspace_path(settings, typed)).collect();
+    let paths = targets.iter().map(|typed| as_workspace_path(&settings.analyser, typed)).collect();
     let request = MapRequest { targets: paths, message, is_deep: deep, wants_plan: plan };
     let map = settings.analyser.map(&request)?;
     settings.outputs.write(&MapReport { request: &MapRequest { targets, ..request }, map: &map, plan: &map.plan() })?;
@@ -53,10 +54,10 @@ pub fn run(MapArguments { targets, message, deep, plan }: MapArguments, settings
 }
 
 /// A path as the shell completes it, from the current folder; anything else as it is.
-fn as_workspace_path(settings: &Settings, typed: &str) -> String {
+pub fn as_workspace_path(analyser: &Analyser, typed: &str) -> String {
     let (file, rest) = typed.split_at(typed.find([':', '#']).unwrap_or(typed.len()));
     let real = std::path::Path::new(file).canonicalize().ok().filter(|_| file.contains(['/', '.']));
-    match real.and_then(|real| path::from_native(settings.analyser.disk.root(), &real)) {
+    match real.and_then(|real| path::from_native(analyser.disk.root(), &real)) {
         Some(inside) if !inside.is_empty() => format!("{inside}{rest}"),
         _ => typed.to_owned(),
     }

@@ -1,7 +1,6 @@
 //! The command line: flags and the environment become a request to `analysis`, and its result goes to the outputs.
 
 mod about;
-
 mod change;
 mod check;
 pub mod console;
@@ -10,8 +9,8 @@ mod dismiss;
 mod environment;
 mod imports;
 mod link;
-
 mod map;
+mod mcp;
 mod needs;
 mod options;
 mod output;
@@ -63,6 +62,7 @@ enum Command {
     Signoff(signoff::SignOffArguments),
     Dismiss(dismiss::DismissArguments),
     Link(link::LinkArguments),
+    Mcp(mcp::McpArguments),
     #[command(flatten)]
     About(about::AboutCommand),
 }
@@ -76,6 +76,7 @@ pub fn run() -> Result<Outcome> {
         Command::Signoff(arguments) => signoff::run(arguments, Settings::new(options, &signoff::ACCEPTS)?),
         Command::Dismiss(arguments) => dismiss::run(arguments, &Settings::new(options, &dismiss::ACCEPTS)?),
         Command::Link(arguments) => link::run(arguments, &Settings::new(options, &link::ACCEPTS)?),
+        Command::Mcp(_) => mcp::run(options),
         Command::About(command) => about::run(&command),
         Command::Diff(arguments) => diff::run(arguments, &Settings::new(options, &diff::ACCEPTS)?),
         Command::Check(arguments) => check::run(arguments, &Settings::new(options, &check::ACCEPTS)?),

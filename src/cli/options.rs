@@ -46,6 +46,9 @@ pub struct Options {
     /// Print every row, even those that are usually folded into a count
     #[arg(long, global = true)]
     pub all: bool,
+    /// JSON with the open items and their evidence, and counts for the rest
+    #[arg(long, global = true)]
+    pub brief: bool,
     /// Do not write .pharaoh/session.json
     #[arg(long, global = true)]
     pub no_session: bool,

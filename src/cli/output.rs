@@ -5,14 +5,14 @@ use std::io;
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 
-use super::options::OutputFormat;
+use super::options::{Options, OutputFormat};
 use super::progress;
 use crate::analysis::Detail;
-use crate::report::Report;
 use crate::report::change::MOST_ROWS;
 use crate::report::render::{annotations, csv, html, markdown, mermaid, patch, printable, terminal};
+use crate::report::{Report, brief};
 use crate::source::{git, path};
 
 pub struct Outputs {
@@ -20,16 +20,20 @@ pub struct Outputs {
     destinations: Vec<(OutputFormat, Option<PathBuf>)>,
     /// `--all`: nothing is folded into a count.
     all: bool,
+    /// `--brief`: JSON has only what is open.
+    is_brief: bool,
     /// The workspace root as seen from the top of its repository.
     prefix: String,
 }
 
 impl Outputs {
-    pub fn new(formats: &[OutputFormat], files: &[PathBuf], all: bool, root: &Path) -> Result<Self> {
+    pub fn new(options: &Options, root: &Path) -> Result<Self> {
+        let (formats, files, all, is_brief) = (&options.format, &options.output, options.all, options.brief);
         let mut destinations = Vec::new();
         for position in 0..formats.len().max(files.len()).max(1) {
             let file = files.get(position).filter(|file| file.as_os_str() != "-");
-            let format = formats.get(position).copied().unwrap_or_else(|| default_format(file.map(PathBuf::as_path)));
+            let format =
+                formats.get(position).copied().unwrap_or_else(|| default_format(file.map(PathBuf::as_path), is_brief));
             if destinations.iter().any(|(_, earlier): &(_, Option<PathBuf>)| earlier.as_ref() == file) {
                 let place = file.map_or("standard output".into(), |file| file.to_string_lossy());
                 bail!(
@@ -45,8 +49,12 @@ impl Outputs {
             }
             destinations.push((format, file.cloned()));
         }
+        ensure!(
+            !is_brief || destinations.iter().any(|(format, _)| *format == OutputFormat::Json),
+            "--brief shortens JSON, and no output is JSON; add --format json, or leave it out"
+        );
         let prefix = git::top_above(root).and_then(|top| path::from_native(top, root)).unwrap_or_default();
-        Ok(Self { destinations, all, prefix })
+        Ok(Self { destinations, all, is_brief, prefix })
     }
 
     pub fn formats(&self) -> Vec<OutputFormat> {
@@ -55,9 +63,11 @@ impl Outputs {
 
     /// How much the outputs will show of the needs that need no change.
     pub fn detail(&self) -> Detail {
+        let lists_them =
+            |format: &OutputFormat| *format == OutputFormat::Csv || *format == OutputFormat::Json && !self.is_brief;
         if self.all {
             Detail::Everything
-        } else if self.formats().iter().any(|format| matches!(format, OutputFormat::Json | OutputFormat::Csv)) {
+        } else if self.formats().iter().any(lists_them) {
             Detail::Long(MOST_ROWS)
         } else {
             Detail::Short(MOST_ROWS)
@@ -99,6 +109,7 @@ impl Outputs {
     fn render(&self, report: &dyn Report, format: OutputFormat, out: &mut dyn Write) -> io::Result<()> {
         let document = || report.document(self.all);
         let text = match format {
+            OutputFormat::Json if self.is_brief => return brief::write(report, self.all, out),
             OutputFormat::Json => return report.write_json(out),
             OutputFormat::Csv => return csv::write(&report.rows(), out),
             OutputFormat::Patch => {
@@ -145,16 +156,16 @@ fn link_on_the_way<'f>(root: &Path, file: &'f Path) -> Option<&'f Path> {
     file.ancestors().find(|link| link.is_symlink() && folder_of(link).is_some_and(|folder| folder.starts_with(root)))
 }
 
-fn default_format(file: Option<&Path>) -> OutputFormat {
-    let Some(file) = file else {
-        return if io::stdout().is_terminal() { OutputFormat::Terminal } else { OutputFormat::Markdown };
-    };
-    match file.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+fn default_format(file: Option<&Path>, is_brief: bool) -> OutputFormat {
+    match file.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
         "json" => OutputFormat::Json,
         "html" | "htm" => OutputFormat::Html,
         "csv" => OutputFormat::Csv,
         "patch" => OutputFormat::Patch,
         "mmd" | "mermaid" => OutputFormat::Mermaid,
+        "md" => OutputFormat::Markdown,
+        _ if is_brief => OutputFormat::Json,
+        _ if file.is_none() && io::stdout().is_terminal() => OutputFormat::Terminal,
         _ => OutputFormat::Markdown,
     }
 }

@@ -1,17 +1,18 @@
 //! The options and the configuration files as one value, checked before any work starts.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 
 use super::console::Console;
 use super::options::{FailOn, Options, OutputFormat, SourceFlag};
 use super::output::Outputs;
 use super::{Outcome, environment, options};
-use crate::analysis::{Analyser, NeedOrigin};
+use crate::analysis::{Analyser, Detail, NeedOrigin, Notice};
 use crate::impact::need_change::Narrowing;
 use crate::needs::Direction;
 use crate::project;
 use crate::project::{Config, Pharaoh};
+use crate::report::change::MOST_ROWS;
 use crate::source::Disk;
 
 /// The values of `--format` and `--fail-on` that mean something to a command.
@@ -28,51 +29,70 @@ pub struct Settings {
     console: Console,
 }
 
-impl Settings {
-    pub fn new(options: Options, accepts: &Accepts) -> Result<Self> {
-        environment::code_host().inspect(|host| host.assume());
-        let console = Console::new(options.color, options.quiet);
-        check_accepted(accepts.command, "--fail-on", &options.fail_on, accepts.fail_on)?;
-        let root = match options.root {
-            Some(root) => root,
+impl Options {
+    pub fn open_workspace(&self) -> Result<Disk> {
+        let root = match &self.root {
+            Some(root) => root.clone(),
             None => {
                 project::workspace_root(&std::env::current_dir().context("the current folder is gone; pass --root")?)
                     .to_owned()
             }
         };
-        let disk = Disk::open(&root, options.allow_outside).map_err(|error| {
+        Disk::open(&root, self.allow_outside).map_err(|error| {
             anyhow::anyhow!("{}: cannot open the workspace ({error}); pass a folder to --root", root.display())
-        })?;
-        let outputs = Outputs::new(&options.format, &options.output, options.all, disk.root())?;
-        let disk = disk.without_outputs(&options.output);
-        check_accepted(accepts.command, "--format", &outputs.formats(), accepts.formats)?;
+        })
+    }
+
+    /// An analyser that writes nothing, and does no more than a brief result needs.
+    pub fn analyser(&self, disk: Disk, observer: Box<dyn Fn(Notice) + Send + Sync>) -> Result<Analyser> {
+        environment::code_host().inspect(|host| host.assume());
         let narrowing = Narrowing {
-            depth: options.depth,
-            direction: match options.direction {
+            depth: self.depth,
+            direction: match self.direction {
                 options::DirectionFlag::In => Some(Direction::In),
                 options::DirectionFlag::Out => Some(Direction::Out),
                 options::DirectionFlag::Both => None,
             },
-            skip_links: options.skip_link.iter().map(Into::into).collect(),
-            skip_types: options.skip_type.iter().map(Into::into).collect(),
+            skip_links: self.skip_link.iter().map(Into::into).collect(),
+            skip_types: self.skip_type.iter().map(Into::into).collect(),
         };
-        let needs = match options.source {
-            _ if !options.needs.is_empty() => NeedOrigin::Exports(options.needs),
+        let needs = match self.source {
+            _ if !self.needs.is_empty() => NeedOrigin::Exports(self.needs.clone()),
             SourceFlag::Ubc => NeedOrigin::Ubc,
             SourceFlag::Auto => NeedOrigin::Sources,
         };
-        let analyser = Analyser {
+        Ok(Analyser {
             config: Config::read(&disk)?,
             pharaoh: Pharaoh::read(&disk)?,
             disk,
             needs,
-            joined: options.with,
+            joined: self.with.clone(),
             narrowing,
+            detail: Detail::Short(MOST_ROWS),
+            makes_patch: false,
+            writes_session: false,
+            now: environment::now()?,
+            observer,
+        })
+    }
+}
+
+impl Settings {
+    pub fn new(options: Options, accepts: &Accepts) -> Result<Self> {
+        let (console, command) = (Console::new(options.color, options.quiet), accepts.command);
+        check_accepted(command, "--fail-on", &options.fail_on, accepts.fail_on)?;
+        ensure!(
+            !options.brief || ["change", "diff", "check", "map"].contains(&command),
+            "`knockon {command}` has no `--brief`; leave it out"
+        );
+        let disk = options.open_workspace()?;
+        let outputs = Outputs::new(&options, disk.root())?;
+        check_accepted(command, "--format", &outputs.formats(), accepts.formats)?;
+        let analyser = Analyser {
             detail: outputs.detail(),
             makes_patch: outputs.formats().contains(&OutputFormat::Patch),
             writes_session: !options.no_session,
-            now: environment::now()?,
-            observer: Box::new(move |notice| console.show(&notice)),
+            ..options.analyser(disk.without_outputs(&options.output), Box::new(move |notice| console.show(&notice)))?
         };
         Ok(Self { analyser, fail_on: options.fail_on, outputs, console })
     }

@@ -3,6 +3,7 @@
 //! All sentences are made here, from the typed results of the layers below. Nothing here decides a verdict.
 
 pub mod affected_tests;
+pub mod brief;
 pub mod change;
 pub mod check;
 pub mod diff;

@@ -1,5 +1,6 @@
 //! Every integration test, in one binary. Each runs the real `knockon` on a temporary folder.
 
+mod assistants;
 mod brief;
 mod change;
 mod check;
