@@ -29,9 +29,15 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Build knockon, unless it is on the PATH
+    - name: Install knockon, unless it is on the PATH
       shell: bash
-      run: command -v knockon || cargo install --locked --path "$GITHUB_ACTION_PATH/../../.."
+      env:
+        # It is empty for an action in the workflow's own repository, which is then built as it is checked out.
+        REPOSITORY: ${{ github.action_repository }}
+      run: |
+        command -v knockon && exit
+        bash "$GITHUB_ACTION_PATH/../../../scripts/install.sh" "${REPOSITORY:+$GITHUB_SERVER_URL/$REPOSITORY}" "$RUNNER_TEMP/knockon"
+        echo "$RUNNER_TEMP/knockon/bin" >> "$GITHUB_PATH"
     - name: Analyse and report
       shell: bash
       env:

@@ -2,6 +2,8 @@
 
 mod comment;
 mod hook;
+#[cfg(unix)]
+mod install;
 mod osv;
 
 use serde_json::{Value, json};
