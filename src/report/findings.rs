@@ -1,19 +1,26 @@
-//! What `diff` and `check` both report: disagreements, faults and the edits of a need.
+//! What several commands report: disagreements, faults, dependents and the edits of a need.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::change::json::VerdictJson;
 use super::change::{json as change, words};
-use super::document::{Style, Text};
+use super::document::{Joint, Style, Text, Urgency, WorkItem, Worklist};
 use super::{Annotation, wording};
+use crate::analysis::Assessed;
+use crate::code::junit::TestOutcome;
+use crate::impact::affected_tests::TestRun;
+use crate::impact::dependents::{Class, Finding, Relationship};
 use crate::impact::need_change::ties::Disagreement;
+use crate::impact::need_change::{Reason, Verdict};
 use crate::impact::need_diff::{Fault, FieldEdit, WordRun, word_diff};
 use crate::project::Config;
-use crate::source::text::shorten;
+use crate::source::text::{count, shorten};
+use crate::source::{Evidence, path};
 
 /// The unchanged words that are shown beside an edit.
 const CONTEXT_WORDS: usize = 5;
+const MOST_QUOTES: usize = 3;
 
 #[derive(Serialize, JsonSchema)]
 pub struct SettingsJson<'a> {
@@ -102,7 +109,13 @@ pub fn disagreement(found: &Disagreement) -> Annotation {
         file: found.file.clone(),
         line: found.line,
         rule: found.verdict.rule.id(),
-        title: format!("{} still states {}", found.need.id, found.stated),
+        title: match &found.verdict.reason {
+            // Either of the two may have moved, and they may never have agreed.
+            Reason::Drifted { stated, actual, .. } => {
+                format!("{} states {stated}, but the code has {actual}", found.need.id)
+            }
+            _ => format!("{} still states {}", found.need.id, found.stated),
+        },
         message: wording::reason(&found.verdict.reason).into(),
     }
 }
@@ -141,4 +154,72 @@ pub fn field_edit(field: &FieldEdit) -> Text {
         };
     }
     if runs.len() > MOST_RUNS { text.plain(" … and further edits") } else { text }
+}
+
+/// A line of code or configuration, named by its symbol where it has one.
+pub fn code_item(symbol: Option<&str>, file: &str, line: u32) -> WorkItem {
+    let name = symbol.filter(|symbol| !symbol.is_empty()).unwrap_or(path::file_name(file)).to_owned();
+    WorkItem { name, place: format!("{file}:{line}"), ..WorkItem::default() }
+}
+
+/// `item` with what `verdict` says of it.
+pub fn judged(item: WorkItem, verdict: &Verdict) -> WorkItem {
+    WorkItem {
+        urgency: Urgency::of(words::verdict_tone(verdict)),
+        status: words::action(verdict).unstyled(),
+        reason: wording::reason(&verdict.reason).into(),
+        evidence: words::evidence(Text::default(), verdict).below,
+        ..item
+    }
+}
+
+pub fn failed_tests(runs: &[TestRun]) -> impl Iterator<Item = Text> {
+    runs.iter().filter(|run| run.outcome == Some(TestOutcome::Failed)).map(|run| Text::code(&run.name).plain(" fails."))
+}
+
+pub fn add_disagreement(list: &mut Worklist, documents: &Assessed, found: &Disagreement) {
+    let place = code_item(found.symbol.as_deref(), &found.file, found.line);
+    let root = list.origin(WorkItem { reason: format!("It is {}.", found.actual).into(), ..place });
+    let item = list.add_new(judged(documents.need_item(found.need), &found.verdict));
+    list.hang(item, Some(Joint::soft(root, "disagrees")));
+}
+
+pub fn add_fault(list: &mut Worklist, fault: &Fault) {
+    list.add_new(WorkItem {
+        urgency: Urgency::of(words::tone(fault.kind.action())),
+        status: fault.kind.id().replace('-', " "),
+        reason: wording::fault(fault).into(),
+        ..code_item(Some(fault.id), fault.file, fault.line)
+    });
+}
+
+/// Hangs a place that depends on a symbol below the twig of that symbol, and gives its own twig.
+/// `must` is the urgency of a place that must change.
+pub fn add_dependent(list: &mut Worklist, finding: &Finding, parent: usize, must: Urgency) -> usize {
+    let urgency = match finding.class {
+        Class::MustChange => must,
+        Class::HiddenCoupling | Class::NeedsVerification => Urgency::Review,
+        Class::LikelyAffected => Urgency::Reached,
+        Class::OutOfScope => Urgency::Unaffected,
+    };
+    let quote = |(line, matched): &(Evidence, String)| {
+        words::highlighted(Text::place(&line.file, line.line).plain(": "), &line.text, matched)
+    };
+    let quotes = wording::finding_quotes(finding);
+    let more =
+        quotes.len().checked_sub(MOST_QUOTES + 1).map(|more| format!("And {}.", count(more + 1, "more line")).into());
+    let item = list.add_new(WorkItem {
+        listed_as: finding.id(),
+        urgency,
+        status: finding.class.label().into(),
+        reason: format!("{} · {}. {}.", finding.id(), wording::relationship(finding), wording::finding_action(finding))
+            .into(),
+        evidence: quotes.iter().take(MOST_QUOTES).map(quote).chain(more).collect(),
+        ..code_item(finding.symbol.as_deref(), &finding.file, finding.line)
+    });
+    let label = match finding.relationship {
+        Relationship::Code { relation: Some(relation), .. } => relation.label(),
+        _ => finding.kind.label(),
+    };
+    list.hang(item, Some(Joint { is_soft: finding.kind.is_soft(), ..Joint::firm(parent, label) }))
 }

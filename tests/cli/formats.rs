@@ -46,14 +46,6 @@ fn csv_and_mermaid_show_the_worked_example() {
 }
 
 #[test]
-fn html_is_one_offline_file_that_leads_with_the_verdict() {
-    let page = Workspace::fixture("door-lock").stdout("change REQ_UNLOCK --from 200ms --to 150ms --format html");
-    let at = |part: &str| page.find(part).unwrap_or_else(|| panic!("no {part}"));
-    assert!(at(">Escalate<") < at("<svg") && at("<svg") < at("<table>") && at("<table>") < at("<mark>0.2 s</mark>"));
-    assert!(!page.contains("http:") && !page.contains("https:") && !page.contains(" src="));
-}
-
-#[test]
 fn every_output_fits_its_schema() {
     let workspace = Workspace::fixture("door-lock");
     workspace

@@ -9,6 +9,7 @@ mod ci;
 mod diff;
 mod faults;
 mod formats;
+mod html;
 mod imports;
 mod layers;
 mod map;

@@ -3,6 +3,7 @@
 mod evidence;
 pub mod json;
 mod open;
+mod worklist;
 
 use std::io;
 use std::io::Write;
@@ -11,7 +12,7 @@ use super::change::annotation;
 use super::document::{Block, Document, Graph, Table, Text};
 use super::{Annotation, Report, findings};
 use crate::analysis::check::{Audit, SuspectEdits};
-use crate::impact::need_change::{Assessment, ValuePatch, Verdict};
+use crate::impact::need_change::{Assessment, ValuePatch, Verdict, need_name};
 use crate::needs::Need;
 use crate::source::mainline::MainlineStep;
 
@@ -47,7 +48,13 @@ impl<'a> CheckReport<'a> {
         let of = |(assessment, edits): (&'a Assessment, &'a SuspectEdits)| {
             let target = assessment.subject.need;
             let needs = assessment.needs.iter().map(|item| {
-                (item.need.id.to_string(), false, &*item.need.place.file, item.need.place.line, &item.verdict)
+                (
+                    need_name(self.audit.suspects.set, item.need),
+                    false,
+                    &*item.need.place.file,
+                    item.need.place.line,
+                    &item.verdict,
+                )
             });
             let code = assessment
                 .code
@@ -95,6 +102,13 @@ fn date(step: &MainlineStep) -> String {
     chrono::DateTime::from_timestamp(step.time, 0).map(crate::record::timestamp).unwrap_or_default()
 }
 
+/// The commit, the day and the author.
+fn when(step: &MainlineStep) -> String {
+    step.commit
+        .as_ref()
+        .map_or("uncommitted".into(), |commit| format!("{commit:.8}, {:.10}, {}", date(step), step.author))
+}
+
 impl Report for CheckReport<'_> {
     fn document(&self, all: bool) -> Document {
         let mut document = Document::default();
@@ -137,15 +151,13 @@ impl Report for CheckReport<'_> {
     }
 
     fn graph(&self) -> Graph {
-        self.audit.suspects.graph()
+        Graph { worklist: self.worklist(), ..self.audit.suspects.sketch() }
     }
 
     fn annotations(&self) -> Vec<Annotation> {
-        let suspects = self
-            .suspects()
-            .into_iter()
-            .flatten()
-            .map(|one| annotation(&one.name, &[&one.target.id], one.verdict, one.file, one.line));
+        let suspects = self.suspects().into_iter().flatten().map(|one| {
+            annotation(&one.name, &[&need_name(self.audit.suspects.set, one.target)], one.verdict, one.file, one.line)
+        });
         let drift = self.disagreements.iter().filter(|found| found.verdict.is_open()).map(findings::disagreement);
         let mut all: Vec<Annotation> = drift.chain(suspects).chain(self.faults.iter().map(findings::fault)).collect();
         all.sort_by_key(|annotation| annotation.tone);

@@ -1,6 +1,6 @@
 //! The verdict of `check`, and what is open: on one screen, and in full.
 
-use super::{CheckReport, Suspect, date};
+use super::{CheckReport, Suspect, when};
 use crate::analysis::check::RecordedSignOff;
 use crate::code::junit::TestOutcome;
 use crate::impact::affected_tests::{Coverage, TestRun};
@@ -92,11 +92,7 @@ impl CheckReport<'_> {
     }
 
     fn target_line(&self, suspect: &Suspect) -> Text {
-        let (step, name) = (suspect.step(), self.audit.suspects.name(suspect.target).unstyled());
-        let when = step
-            .commit
-            .as_ref()
-            .map_or("uncommitted".into(), |commit| format!("{commit:.8}, {:.10}, {}", date(step), step.author));
+        let (when, name) = (when(suspect.step()), self.audit.suspects.name(suspect.target).unstyled());
         Text::strong(name).plain(format!(" {} ({when})", shorten(&suspect.target.title, 50)))
     }
 
@@ -198,6 +194,6 @@ fn failing_line(row: &Coverage) -> Text {
         .then(Text::code(some_of(&Vec::from_iter(row.tests.iter().filter(failed).map(|run| &run.name)), 3)))
 }
 
-fn lapsed_line(RecordedSignOff { item, target, by, date, .. }: &RecordedSignOff) -> Text {
+pub(super) fn lapsed_line(RecordedSignOff { item, target, by, date, .. }: &RecordedSignOff) -> Text {
     Text::code(item).plain(format!(" was signed off by {by} on {date:.10}, and {target} has changed since."))
 }

@@ -284,7 +284,11 @@ fn verdict_line(name: Text, verdict: &Verdict, (file, line): (&str, u32)) -> Tex
     let quote = verdict.quotes.first();
     let place =
         quote.map_or_else(|| Text::place(file, line), |quote| Text::place(&quote.evidence.file, quote.evidence.line));
-    let lapsed = if verdict.sign_off.is_some() { " Its sign-off has lapsed." } else { "" };
+    let lapsed = match &verdict.sign_off {
+        Some(sign_off) if sign_off.saw_other_change => " Its sign-off was for another change.",
+        Some(_) => " Its sign-off has lapsed.",
+        None => "",
+    };
     let said = place.plain(" ").then(name).plain(format!(": {}{lapsed}", wording::reason(&verdict.reason)));
     match quote.filter(|_| verdict.action() == Action::MustUpdate) {
         Some(quote) => words::highlighted(

@@ -3,6 +3,7 @@
 mod comment;
 pub mod json;
 mod requirements;
+mod worklist;
 
 use std::io;
 use std::io::Write;
@@ -41,6 +42,10 @@ impl DiffReport<'_> {
     }
 
     fn compared(&self) -> Text {
+        self.side_names().join(" with ").into()
+    }
+
+    fn side_names(&self) -> [String; 2] {
         let side = |side: &SideName| match &side.commit {
             Some(commit)
                 if !["working tree", "index"].contains(&side.name.as_str()) && !commit.starts_with(&side.name) =>
@@ -50,7 +55,7 @@ impl DiffReport<'_> {
             Some(commit) if commit.starts_with(&side.name) => format!("{commit:.8}"),
             _ => side.name.clone(),
         };
-        format!("{} with {}", side(&self.sides[0]), side(&self.sides[1])).into()
+        self.sides.each_ref().map(side)
     }
 }
 
@@ -101,7 +106,7 @@ impl Report for DiffReport<'_> {
     }
 
     fn graph(&self) -> Graph {
-        self.documents.graph()
+        Graph { worklist: self.worklist(), ..self.documents.sketch() }
     }
 
     fn annotations(&self) -> Vec<Annotation> {

@@ -3,9 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::findings::tone;
-use crate::impact::dependents::{Chain, Class, Finding, FindingKind, Map, Relationship};
-use crate::report::document::{Arrow, Block, Document, Graph, GraphNode, Text, Tone};
+use crate::impact::dependents::{Chain, Class, Finding, FindingKind, Map, Relationship, change_label};
+use crate::report::document::{
+    Arrow, Block, Document, Graph, GraphNode, Joint, Text, Tone, Urgency, WorkItem, Worklist,
+};
 use crate::report::fold::Fold;
+use crate::report::{findings, wording};
 use crate::source::path;
 use crate::source::text::count;
 use crate::syntax::{FileRole, Layer};
@@ -21,11 +24,11 @@ pub(super) fn sections(map: &Map, document: &mut Document, all: bool) {
         [Block::Paragraph(lead.unwrap_or_default()), Block::list(lines), more]
     };
     document.section("Dependency paths", [false, true].into_iter().flat_map(of_direction));
-    let graph = of(map);
+    let graph = sketch(map);
     let forks =
         |end: fn(&Arrow) -> usize| graph.arrows.iter().map(end).collect::<BTreeSet<_>>().len() < graph.arrows.len();
     if forks(|arrow| arrow.from) || forks(|arrow| arrow.to) {
-        document.section("Graph", [Block::Graph(graph)]);
+        document.section("Graph", [Block::Graph(graph.into())]);
     }
 }
 
@@ -45,8 +48,12 @@ enum Grain {
     Layer,
 }
 
-/// At the finest grain that stays readable.
 pub(super) fn of(map: &Map) -> Graph {
+    Graph { worklist: worklist(map), ..sketch(map) }
+}
+
+/// At the finest grain that stays readable.
+fn sketch(map: &Map) -> Graph {
     let finer = [Grain::Symbol, Grain::File].into_iter().map(|grain| MapGraphBuilder::draw(map, grain));
     finer
         .into_iter()
@@ -144,4 +151,51 @@ impl<'a> MapGraphBuilder<'a> {
             self.graph.arrows.push(Arrow { from, to, label: label.to_owned(), soft });
         }
     }
+}
+
+/// Each finding below the symbol that it depends on.
+fn worklist(map: &Map) -> Worklist {
+    let (mut list, trace) = (Worklist::default(), &map.trace);
+    list.words = vec![(Urgency::MustUpdate, "Must change"), (Urgency::Reached, "Likely affected")];
+    let mut of_subject: Vec<Vec<&Finding>> = vec![Vec::new(); trace.subjects.len()];
+    for finding in &map.findings {
+        if let Some(findings) = of_subject.get_mut(finding.subject) {
+            findings.push(finding);
+        }
+    }
+    let (mut twigs, mut users) = (Vec::new(), BTreeMap::new());
+    for (subject, found) in trace.subjects.iter().zip(of_subject) {
+        let own = match subject.definitions.first() {
+            Some(definition) => findings::code_item(Some(&subject.label), definition.file(), definition.symbol.line),
+            None => WorkItem { name: subject.label.clone(), ..WorkItem::default() },
+        };
+        // A subject that was not asked for is a user of an earlier one, and may be drawn as its finding already.
+        let twig = match subject.via.map(|via| &trace.references[via]) {
+            None => {
+                list.origin(WorkItem { reason: format!("Read as: {}.", change_label(subject.change)).into(), ..own })
+            }
+            Some(via) => users
+                .get(&(via.subject, via.quote.file.as_str(), via.holder.as_deref()))
+                .copied()
+                .unwrap_or_else(|| {
+                    let item = list.add_new(own);
+                    list.hang(item, twigs.get(via.subject).map(|parent| Joint::firm(*parent, "uses")))
+                }),
+        };
+        twigs.push(twig);
+        let (unrelated, found): (Vec<&Finding>, Vec<_>) =
+            found.iter().partition(|finding| finding.class == Class::OutOfScope);
+        for finding in found {
+            let user = findings::add_dependent(&mut list, finding, twig, Urgency::MustUpdate);
+            users.entry((finding.subject, finding.file.as_str(), finding.symbol.as_deref())).or_insert(user);
+        }
+        if !unrelated.is_empty() {
+            let line = |finding: &&Finding| {
+                Text::place(&finding.file, finding.line).plain(format!(" {}", wording::relationship(finding)))
+            };
+            let name = format!("{} out of scope", count(unrelated.len(), "place"));
+            list.fold(twig, name, Text::default(), unrelated.iter().take(MOST_NODES).map(line).collect());
+        }
+    }
+    list
 }

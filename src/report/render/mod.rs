@@ -6,7 +6,7 @@ pub mod html;
 pub mod markdown;
 pub mod mermaid;
 pub mod patch;
-mod svg;
+
 pub mod terminal;
 
 use std::borrow::Cow;

@@ -134,6 +134,8 @@ fn the_same_id_in_two_projects_is_two_items() {
     }
     workspace.commit("Start").branch("work").edit("front/index.rst", "80", "60").edit("rear/index.rst", "80", "60");
     assert_eq!(open(&workspace), ["front:S_LATCH", "rear:S_LATCH"]);
+    let suspects = workspace.stdout("check");
+    assert!(suspects.contains("`front:S_LATCH`") && suspects.contains("`rear:S_LATCH`"), "{suspects}");
     assert!(workspace.error("signoff S_LATCH --for R_DOOR --reason x").contains("rear:R_DOOR"));
     workspace.stdout("signoff rear:S_LATCH --for R_DOOR --reason x");
     assert_eq!(open(&workspace), ["front:S_LATCH"]);

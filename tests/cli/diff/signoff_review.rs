@@ -93,3 +93,12 @@ fn a_sign_off_for_an_edit_closes_no_further_proposal() {
         assert!(!is_closed(&workspace, "change R --from 60ms --to 10ms"));
     }
 }
+
+#[test]
+fn the_comment_does_not_call_a_sign_off_for_another_change_lapsed() {
+    let workspace = reviewed();
+    workspace.edit("index.rst", "60 ms", "70 ms").commit("Tighten").edit("index.rst", "70 ms", "60 ms");
+    assert!(sign_all(&workspace, "--base HEAD").contains(&"S_OLD".into()));
+    let comment = workspace.stdout("diff main");
+    assert!(comment.contains("Its sign-off was for another change.") && !comment.contains("lapsed"), "{comment}");
+}

@@ -281,3 +281,10 @@ fn an_override_has_to_follow_its_default() {
     workspace.edit("index.rst", "250", "120").edit("src/a.h", "250", "120").commit("Tighten");
     assert_eq!(drift(&workspace), ["REQ_A config/a.yaml:1 disagrees"]);
 }
+
+#[test]
+fn an_annotation_does_not_say_that_the_two_once_agreed() {
+    let workspace = start(CLOSE, "src/a.h", "#define INLET_VALVE_CLOSE_MS 300\n");
+    let annotations = workspace.stdout("check --format github");
+    assert!(annotations.contains("title=REQ_A states 250 ms%2C but the code has 300 ms::"), "{annotations}");
+}

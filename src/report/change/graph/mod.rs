@@ -1,5 +1,7 @@
 //! The impact as a picture: the targets, the worst items and the paths to them.
 
+mod worklist;
+
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
@@ -43,6 +45,11 @@ impl NeedGraphBuilder {
 
 impl Assessed<'_> {
     pub fn graph(&self) -> Graph {
+        Graph { worklist: self.worklist(), ..self.sketch() }
+    }
+
+    /// The graph with no worklist.
+    pub fn sketch(&self) -> Graph {
         let mut builder = NeedGraphBuilder::default();
         let drawn = &self.assessments[..self.assessments.len().min(MOST_NODES / 5)];
         for (number, assessment) in drawn.iter().enumerate() {

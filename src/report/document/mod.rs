@@ -2,6 +2,10 @@
 //!
 //! Text in it is never markup: a renderer escapes all of it.
 
+mod worklist;
+
+pub use worklist::{Joint, Twig, Urgency, WorkItem, Worklist};
+
 use crate::source::text;
 
 /// How urgent something is, which formats show as colour.
@@ -135,6 +139,8 @@ pub struct Arrow {
 pub struct Graph {
     pub nodes: Vec<GraphNode>,
     pub arrows: Vec<Arrow>,
+    /// The whole of it, for a page on which it can be explored.
+    pub worklist: Worklist,
 }
 
 #[derive(Clone, Debug)]
@@ -149,7 +155,7 @@ pub enum Block {
     Rows(Text, Vec<ListItem>),
     Checklist(Vec<Text>),
     Table(Table),
-    Graph(Graph),
+    Graph(Box<Graph>),
     /// Detail that is folded away where the format can do that.
     Details(Text, Document),
 }
@@ -205,7 +211,7 @@ impl Document {
                     }
                     (Block::Details(summary.clone(), inner.limited(most)), 0)
                 }
-                Block::Graph(graph) if most == 0 => (Block::Graph(Graph::default()), graph.arrows.len()),
+                Block::Graph(graph) if most == 0 => (Block::Graph(Box::default()), graph.arrows.len()),
                 other => (other.clone(), 0),
             };
             short.push(block);
