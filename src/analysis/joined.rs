@@ -104,7 +104,12 @@ impl Analyser {
                 joined.own_exports.push(folder);
             } else {
                 anyhow::ensure!(!must_have_needs || real.is_file(), "{folder}: is no file");
-                joined.readings.push(self.joined_export(own, folder, &source::read_named_file(real)?)?);
+                joined.readings.push(Reading::of_export(
+                    &folder,
+                    source::read_named_bytes(real)?,
+                    own,
+                    &self.config.projects,
+                )?);
             }
             return Ok(());
         }
@@ -129,10 +134,6 @@ impl Analyser {
         joined.checkouts.push(JoinedCheckout { folder, snapshot, excluded: config.code.excluded()?, is_apart });
         Ok(())
     }
-
-    fn joined_export(&self, own: &Snapshot, name: String, text: &str) -> Result<Reading> {
-        Ok(Reading::of(self.exported_needs(own, vec![(name.clone(), text.to_owned())])?).kept_in(&name, text))
-    }
 }
 
 impl Joined {
@@ -142,12 +143,18 @@ impl Joined {
             sides.map(|(set, _)| set)
         } else {
             read::joined(sides.map(|(set, snapshot)| {
-                // A workspace with no needs of its own falls back on such an export, and has read it already.
+                // A workspace with no needs of its own falls back on such an export, and a delivery is found anyway.
                 let is_new = |file: &&String| {
                     snapshot.contains(file)
+                        && !set
+                            .needs
+                            .iter()
+                            .any(|need| need.last_line.is_some() && path::is_within(file, &need.place.file))
                         && !set.projects.iter().any(|project| project.data_source.ends_with(&format!("({file})")))
                 };
-                let read = |file: &String| analyser.joined_export(snapshot, file.clone(), &snapshot.large_text(file)?);
+                let read = |file: &String| {
+                    Reading::of_export(file, snapshot.large_bytes(file)?, snapshot, &analyser.config.projects)
+                };
                 let exports = self.own_exports.iter().filter(is_new).map(|file| {
                     read(file).unwrap_or_else(|error| {
                         Reading::failed(Gap::Failure(GapKind::UnreadableFile, format!("{error:#}")))

@@ -14,8 +14,11 @@ impl ProjectState<'_> {
         if let Some(scanner) = self.scanner.get() {
             return Ok(scanner);
         }
-        let scanner = Scanner::new(&self.analyser.config.code, &self.reference_markers)?
-            .knowing(defined_in_code(&self.needs), self.needs.needs.iter().map(|need| need.id.as_str()));
+        let scanner = Scanner::new(&self.analyser.config.code, &self.reference_markers)?.knowing(
+            defined_in_code(&self.needs),
+            self.needs.needs.iter().map(|need| need.id.as_str()),
+            &self.workspace,
+        );
         Ok(self.scanner.get_or_init(|| {
             if self.analyser.pharaoh.codelinks == Some(false) { scanner.declared_only() } else { scanner }
         }))
@@ -28,16 +31,19 @@ impl ProjectState<'_> {
     }
 }
 
-/// The needs that are written in source files.
+/// The needs that are written in source files, and the code that any need refers to.
 pub(super) fn defined_in_code(needs: &NeedSet) -> DefinedNeeds {
     let mut defined = DefinedNeeds::default();
+    for need in &needs.needs {
+        need.code.iter().for_each(|tie| defined.ties.add(&need.id, tie));
+    }
     for need in needs.needs.iter().filter(|need| FileRole::of(&need.place.file).is_source_code()) {
-        defined.0.entry(need.place.file.clone()).or_default().push(DefinedNeed {
+        defined.by_file.entry(need.place.file.clone()).or_default().push(DefinedNeed {
             line: need.place.line,
             id: need.id.clone(),
             title: need.title.clone(),
             links: need.links.iter().map(|link| link.address().into()).collect(),
-            is_test: need.kind.contains("test"),
+            is_test: need.is_test(),
         });
     }
     defined

@@ -9,7 +9,6 @@ use super::joined::Joined;
 use super::{Analyser, NeedOrigin, Notice, Work, external, flaws};
 use crate::code::SourceFiles;
 use crate::code::markers::{Markers, Scanner};
-use crate::needs::read::ExportReader;
 use crate::needs::{NeedSet, read};
 use crate::source;
 use crate::source::{Gap, Snapshot, path};
@@ -76,7 +75,7 @@ impl Analyser {
         if set.projects.is_empty() {
             let causes: String = set.gaps.iter().filter_map(cause).map(|error| format!("\n{error}")).collect();
             bail!(
-                "{}: found no sphinx-needs project (no ubproject.toml, no conf.py that uses sphinx-needs, no needs.json); pass --root or --needs{causes}",
+                "{}: found no sphinx-needs project (ubproject.toml, a conf.py that uses it, needs.json) and no needs of StrictDoc, Doorstop, OpenFastTrace, TRLC or ReqIF; pass --root or --needs{causes}",
                 snapshot.root().display()
             );
         }
@@ -87,13 +86,8 @@ impl Analyser {
     pub(super) fn read_exports(&self, snapshot: &Snapshot, files: &[PathBuf]) -> Result<NeedSet> {
         let label =
             |file: &PathBuf| if file.as_os_str() == "-" { "standard input".into() } else { self.disk.label(file) };
-        let texts = files.iter().map(|file| Ok((label(file), source::read_named_file(file)?)));
-        self.exported_needs(snapshot, texts.collect::<Result<_>>()?)
-    }
-
-    /// The needs in the exports of `--needs` or `--with`, each given as its name and its text.
-    pub(super) fn exported_needs(&self, snapshot: &Snapshot, exports: Vec<(String, String)>) -> Result<NeedSet> {
-        read::with(&[&ExportReader(exports)], snapshot, &self.config.projects)
+        let exports = files.iter().map(|file| Ok((label(file), source::read_named_bytes(file)?)));
+        read::exported(exports.collect::<Result<_>>()?, snapshot, &self.config.projects)
     }
 }
 

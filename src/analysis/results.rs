@@ -9,7 +9,6 @@ use super::project::ProjectState;
 use crate::code::junit::{Case, Results};
 use crate::code::markers::{Marker, MarkerOrigin, MarkerRole, Markers, TestLink};
 use crate::code::{junit, markers};
-use crate::needs::Name;
 use crate::source;
 use crate::source::{Gap, text};
 
@@ -34,13 +33,8 @@ impl ProjectState<'_> {
         let (files, words): (Vec<_>, Vec<_>) = failed.iter().map(|index| results.clues(*index)).unzip();
         let found = new.search(text::sorted(words.concat()), &Vec::from_iter(imports.tests()));
         let whole_file = |file: &str| Marker {
-            file: file.into(),
-            line: 1,
-            id: Name::default(),
-            role: MarkerRole::Verifies,
-            is_tentative: false,
-            has_package: false,
             origin: MarkerOrigin::DeclaredFile,
+            ..Marker::new(file.into(), 1, "", MarkerRole::Verifies)
         };
         let candidates =
             text::sorted(files.concat().into_iter().chain(found.iter().map(|span| span.path())).map(whole_file));

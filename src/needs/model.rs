@@ -1,4 +1,4 @@
-//! A need as sphinx-needs would resolve it, with the place where a person can edit it.
+//! A need as its own tool would resolve it, with the place where a person can edit it.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Spliced;
 use super::ids::IdTable;
+use crate::code::markers::CodeTie;
 use crate::source::{Evidence, Gap};
 
 /// An ID, or the name of a type, field or link type. Short ones need no allocation.
@@ -72,6 +73,14 @@ pub struct Part {
     pub content: String,
 }
 
+/// The record that somebody checked a link against one version of its target.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LinkStamp {
+    pub target: Name,
+    /// The target still is that version.
+    pub holds: bool,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Need {
     pub id: Name,
@@ -86,12 +95,17 @@ pub struct Need {
     /// Outgoing links only, `parent_needs` among them.
     pub links: Vec<Link>,
     pub parts: Vec<Part>,
+    pub stamps: Vec<LinkStamp>,
+    /// The code that it names as its own.
+    pub code: Vec<CodeTie>,
     /// A position in [`NeedSet::projects`].
     pub project: usize,
     /// The line that opens the need, in the file that really holds it.
     pub place: Location,
     /// The line of that file on which `content` starts, if the two run line by line from there.
     pub content_line: Option<u32>,
+    /// The line that ends it, where that does not follow from its content.
+    pub last_line: Option<u32>,
     /// The byte ranges of `content` that nested needs take up: whole lines, in order.
     pub nested: Vec<Range<usize>>,
     /// The `content`, `title` or field of that name as a reader sees it, where some of it is written elsewhere.
@@ -110,6 +124,9 @@ impl Need {
 
     /// The lines of its file that it takes up. Where its content cannot be placed, as many as that would need.
     pub fn lines(&self) -> std::ops::RangeInclusive<u32> {
+        if let Some(last) = self.last_line {
+            return self.place.line..=last;
+        }
         let options = self.fields.iter().filter_map(|field| field.line).max().unwrap_or(self.place.line);
         let length = self.content.lines().count() as u32;
         self.place.line
@@ -153,12 +170,22 @@ impl Need {
         self.shown.iter().flat_map(|(_, text)| text.sources())
     }
 
+    /// Whether its type is that of a test.
+    pub fn is_test(&self) -> bool {
+        self.kind.as_bytes().windows(4).any(|word| word.eq_ignore_ascii_case(b"test"))
+    }
+
+    /// Whether the stamp of its link to `target` holds; `None` if that link has none.
+    pub fn stamp_holds(&self, target: &str) -> Option<bool> {
+        self.stamps.iter().find(|stamp| stamp.target == target).map(|stamp| stamp.holds)
+    }
+
     pub fn field(&self, name: &str) -> Option<&Field> {
         self.fields.iter().find(|field| field.name == name)
     }
 }
 
-/// What was found out about one sphinx-needs project.
+/// What was found out about one project.
 #[derive(Clone, Debug, Default)]
 pub struct ProjectSummary {
     /// Unique in the workspace.
@@ -173,6 +200,8 @@ pub struct ProjectSummary {
     pub data_source: String,
     /// It configures sphinx-codelinks.
     pub has_codelinks: bool,
+    /// A dot in its links sets off no part.
+    pub has_dotted_ids: bool,
     /// What stands in place of `@need-ids:` in its code.
     pub reference_markers: Vec<String>,
     /// What it puts before the IDs of external needs.
@@ -223,7 +252,7 @@ pub enum CitationKind {
     Source { exists: bool },
 }
 
-/// A second definition of an ID, which Sphinx drops.
+/// A second definition of an ID, which is dropped.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Duplicate {
     pub id: Name,
@@ -282,8 +311,9 @@ impl NeedSet {
     /// The need that a link leads to; a link to a part leads to the part's need.
     pub fn target_of(&self, link: &Link, project: usize) -> Option<NeedIndex> {
         let address = link.address();
+        let has_parts = || self.projects.get(project).is_none_or(|project| !project.has_dotted_ids);
         self.resolve(address, project)
-            .or_else(|| self.resolve(address.split_once('.')?.0, project))
+            .or_else(|| self.resolve(address.split_once('.').filter(|_| has_parts())?.0, project))
             .or_else(|| self.resolve(&link.written, project))
     }
 

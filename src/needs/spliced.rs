@@ -73,10 +73,28 @@ impl Spliced {
         self.stretches.iter_mut().map(|stretch| &mut stretch.place.file)
     }
 
+    /// Adds `other` right after its text.
+    pub fn append(&mut self, other: &Self) {
+        self.push(other, 0..other.text.len(), &mut (0, 0));
+    }
+
+    /// Without the white space at its ends.
+    pub fn trimmed(&self) -> Self {
+        let (mut trimmed, end) = (Self::default(), self.text.trim_end().len());
+        trimmed.push(self, end - self.text.trim().len()..end, &mut (0, 0));
+        trimmed
+    }
+
+    /// The line on which it starts, if it runs line by line from there.
+    pub fn first_line_if_unbroken(&self) -> Option<u32> {
+        let (first, last) = (self.source_of(0)?.0.line, self.source_of(self.text.len())?.0.line);
+        (first + line_ends(&self.text) == last).then_some(first)
+    }
+
     /// Adds `other` as a paragraph of its own.
     pub fn add_paragraph(&mut self, other: &Self) {
         self.end_paragraph();
-        self.push(other, 0..other.text.len(), &mut (0, 0));
+        self.append(other);
         self.end_paragraph();
     }
 

@@ -235,6 +235,17 @@ pub(super) fn read_file(file: &Path, label: &str, limit: u64) -> Result<Vec<u8>,
 
 /// The text of a file that the user named on the command line, wherever it is; `-` is standard input.
 pub fn read_named_file(file: &Path) -> Result<String, ReadError> {
+    named_text(&file.to_string_lossy(), read_named_bytes(file)?)
+}
+
+/// The text of the file that the user calls `label`.
+pub fn named_text(label: &str, bytes: Vec<u8>) -> Result<String, ReadError> {
+    let text = text::decode(bytes).ok_or_else(|| ReadError::new(label, ReadFailure::Binary))?;
+    ReadError::of_pointer(label, &text).map_or(Ok(text), Err)
+}
+
+/// The same file as it is stored.
+pub fn read_named_bytes(file: &Path) -> Result<Vec<u8>, ReadError> {
     let label = file.to_string_lossy();
     let read_stream = |stream: &mut dyn Read| {
         let mut bytes = Vec::new();
@@ -245,14 +256,12 @@ pub fn read_named_file(file: &Path) -> Result<String, ReadError> {
             Ok(bytes)
         }
     };
-    let bytes = if label == "-" {
-        read_stream(&mut io::stdin().lock())?
+    if label == "-" {
+        read_stream(&mut io::stdin().lock())
     } else if file.is_file() || file.is_dir() {
-        read_file(file, &label, LARGEST_DATA)?
+        read_file(file, &label, LARGEST_DATA)
     } else {
         // A pipe, as the shell's `<(...)` makes one.
-        read_stream(&mut fs::File::open(file).map_err(|error| ReadError::from_io(&label, &error))?)?
-    };
-    let text = text::decode(bytes).ok_or_else(|| ReadError::new(&label, ReadFailure::Binary))?;
-    ReadError::of_pointer(&label, &text).map_or(Ok(text), Err)
+        read_stream(&mut fs::File::open(file).map_err(|error| ReadError::from_io(&label, &error))?)
+    }
 }

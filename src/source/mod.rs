@@ -20,7 +20,7 @@ mod submodules;
 pub mod text;
 
 pub use comparison::{Comparison, FileChange, FileChangeKind, Range};
-pub use disk::{Disk, ReadError, read_named_file};
+pub use disk::{Disk, ReadError, named_text, read_named_bytes, read_named_file};
 pub use evidence::Evidence;
 pub use gap::{Gap, GapKind, InferenceFault, Sighting, TraceLimit};
 pub use hunks::{Hunk, hunks};

@@ -296,6 +296,12 @@ impl Snapshot {
         }
     }
 
+    /// The bytes of an export, which may be an archive.
+    pub fn large_bytes(&self, path: &str) -> Result<Vec<u8>, ReadError> {
+        let bytes = self.bytes(path, LARGEST_DATA)?;
+        str::from_utf8(&bytes).ok().and_then(|text| ReadError::of_pointer(path, text)).map_or(Ok(bytes), Err)
+    }
+
     /// A file as it is stored, with its own line ends and encoding.
     pub fn raw(&self, path: &str) -> Result<Vec<u8>, ReadError> {
         self.bytes(path, LARGEST_TEXT)

@@ -21,3 +21,4 @@ mod several;
 mod support;
 mod text;
 mod ties;
+mod tools;

@@ -2,6 +2,7 @@
 
 mod drift;
 mod records;
+mod stamps;
 mod suspects;
 
 use std::path::PathBuf;
@@ -118,6 +119,7 @@ impl ProjectState<'_> {
                 .is_none_or(|history| history.is_cut_short)
                 .then_some(Gap::NoHistory { is_shallow: history.is_some() }),
         );
+        gaps.extend(markers::unknown_ids(need_diff::foreign_markers(set, &code.markers).into_iter()));
         let timeline = history.as_ref().map(|history| self.timeline(history)).unwrap_or_default();
         let scopes: Vec<_> =
             markers::scopes(&self.workspace, &Vec::from_iter(&code.markers.list)).into_iter().map(Arc::new).collect();
@@ -129,7 +131,9 @@ impl ProjectState<'_> {
             history: history.as_ref(),
             timeline: &timeline,
         };
-        let (mut assessments, edits) = inspection.suspects()?;
+        let mut suspects = inspection.suspects()?;
+        inspection.apply_stamps(&mut suspects);
+        let (mut assessments, edits): (Vec<_>, Vec<_>) = suspects.into_iter().unzip();
         let mut disagreements = inspection.drift();
         self.apply_sign_offs(&mut assessments, &mut disagreements, &mut gaps);
         let (sign_offs, links) = inspection.records(&mut gaps);

@@ -20,7 +20,7 @@ const MOST_ORIGINS: usize = 20;
 
 /// The edits of a need that some of its dependents have not seen.
 pub struct SuspectEdits<'a> {
-    /// Oldest first, and never empty.
+    /// Oldest first. There is none if only a stamp tells of the edit.
     pub steps: Vec<&'a MainlineStep>,
     /// What they add up to.
     pub fields: Vec<FieldEdit>,
@@ -30,7 +30,7 @@ pub struct SuspectEdits<'a> {
 type Dependents<'a> = (Vec<LinkEdge>, Vec<(&'a Marker, Arc<Covered>)>);
 
 impl<'a> Inspection<'a> {
-    pub(super) fn suspects(&self) -> Result<(Vec<Assessment<'a>>, Vec<SuspectEdits<'a>>)> {
+    pub(super) fn suspects(&self) -> Result<Vec<(Assessment<'a>, SuspectEdits<'a>)>> {
         let Some(history) = self.history else { return Ok(Default::default()) };
         let (set, config, workspace) = (&self.project.needs, &self.project.analyser.config, &self.project.workspace);
         let is_technical =
@@ -86,7 +86,7 @@ impl<'a> Inspection<'a> {
             let steps = unseen.iter().map(|edit| &history.steps[edit.step]).collect();
             Some((self.index.assess_suspects(subject, &dependents, marked), SuspectEdits { steps, fields }))
         };
-        Ok(groups.into_par_iter().filter_map(assess).unzip())
+        Ok(groups.into_par_iter().filter_map(assess).collect())
     }
 }
 
@@ -151,7 +151,7 @@ impl<'a> CodeHistory<'a> {
                             marker
                                 .id
                                 .strip_prefix(id.as_str())
-                                .is_some_and(|part| part.is_empty() || part.starts_with('.'))
+                                .is_some_and(|part| part.is_empty() || part.starts_with(['.', '~']))
                         })
                     };
                     found

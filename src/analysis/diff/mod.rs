@@ -122,7 +122,10 @@ impl Sides<'_> {
         let edits = NeedEdits::between(old_needs, new_needs, config);
         let (old_graph, mut graph) = rayon::join(|| LinkGraph::of(old_needs), || LinkGraph::of(new_needs));
         let subjects = edits.subjects(config);
-        let faults = need_diff::faults(&edits, &subjects, &old_graph, &graph, config);
+        let (mut faults, stale) =
+            (need_diff::faults(&edits, &subjects, &old_graph, &graph, config), self.newly_stale_markers()?);
+        faults.extend(stale.iter().filter_map(|marker| need_diff::stale_marker(new_needs, marker)));
+        faults.sort_by_key(|fault| fault.kind);
         edits.add_old_links(&mut graph, &old_graph);
         // With no target there is nothing to look up, and indexing is most of the work.
         let value_edits =

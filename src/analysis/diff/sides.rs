@@ -9,7 +9,9 @@ use rustc_hash::FxHashSet;
 use crate::analysis::joined::Joined;
 use crate::analysis::project::ProjectState;
 use crate::analysis::{Analyser, NeedOrigin, Notice, Work, flaws};
+use crate::code::markers::Marker;
 use crate::code::owners::Owners;
+use crate::impact::need_diff;
 use crate::impact::need_diff::NeedEdits;
 use crate::needs::{NeedSet, read};
 use crate::source::git::Repository;
@@ -124,6 +126,23 @@ impl Sides<'_> {
             Some(branch) => Owners::find(&branch.old, branch.base(), files),
             None => Owners::find(&self.new.workspace, "HEAD", files),
         }
+    }
+
+    /// The markers that pin another version than their need has, unless the base had them so already.
+    pub(super) fn newly_stale_markers(&self) -> Result<Vec<Marker>> {
+        let needs = &self.new.needs;
+        if needs.needs.iter().all(|need| need.field("version").is_none()) {
+            return Ok(Vec::new());
+        }
+        let mut markers = self.new.markers()?;
+        markers.reconcile(|id| needs.has_id(id));
+        let is_old = |marker: &Marker| {
+            let Some(diff) = self.branch.as_ref().and_then(|branch| branch.diff(&marker.file)) else { return true };
+            diff.old.text().contains(diff.new.line(marker.line).trim())
+        };
+        let is_stale = |set: &NeedSet, marker: &Marker| need_diff::stale_marker(set, marker).is_some();
+        markers.list.retain(|marker| is_stale(needs, marker) && !(is_stale(&self.old_needs, marker) && is_old(marker)));
+        Ok(markers.list)
     }
 
     /// What could not be read. A change that stays clear of the documents is told only of gaps that it brings in.

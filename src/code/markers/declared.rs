@@ -26,7 +26,7 @@ impl DeclaredLink {
                 id: id.clone(),
                 written: place.clone(),
                 files: globs("code.links", [glob])?,
-                symbol: symbol.replace("::", "."),
+                symbol: symbol.to_owned(),
             })
         };
         places.map(declaration).collect()
@@ -34,23 +34,11 @@ impl DeclaredLink {
 
     /// The markers that it stands for in a file that it matches.
     pub fn markers(&self, file: &SourceFile, role: MarkerRole) -> Vec<Marker> {
-        let marker = |line, origin| Marker {
-            file: file.path().into(),
-            line,
-            id: self.id.as_str().into(),
-            role,
-            is_tentative: false,
-            has_package: false,
-            origin,
-        };
+        let marker = |line, origin| Marker { origin, ..Marker::new(file.path().into(), line, &self.id, role) };
         if self.symbol.is_empty() {
             return vec![marker(1, MarkerOrigin::DeclaredFile)];
         }
-        let is_named = |symbol: &&Symbol| {
-            let name = symbol.qualified_name.replace("::", ".");
-            name.strip_suffix(&self.symbol).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-        };
-        file.symbols().iter().filter(is_named).map(|symbol| marker(symbol.line, MarkerOrigin::DeclaredSymbol)).collect()
+        symbol_lines(file, &self.symbol).into_iter().map(|line| marker(line, MarkerOrigin::DeclaredSymbol)).collect()
     }
 
     /// The gap, if `markers` has none from this declaration.
@@ -63,4 +51,24 @@ impl DeclaredLink {
         (!declared.iter().any(is_own))
             .then(|| Gap::UnmatchedLink { id: self.id.clone(), written: self.written.clone() })
     }
+}
+
+/// The lines of the symbols that `name` means. It may be qualified, and have a list of parameters.
+pub(super) fn symbol_lines(file: &SourceFile, name: &str) -> Vec<u32> {
+    let is_named = |symbol: &&Symbol, name: &str| {
+        symbol
+            .qualified_name
+            .replace("::", ".")
+            .strip_suffix(name)
+            .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+    };
+    let lines = |name: &str| {
+        Vec::from_iter(
+            file.symbols().iter().filter(|symbol| is_named(symbol, &name.replace("::", "."))).map(|symbol| symbol.line),
+        )
+    };
+    Some(lines(name))
+        .filter(|lines| !lines.is_empty())
+        .or_else(|| Some(lines(name.split_once('(')?.0)))
+        .unwrap_or_default()
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Marker, MarkerOrigin, MarkerRole};
+use super::tied::CodeTies;
+use super::{Marker, MarkerRole};
 use crate::source::search::has_word;
 use crate::syntax::SourceFile;
 
@@ -17,14 +18,28 @@ pub struct DefinedNeed {
     pub is_test: bool,
 }
 
-/// By their files.
+/// What the needs say about code, as opposed to what the code says about needs.
 #[derive(Default)]
-pub struct DefinedNeeds(pub FxHashMap<Arc<str>, Vec<DefinedNeed>>);
+pub struct DefinedNeeds {
+    pub by_file: FxHashMap<Arc<str>, Vec<DefinedNeed>>,
+    pub ties: CodeTies,
+}
 
 impl DefinedNeeds {
     /// Adds those that `markers` lack. `file` may be another version than the one that the needs were read from.
     pub fn add_markers(&self, file: &SourceFile, markers: &mut Vec<Marker>) {
-        let Some((path, needs)) = self.0.get_key_value(file.path()) else { return };
+        self.add_own(file, markers);
+        markers.extend(self.ties.markers(file));
+        markers.sort_unstable();
+        markers.dedup();
+    }
+
+    pub fn has_file(&self, file: &str) -> bool {
+        self.by_file.contains_key(file) || self.ties.has_file(file)
+    }
+
+    fn add_own(&self, file: &SourceFile, markers: &mut Vec<Marker>) {
+        let Some((path, needs)) = self.by_file.get_key_value(file.path()) else { return };
         let marked: FxHashSet<(u32, CompactString)> =
             markers.iter().map(|marker| (marker.line, marker.id.clone())).collect();
         let ids: FxHashSet<&CompactString> = marked.iter().map(|(_, id)| id).collect();
@@ -35,17 +50,12 @@ impl DefinedNeeds {
                 .links
                 .iter()
                 .filter(|id| has_word(file.line(line), id) && !marked.contains(&(line, (*id).clone())));
-            markers.extend(links.chain([&need.id].into_iter().filter(|id| !ids.contains(id))).map(|id| Marker {
-                file: path.clone(),
-                line,
-                id: id.clone(),
-                role,
-                is_tentative: true,
-                has_package: false,
-                origin: MarkerOrigin::Written,
-            }));
+            markers.extend(
+                links
+                    .chain([&need.id].into_iter().filter(|id| !ids.contains(id)))
+                    .map(|id| Marker { is_tentative: true, ..Marker::new(path.clone(), line, id, role) }),
+            );
         }
-        markers.sort_unstable();
     }
 }
 

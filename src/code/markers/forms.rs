@@ -1,7 +1,8 @@
 //! The spellings of markers that are read with no configuration.
 
 use super::ids::Found;
-use super::{MarkerRole, ids};
+use super::{MarkerRole, StatedScope, ids};
+use crate::source::search::{Pattern, compile};
 
 /// What a marker's text says. The role is `None` where the form does not tell.
 pub type MarkerReading<'a> = (Vec<Found<'a>>, Option<MarkerRole>);
@@ -27,8 +28,10 @@ pub const REFERENCE: MarkerForm = MarkerForm {
     read: |_, rest| (ids::leading(rest, true), None),
 };
 
-pub static FORMS: [MarkerForm; 10] = [
+pub static FORMS: [MarkerForm; 12] = [
     REFERENCE,
+    MarkerForm { openers: &[r"@relation ?[({]"], place: MarkerPosition::Comment, read: relation },
+    MarkerForm { openers: &["lobster-trace:"], place: MarkerPosition::Comment, read: lobster_trace },
     MarkerForm {
         openers: &[r"@(?:implements|satisfies)[ \t:]", r"\\(?:implements|satisfies)[ \t:]"],
         place: MarkerPosition::Comment,
@@ -121,6 +124,60 @@ fn property<'a>(_: &str, arguments: &'a str) -> MarkerReading<'a> {
         }
         _ => MarkerReading::default(),
     }
+}
+
+/// StrictDoc's `@relation(A, B, scope=function, role=Test)`.
+fn relation<'a>(_: &str, arguments: &'a str) -> MarkerReading<'a> {
+    let arguments = bounded(arguments).split_once([')', '}']).unwrap_or_default().0.split(',');
+    let arguments = arguments.filter_map(|argument| {
+        argument.lines().map(|line| ids::without_leader(line).trim_end()).find(|line| !line.is_empty())
+    });
+    let (options, names): (Vec<&str>, Vec<&str>) = arguments.partition(|argument| argument.contains('='));
+    let option =
+        |key: &str| options.iter().find_map(|option| Some(option.strip_prefix(key)?.trim_start_matches([' ', '='])));
+    let scope = match option("scope") {
+        Some("file") => StatedScope::File,
+        Some("line") => StatedScope::Line,
+        Some("range_start") => StatedScope::RangeStart,
+        Some("range_end") => StatedScope::RangeEnd,
+        _ => StatedScope::Symbol,
+    };
+    // Prisma has an attribute of the same name, and no scope.
+    let found = names.into_iter().filter(|name| !name.contains(' ')).map(|id| Found {
+        scope,
+        is_tentative: option("scope").is_none() && !ids::is_id_like(id),
+        ..Found::certain(id)
+    });
+    let verifies =
+        option("role").map(str::to_lowercase).is_some_and(|role| role.contains("test") || role.contains("verif"));
+    (found.collect(), verifies.then_some(MarkerRole::Verifies))
+}
+
+/// `lobster-trace: Package.Name, Package.Other@2`.
+fn lobster_trace<'a>(_: &str, rest: &'a str) -> MarkerReading<'a> {
+    let names = ids::all(bounded(rest).lines().next().unwrap_or_default());
+    let found = names.map(|id| Found {
+        has_package: true,
+        is_tentative: !id.contains('.') && !ids::is_id_like(id),
+        ..Found::certain(id)
+    });
+    (found.collect(), None)
+}
+
+/// OpenFastTrace's `[impl->dsn~name~1]`. Its `[` and `->` are too common to search for, so the revision is.
+pub fn coverage_tags(text: &str) -> impl Iterator<Item = (&str, Option<MarkerRole>)> {
+    const LONGEST_TAG: usize = 400;
+    static TAG: Pattern =
+        Pattern::new(|| compile(r"\[\s*([a-zA-Z]+)(?:~[\w.-]*~\d+)?\s*->\s*([a-zA-Z]+~\w[\w.-]*~\d+)$"));
+    memchr::memchr_iter(b'~', text.as_bytes()).filter_map(|tilde| {
+        let rest = text[tilde + 1..]
+            .strip_prefix(|digit: char| digit.is_ascii_digit())?
+            .trim_start_matches(|digit: char| digit.is_ascii_digit());
+        let end = Some(text.len() - rest.len()).filter(|_| rest.trim_start().starts_with([']', '>']))?;
+        let (_, [kind, id]) =
+            TAG.captures(&text[text.ceil_char_boundary(end.saturating_sub(LONGEST_TAG))..end])?.extract();
+        Some((id, role_of_type(kind)))
+    })
 }
 
 /// A tag that people also put before tickets, criteria and the numbers of tests, so that only known IDs count.

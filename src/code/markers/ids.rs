@@ -1,5 +1,7 @@
 //! Tells the IDs after a marker from the prose after them.
 
+use super::StatedScope;
+
 /// An ID as a form found it.
 #[derive(Clone, Copy)]
 pub struct Found<'a> {
@@ -7,11 +9,12 @@ pub struct Found<'a> {
     pub is_tentative: bool,
     /// It is `Package.Name`, so its dot sets off no part.
     pub has_package: bool,
+    pub scope: StatedScope,
 }
 
 impl<'a> Found<'a> {
     pub fn certain(id: &'a str) -> Self {
-        Self { id, is_tentative: false, has_package: false }
+        Self { id, is_tentative: false, has_package: false, scope: StatedScope::Unstated }
     }
 
     pub fn tentative(id: &'a str) -> Self {
@@ -43,6 +46,10 @@ pub const TRACING_PROPERTY: &str = "lobster-tracing";
 
 /// The need that `id` stands for, if no need has all of it: without its part or revision, or without its package.
 pub fn shortened(id: &str, has_package: bool, is_known: impl Fn(&str) -> bool) -> Option<&str> {
+    // A dot before a revision belongs to the name.
+    if let Some((need, _)) = id.rsplit_once('~').filter(|(_, revision)| revision.parse::<u32>().is_ok()) {
+        return is_known(need).then_some(need);
+    }
     let mut ends = id.rmatch_indices(['.', '~']).map(|(at, _)| if has_package { &id[at + 1..] } else { &id[..at] });
     ends.find(|need| is_known(need))
 }

@@ -12,6 +12,7 @@ mod scope;
 mod test_link;
 #[cfg(test)]
 mod tests;
+mod tied;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -24,6 +25,7 @@ use rayon::prelude::*;
 pub use scan::Scanner;
 pub use scope::{CodeLine, Covered, Extent, MarkedFile, MarkedScope, guessed_scope, scopes};
 pub use test_link::{TestLink, test_links};
+pub use tied::{CodeTie, TiedPart};
 
 use crate::source::{Gap, Sighting};
 
@@ -46,14 +48,50 @@ pub struct Marker {
     /// The ID is `Package.Name`, so its dot sets off no part.
     pub has_package: bool,
     pub origin: MarkerOrigin,
+    pub scope: StatedScope,
+    /// The version of the need that it is pinned to.
+    pub revision: Option<u32>,
+}
+
+impl Marker {
+    /// One that is written on `line`, and says no more than the ID.
+    pub fn new(file: Arc<str>, line: u32, id: &str, role: MarkerRole) -> Self {
+        Self {
+            file,
+            line,
+            id: id.into(),
+            role,
+            is_tentative: false,
+            has_package: false,
+            origin: MarkerOrigin::Written,
+            scope: StatedScope::Unstated,
+            revision: None,
+        }
+    }
+}
+
+/// What a marker itself says that it covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum StatedScope {
+    Unstated,
+    File,
+    /// The function or the class that it stands on.
+    Symbol,
+    /// The next line of code.
+    Line,
+    /// From its own line to this one.
+    UpTo(u32),
+    /// One end of a range, until the scanner has paired the two.
+    RangeStart,
+    RangeEnd,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum MarkerOrigin {
     Written,
-    /// knockon.toml links the whole file.
+    /// knockon.toml or the need links the whole file.
     DeclaredFile,
-    /// knockon.toml links the symbol whose name is on the line.
+    /// knockon.toml or the need links what starts on the line.
     DeclaredSymbol,
 }
 
@@ -75,8 +113,14 @@ impl Markers {
         let mut strays = Vec::new();
         for at in unknown {
             let marker = &mut self.list[at];
-            match ids::shortened(&marker.id, marker.has_package, &is_known) {
-                Some(need) => marker.id = need.into(),
+            // The forms that state a scope have no parts.
+            match ids::shortened(&marker.id, marker.has_package, &is_known)
+                .filter(|_| marker.scope == StatedScope::Unstated)
+            {
+                Some(need) => {
+                    let revision = marker.id.strip_prefix(need).and_then(|rest| rest.strip_prefix('~')?.parse().ok());
+                    (marker.id, marker.revision) = (need.into(), revision.or(marker.revision));
+                }
                 None if marker.is_tentative => marker.id.clear(),
                 None => strays.push(marker.clone()),
             }

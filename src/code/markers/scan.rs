@@ -9,12 +9,12 @@ use grep_matcher::{Match, Matcher};
 use grep_regex::RegexMatcher;
 use rayon::prelude::*;
 use regex::{Regex, RegexBuilder};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declared::DeclaredLink;
 use super::forms::{FORMS, MarkerForm, MarkerPosition, REFERENCE};
 use super::ids::Found;
-use super::{DefinedNeeds, Marker, MarkerOrigin, MarkerRole, Markers, forms, ids};
+use super::{DefinedNeeds, Marker, MarkerOrigin, MarkerRole, Markers, StatedScope, forms, ids};
 use crate::code::SourceFiles;
 use crate::project::settings::code::CodeSettings;
 use crate::source::search::LineCounter;
@@ -77,7 +77,13 @@ impl Scanner {
     }
 
     /// One that also finds the needs that are `defined` in code, and reads each of `ids` whole, whatever signs it has.
-    pub fn knowing<'a>(self, defined: DefinedNeeds, ids: impl Iterator<Item = &'a str>) -> Self {
+    pub fn knowing<'a>(
+        self,
+        mut defined: DefinedNeeds,
+        ids: impl Iterator<Item = &'a str>,
+        files: &SourceFiles,
+    ) -> Self {
+        defined.ties.locate(files, |file| self.is_code(file));
         let is_unusual = |sign: &char| sign.is_ascii_punctuation() && !ids::is_id_letter(*sign);
         let unusual: FxHashSet<String> =
             ids.filter(|id| id.chars().any(|sign| is_unusual(&sign))).map(str::to_owned).collect();
@@ -102,7 +108,9 @@ impl Scanner {
 
     /// Whether `file` can have markers.
     pub fn searches(&self, file: &str) -> bool {
-        self.is_code(file) || self.declarations.iter().any(|declaration| declaration.files.is_match(file))
+        self.is_code(file)
+            || self.defined.ties.has_file(file)
+            || self.declarations.iter().any(|declaration| declaration.files.is_match(file))
     }
 
     fn is_code(&self, file: &str) -> bool {
@@ -127,6 +135,7 @@ impl Scanner {
         let declared: Vec<&Marker> =
             markers.list.iter().filter(|marker| marker.origin != MarkerOrigin::Written).collect();
         markers.gaps.extend(self.declarations.iter().filter_map(|declaration| declaration.unmatched(&declared)));
+        markers.gaps.extend(self.defined.ties.unmatched(&declared).filter(|_| self.reads_markers));
         markers
     }
 
@@ -142,7 +151,7 @@ impl Scanner {
         let declarations = self.declarations.iter().filter(|declaration| declaration.files.is_match(file));
         markers
             .extend(declarations.flat_map(|declaration| declaration.markers(&files.file_or_empty(file), usual_role)));
-        if self.reads_markers && self.defined.0.contains_key(file) {
+        if self.reads_markers && self.defined.has_file(file) {
             self.defined.add_markers(&files.file_or_empty(file), &mut markers);
         }
         markers.sort_unstable();
@@ -163,16 +172,16 @@ impl Scanner {
         // Copied code and sample data name the needs of other projects.
         let is_foreign = FileRole::of(file).is_vendored() || FileRole::of(file).is_sample_data();
         let (file, mut lines) = (Arc::<str>::from(file), LineCounter::new(text));
-        let marker = |(Found { id, is_tentative, has_package }, role): (Found, Option<MarkerRole>)| Marker {
-            file: file.clone(),
-            line: lines.line_at(lexer::offset_in(text, id)),
-            id: original[lexer::offset_in(text, id)..][..id.len()].into(),
-            has_package,
-            role: role.unwrap_or(usual_role),
-            is_tentative: is_tentative || is_foreign,
-            origin: MarkerOrigin::Written,
+        let marker = |(Found { id, is_tentative, has_package, scope }, role): (Found, Option<MarkerRole>)| {
+            let start = lexer::offset_in(text, id);
+            let (id, rest) = original[start..].split_at(id.len());
+            let revision = rest
+                .strip_prefix('@')
+                .and_then(|rest| rest.split(|digit: char| !digit.is_ascii_digit()).next()?.parse().ok());
+            let plain = Marker::new(file.clone(), lines.line_at(start), id, role.unwrap_or(usual_role));
+            Marker { is_tentative: is_tentative || is_foreign, has_package, scope, revision, ..plain }
         };
-        found.into_iter().map(marker).collect()
+        with_paired_ranges(found.into_iter().map(marker).collect())
     }
 
     fn built_in<'a>(&self, files: &SourceFiles, file: &str, text: &'a str) -> Vec<(Found<'a>, Option<MarkerRole>)> {
@@ -197,6 +206,11 @@ impl Scanner {
             // These matchers have no errors.
             let _ = matcher.find_iter(text.as_bytes(), &mut read);
         }
+        for (id, role) in forms::coverage_tags(text) {
+            // A tag counts anywhere, but one in a string may be the input of a test.
+            let is_in_comment = is_in_place(&source, MarkerPosition::Comment, lexer::offset_in(text, id));
+            found.push((if is_in_comment { Found::certain(id) } else { Found::tentative(id) }, role));
+        }
         for (id, lead) in forms::list_items(text) {
             let comment =
                 lexer::region_at(source.regions(), lexer::offset_in(text, id)).filter(|region| region.is_comment);
@@ -211,6 +225,24 @@ impl Scanner {
         }
         found
     }
+}
+
+/// Makes one marker of the two ends of each range. An end that has no partner is a marker like any other.
+fn with_paired_ranges(markers: Vec<Marker>) -> Vec<Marker> {
+    let (mut paired, mut open) = (Vec::<Marker>::new(), FxHashMap::<_, Vec<usize>>::default());
+    for marker in markers {
+        if marker.scope == StatedScope::RangeEnd
+            && let Some(start) = open.get_mut(&marker.id).and_then(Vec::pop)
+        {
+            paired[start].scope = StatedScope::UpTo(marker.line);
+            continue;
+        }
+        if marker.scope == StatedScope::RangeStart {
+            open.entry(marker.id.clone()).or_default().push(paired.len());
+        }
+        paired.push(marker);
+    }
+    paired
 }
 
 fn compile(key: &str, pattern: &str) -> Result<Regex> {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::lines::{LineKind, guess_kind, is_preamble, line_kinds};
-use super::{Marker, MarkerOrigin};
+use super::{Marker, MarkerOrigin, StatedScope};
 use crate::code::SourceFiles;
 use crate::syntax::outline::{Lines, Outline, Symbol, SymbolKind};
 use crate::syntax::{SourceFile, lexer};
@@ -169,13 +169,28 @@ impl<'a> MarkedFile<'a> {
 
     /// What `marker` covers.
     pub fn covered_by(&self, marker: &Marker) -> Extent<'_> {
-        if marker.origin == MarkerOrigin::DeclaredFile { self.whole() } else { self.extent(marker.line) }
+        let up_to = |last: u32| Extent {
+            symbol: None,
+            lines: Lines { first: marker.line, last: last.min(self.source.line_count()) },
+        };
+        match marker.scope {
+            _ if marker.origin == MarkerOrigin::DeclaredFile => self.whole(),
+            StatedScope::File => self.whole(),
+            StatedScope::Line => up_to(self.next_code(marker.line).unwrap_or(marker.line)),
+            StatedScope::UpTo(last) => up_to(last),
+            _ => self.extent(marker.line),
+        }
+    }
+
+    /// The first line of code from `line` on.
+    fn next_code(&self, line: u32) -> Option<u32> {
+        self.code.get(self.code.partition_point(|code| *code < line)).copied()
     }
 
     /// What a marker on `line` covers.
     pub fn extent(&self, line: u32) -> Extent<'_> {
         let around = self.outline.and_then(|outline| outline.enclosing(line));
-        let next_code = self.code.get(self.code.partition_point(|code| *code < line)).copied();
+        let next_code = self.next_code(line);
         let below = self.outline.zip(next_code).and_then(|(outline, code)| outline.starting_on(code));
         let is_first = self.code.first().is_none_or(|code| line < *code);
         let symbol = match self.kind(line) {

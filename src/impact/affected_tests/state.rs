@@ -140,7 +140,7 @@ impl<'a> Verification<'a> {
     /// For each need, the needs of a test type that link to it. Their tests are its tests too.
     pub fn test_needs(needs: &NeedSet) -> FxHashMap<&str, Vec<&str>> {
         let mut linked: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
-        for test in needs.needs.iter().filter(|need| need.kind.contains("test")) {
+        for test in needs.needs.iter().filter(|need| need.is_test()) {
             for target in test.links.iter().filter_map(|link| needs.target_of(link, test.project)) {
                 linked.entry(&needs[target].id).or_default().push(&test.id);
             }

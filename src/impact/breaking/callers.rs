@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::{ApiChange, Breach, BreachRule, Usage, Verb, spelled};
 use crate::impact::changed::{Inputs, ReviewedFile};
 use crate::source::search::{Pattern, compile, find_word, has_word};
-use crate::source::{Evidence, FileChangeKind};
+use crate::source::{Evidence, FileChangeKind, path};
 use crate::syntax::language::conventions::{Conventions, Visibility, is_compiled, is_header, passes_names_on};
 use crate::syntax::outline::{Lines, Symbol};
 use crate::syntax::{Span, lexer};
@@ -175,12 +175,21 @@ fn is_left_behind(change: &ApiChange, used: &Span, inputs: &Inputs) -> bool {
                 && !inputs.new_imports.has_edge(file, &change.file)
                 && inputs.branch.old.imports().has_edge(old_path, &change.old_file)
         }
-        Some(BreachRule::SymbolHidden) => file != change.file,
+        Some(BreachRule::SymbolHidden) => file != change.file && !is_in_its_package(change, file, inputs),
         _ => change.is_code() || file != change.file && !used.file.role().is_migration(),
     };
     is_concerned
         && edit.is_none_or(|edit| !is_updated(change, used, edit))
         && change.breaches.iter().any(|breach| no_longer_fits(breach, change, used))
+}
+
+/// Whether `file` still sees a name of Java that lost its `public` and is not `private`.
+fn is_in_its_package(change: &ApiChange, file: &str, inputs: &Inputs) -> bool {
+    fn package(file: &str) -> &str {
+        path::parent(file.rsplit("/java/").next().unwrap_or(file))
+    }
+    let is_private = || inputs.edit(&change.file).is_some_and(|edit| has_word(edit.new.line(change.line), "private"));
+    path::extension(file) == "java" && package(file) == package(&change.file) && !is_private()
 }
 
 /// The offset of the bracket, if the name is called.

@@ -125,6 +125,9 @@ pub enum Reason {
         id: Name,
         link: Option<Name>,
     },
+    StaleStamp {
+        id: Name,
+    },
     DependsOnTarget {
         id: Name,
     },

@@ -1,17 +1,22 @@
 //! Faults that a branch brings in: dead links, stale pins, half-made edits, lowered safety levels.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashSet;
 
 use super::{EditKind, NeedEdit, NeedEdits};
-use crate::code::markers::Markers;
+use crate::code::markers::{Marker, Markers};
 use crate::impact::need_change::passage::{Passage, passages};
 use crate::impact::need_change::{Action, NeedChange, Target};
 use crate::impact::safety;
 use crate::impact::safety::Lowering;
-use crate::needs::{Citation, CitationKind, DeadLink, Duplicate, Field, Link, LinkGraph, Name, Need, NeedSet};
+use crate::needs::{Citation, CitationKind, DeadLink, Duplicate, Field, Link, LinkGraph, Name, Need, NeedSet, id_head};
 use crate::project::Config;
-use crate::source::{Gap, GapKind};
+use crate::source::{Gap, GapKind, text};
 use crate::syntax::value::Value;
+
+/// The field that the readers give the revision of a need, whatever the settings say of sphinx-needs.
+const VERSION: &str = "version";
 
 /// What is wrong with a need, worst first. The name of the variant is the ID of its rule.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumDiscriminants)]
@@ -25,7 +30,7 @@ pub enum Flaw {
     DeadLink { target: Name, link: Name },
     DeadReference,
     StalePath,
-    StalePin { pin: Name, version: String },
+    StalePin { pin: Name, version: String, is_marker: bool },
     DuplicateId { file: String, line: u32 },
     UnknownMarker,
     OldValueLeft { old: String, field: String },
@@ -124,6 +129,24 @@ pub fn faults<'a>(
     faults
 }
 
+/// The markers for the IDs of another system: several that start alike, and like no need.
+pub fn foreign_markers<'a>(set: &NeedSet, markers: &'a Markers) -> Vec<&'a Marker> {
+    const FEWEST_IDS: usize = 3;
+    let own: FxHashSet<&str> = set.needs.iter().filter_map(|need| id_head(&need.id)).collect();
+    let mut by_head: BTreeMap<&str, Vec<&Marker>> = BTreeMap::new();
+    for marker in markers.list.iter().filter(|marker| !set.has_id(&marker.id)) {
+        id_head(&marker.id)
+            .filter(|head| !own.contains(head))
+            .into_iter()
+            .for_each(|head| by_head.entry(head).or_default().push(marker));
+    }
+    by_head
+        .into_values()
+        .filter(|markers| text::sorted(markers.iter().map(|marker| &marker.id)).len() >= FEWEST_IDS)
+        .flatten()
+        .collect()
+}
+
 /// All that is wrong in `set` and in the `markers` for it, whenever it came about. Worst first.
 pub fn standing_faults<'a>(
     set: &'a NeedSet,
@@ -134,8 +157,13 @@ pub fn standing_faults<'a>(
     let mut faults =
         in_links(set, graph.dead_links.iter(), stale_pins(set, &config.diff.version_field), set.duplicates.iter());
     faults.extend(broken_citations(set).filter(|fault| fault.kind == FaultKind::DeadReference));
+    faults.extend(markers.list.iter().filter_map(|marker| stale_marker(set, marker)));
     let may_be_unread = |id: &str| set.projects.iter().any(|project| project.may_have_unread(id));
-    let strays = markers.list.iter().filter(|marker| !set.has_id(&marker.id) && !may_be_unread(&marker.id));
+    let foreign: FxHashSet<&Name> = foreign_markers(set, markers).into_iter().map(|marker| &marker.id).collect();
+    let strays = markers
+        .list
+        .iter()
+        .filter(|marker| !set.has_id(&marker.id) && !foreign.contains(&marker.id) && !may_be_unread(&marker.id));
     faults.extend(strays.map(|marker| Fault {
         kind: FaultKind::UnknownMarker,
         id: &marker.id,
@@ -147,6 +175,18 @@ pub fn standing_faults<'a>(
     faults
 }
 
+/// The fault of a marker that is pinned to another version than its need has.
+pub fn stale_marker<'a>(set: &NeedSet, marker: &'a Marker) -> Option<Fault<'a>> {
+    let pinned = marker.revision?;
+    let version = set[set.with_id(&marker.id).next()?].field(VERSION)?.text();
+    let flaw = (version.parse() != Ok(pinned)).then(|| Flaw::StalePin {
+        pin: pinned.to_string().into(),
+        version,
+        is_marker: true,
+    })?;
+    Some(Fault { kind: FaultKind::StalePin, id: &marker.id, file: &marker.file, line: marker.line, flaw })
+}
+
 fn in_links<'a, 'b>(
     set: &'a NeedSet,
     dead: impl Iterator<Item = &'b DeadLink>,
@@ -156,7 +196,8 @@ fn in_links<'a, 'b>(
     let dead = dead.map(|DeadLink { from, link }| {
         (*from, Flaw::DeadLink { target: link.address().into(), link: link.kind.clone() })
     });
-    let stale = stale.map(|(from, link, version)| (from, Flaw::StalePin { pin: link.written.clone(), version }));
+    let stale = stale
+        .map(|(from, link, version)| (from, Flaw::StalePin { pin: link.written.clone(), version, is_marker: false }));
     let duplicates = duplicates.filter_map(|Duplicate { id, dropped, .. }| {
         Some((set.with_id(id).next()?, Flaw::DuplicateId { file: dropped.file.to_string(), line: dropped.line }))
     });
@@ -199,13 +240,13 @@ fn stale_pins<'a>(set: &'a NeedSet, version_field: &'a str) -> impl Iterator<Ite
     let links =
         set.needs.iter().enumerate().flat_map(|(from, need)| need.links.iter().map(move |link| (from, need, link)));
     links.filter_map(move |(from, need, link)| {
-        let (_, pinned) = link
+        let (field, pinned) = link
             .condition()?
             .split(" and ")
             .filter_map(|part| part.split_once("=="))
-            .find(|(name, _)| name.trim() == version_field)?;
+            .find(|(name, _)| [version_field, VERSION].contains(&name.trim()))?;
         let pinned = pinned.trim().trim_matches(['"', '\'']);
-        let version = set[set.target_of(link, need.project)?].field(version_field)?.text();
+        let version = set[set.target_of(link, need.project)?].field(field.trim())?.text();
         (version != pinned && !pinned.contains(' ')).then_some((from, link, version))
     })
 }

@@ -26,9 +26,15 @@ impl NeedEdits<'_> {
             assessment.keep_wrong_values_open(|need| replaced.get(&key(need)).map_or(&[], Vec::as_slice));
             // Following a new ID answers the loss of the old one, and no other change.
             let is_removal = assessment.subject.change.kind == Some(NeedChangeKind::Removal);
+            let (target, is_rewritten) =
+                (assessment.subject.need, assessment.subject.need.content != assessment.subject.before.content);
             for item in assessment.needs.iter_mut().chain(&mut assessment.unlinked) {
                 let answers = edited.get(&key(item.need)).is_some_and(|only_follows| is_removal || !only_follows);
-                item.verdict.updated = answers && !item.verdict.rule.outlasts_an_edit();
+                // A stamp covers the text, so one that holds after an edit of that was renewed by somebody who read it.
+                let is_cleared = is_rewritten
+                    && item.need.stamp_holds(&target.id) == Some(true)
+                    && item.verdict.action() == Action::Review;
+                item.verdict.updated = is_cleared || answers && !item.verdict.rule.outlasts_an_edit();
             }
             // What lies below a need that was updated follows from that edit, and no longer from the target's.
             let updated: FxHashSet<&str> =

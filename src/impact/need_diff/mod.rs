@@ -8,7 +8,7 @@ mod successors;
 mod timeline;
 mod token;
 
-pub use faults::{Fault, FaultKind, Flaw, faults, standing_faults};
+pub use faults::{Fault, FaultKind, Flaw, faults, foreign_markers, stale_marker, standing_faults};
 pub use fields::{FieldEdit, counts, fields_of, written_fields};
 pub use missed::{Missed, Outstanding};
 use rayon::prelude::*;

@@ -54,9 +54,10 @@ impl Reading {
     /// That of a checkout, as seen from a workspace for which it lies at `folder`.
     pub fn moved_to(mut self, folder: &str) -> Self {
         let moved = |file: &mut Arc<str>| *file = path::join(folder, file).into();
-        for ProjectNeeds { summary, needs, citations, duplicates, gaps: _ } in &mut self.projects {
+        for ProjectNeeds { summary, needs, citations, duplicates, .. } in &mut self.projects {
             summary.source_folder = summary.source_folder.as_ref().map(|pages| path::join(folder, pages));
-            for Need { place, shown, .. } in needs {
+            for Need { place, shown, code, .. } in needs {
+                code.iter_mut().filter_map(|tie| tie.file.as_mut()).for_each(moved);
                 shown.iter_mut().flat_map(|(_, text)| text.files_mut()).chain([&mut place.file]).for_each(moved);
             }
             citations.retain(|citation| !matches!(citation.kind, CitationKind::Source { .. }));
@@ -73,7 +74,7 @@ impl Reading {
     }
 
     /// That of another repository's export. Its needs are placed in `text`, as a page here with the same name is not theirs.
-    pub fn kept_in(mut self, name: &str, text: &str) -> Self {
+    pub(super) fn kept_in(mut self, name: &str, text: &str) -> Self {
         static ID: Pattern = Pattern::new(|| compile(r#""id"\s*:\s*"([^"]+)""#));
         let lines: FxHashMap<&str, u32> =
             matches(&ID, text).map(|(line, found)| (found.extract::<1>().1[0], line)).collect();

@@ -3,11 +3,24 @@
 //! A format is one [`NeedReader`] and its entry in [`READERS`]. The projects that the readers find are put
 //! into one [`NeedSet`], so nothing above this folder has to know a format.
 
+mod doorstop;
+mod excerpt;
+mod exports;
+mod fill;
 mod joined;
+mod openfasttrace;
+mod plain;
+mod reqif;
+mod samples;
 mod siblings;
 mod sphinx;
+mod strictdoc;
+#[cfg(test)]
+mod tests;
+mod trlc;
 
 use anyhow::Result;
+pub use exports::exported;
 pub use joined::joined;
 pub use sphinx::ExportReader;
 
@@ -15,8 +28,15 @@ use super::{Citation, Duplicate, Need, NeedSet, ProjectSummary};
 use crate::project::settings::projects::Projects;
 use crate::source::{Gap, Snapshot};
 
-/// The readers that look for their own projects in a workspace.
-pub static READERS: &[&dyn NeedReader] = &[&sphinx::SphinxReader];
+/// The readers that look for their own projects in a workspace. That of ReqIF comes last, since `--needs` may replace it.
+pub static READERS: &[&dyn NeedReader] = &[
+    &sphinx::SphinxReader,
+    &strictdoc::StrictDocReader,
+    &doorstop::DoorstopReader,
+    &openfasttrace::OpenFastTraceReader,
+    &trlc::TrlcReader,
+    &reqif::ReqIfReader,
+];
 
 /// Stands between one format and the need model.
 pub trait NeedReader: Sync {
@@ -29,8 +49,8 @@ pub trait NeedReader: Sync {
     }
 
     /// Prepares to read earlier versions of the needs that `today` has.
-    fn past<'a>(&'a self, _today: &'a Snapshot, settings: &'a Projects) -> PastReader<'a> {
-        Box::new(|sides| sides.each_ref().map(|side| self.read(side, settings).unwrap_or_default()))
+    fn past<'a>(&'a self, _today: &'a Snapshot, _settings: &'a Projects) -> PastReader<'a> {
+        Box::new(|_| Default::default())
     }
 }
 
@@ -60,6 +80,8 @@ pub struct Reading {
 #[derive(Clone, Default)]
 struct ProjectNeeds {
     summary: ProjectSummary,
+    /// The best that its files have, in a format that needs no configuration.
+    provenance: Option<samples::Provenance>,
     needs: Vec<Need>,
     citations: Vec<Citation>,
     duplicates: Vec<Duplicate>,
@@ -68,12 +90,14 @@ struct ProjectNeeds {
 
 /// All that `readers` find. The set has no project if the workspace has none.
 pub fn with(readers: &[&dyn NeedReader], snapshot: &Snapshot, settings: &Projects) -> Result<NeedSet> {
-    Ok(siblings::unite(readers.iter().map(|reader| reader.read(snapshot, settings)).collect::<Result<_>>()?))
+    let readings = readers.iter().map(|reader| reader.read(snapshot, settings)).collect::<Result<_>>()?;
+    Ok(siblings::unite(samples::own_readings(readings, settings)))
 }
 
 /// The needs of the old and of the new side of a change.
 pub fn both(sides: [&Snapshot; 2], settings: &Projects) -> Result<(NeedSet, NeedSet)> {
     let read = READERS.iter().map(|reader| reader.read_both(sides, settings).map(<(Reading, Reading)>::from));
     let (old, new): (Vec<Reading>, Vec<Reading>) = read.collect::<Result<_>>()?;
-    Ok(rayon::join(|| siblings::unite(old), || siblings::unite(new)))
+    let unite = |readings| siblings::unite(samples::own_readings(readings, settings));
+    Ok(rayon::join(|| unite(old), || unite(new)))
 }

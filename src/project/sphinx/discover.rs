@@ -27,6 +27,8 @@ pub struct Finder<'a> {
 impl<'a> Finder<'a> {
     pub fn new(snapshot: &'a Snapshot, settings: &Projects) -> Self {
         let mut gaps = Vec::new();
+        // Only the other formats use these patterns, and their faults are told here with the rest.
+        Globs::anchored(&settings.include, "knockon.toml", &mut gaps);
         Self { snapshot, excluded: Globs::anchored(&settings.exclude, "knockon.toml", &mut gaps), gaps }
     }
 

@@ -64,7 +64,8 @@ struct SuspectJson<'a> {
     target: &'a str,
     /// That of the last such edit; null if it is not committed.
     commit: Option<&'a str>,
-    date: String,
+    /// Null if only a stamp on the link tells of the edit.
+    date: Option<String>,
     /// What all such edits add up to.
     edits: Vec<EditJson<'a>>,
     #[serde(flatten)]
@@ -120,8 +121,8 @@ impl<'a> CheckJson<'a> {
             file: suspect.file,
             line: suspect.line,
             target: &suspect.target.id,
-            commit: suspect.step().commit.as_deref(),
-            date: date(suspect.step()),
+            commit: suspect.step().and_then(|step| step.commit.as_deref()),
+            date: suspect.step().map(date),
             edits: suspect.edits.fields.iter().map(findings::edit_json).collect(),
             verdict: VerdictJson::of(suspect.verdict),
             id: suspect.name,

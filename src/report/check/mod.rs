@@ -86,15 +86,16 @@ impl<'a> CheckReport<'a> {
             }
         }
         groups.iter_mut().for_each(|group| group.sort_by_key(|suspect| (suspect.verdict.action(), suspect.is_code)));
-        groups.sort_by_key(|group| (group[0].verdict.action(), std::cmp::Reverse(group[0].step().time)));
+        groups
+            .sort_by_key(|group| (group[0].verdict.action(), std::cmp::Reverse(group[0].step().map(|step| step.time))));
         groups
     }
 }
 
 impl<'a> Suspect<'a> {
-    /// That of the target's last edit.
-    fn step(&self) -> &'a MainlineStep {
-        self.edits.steps[self.edits.steps.len() - 1]
+    /// That of the target's last edit, if the history has it.
+    fn step(&self) -> Option<&'a MainlineStep> {
+        self.edits.steps.last().copied()
     }
 }
 

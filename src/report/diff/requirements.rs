@@ -147,9 +147,12 @@ impl DiffReport<'_> {
         };
         let impact = if edit.is_significant { "" } else { ", no impact" };
         let (name, place) = (self.documents.name(edit.after).unstyled(), &edit.after.place);
-        let text = Text::strong(name)
-            .plain(format!(" ({}) · {what}{impact} · ", edit.after.title))
-            .then(Text::place(&place.file, place.line));
+        let title = Some(&edit.after.title)
+            .filter(|title| !edit.after.id.ends_with(*title))
+            .map(|title| format!(" ({title})"))
+            .unwrap_or_default();
+        let text =
+            Text::strong(name).plain(format!("{title} · {what}{impact} · ")).then(Text::place(&place.file, place.line));
         ListItem { text, below: edit.fields.iter().map(findings::field_edit).collect() }
     }
 }

@@ -81,6 +81,7 @@ pub fn reason(reason: &Reason) -> Cow<'static, str> {
         DependsOnMustUpdate { id, link } => format!("It depends on {id} ({link}), which must be updated."),
         Suspect { id, link: Some(link) } => format!("It depends on {id} ({link}), which was edited after it."),
         Suspect { id, .. } => format!("It is marked with {id}, which was edited after it."),
+        StaleStamp { id } => format!("{id} was edited since the link to it was stamped."),
         DependsOnTarget { id } => format!("It depends on {id}, and no old value narrows the change down."),
         SpeaksOfProperty { words } => format!("It speaks of the changed property ({}).", some_of(words, 4)),
         RemovedPhrase { phrase } => format!("It still says \"{phrase}\", which the change removes."),
@@ -169,12 +170,15 @@ pub fn fault(fault: &Fault) -> String {
         Flaw::SafetyLowered(way) => format!("{id} lowers its safety level: {}.", lowering(way)),
         Flaw::DeadLink { target, link } => format!("{id} links to {target} ({link}), which does not exist."),
         Flaw::UnknownMarker => format!("This marker names {id}, which does not exist."),
-        Flaw::StalePath => format!("This directive reads from {id}, where there is nothing; correct the path."),
+        Flaw::StalePath => format!("This line refers to {id}, where there is nothing; correct the path."),
         Flaw::DeadReference => format!("This line names {id}, which does not exist."),
-        Flaw::StalePin { pin, version } => {
+        Flaw::StalePin { pin, version, is_marker: true } => format!(
+            "This marker pins version {pin} of {id}, which is at {version}; check the code, then raise the pin."
+        ),
+        Flaw::StalePin { pin, version, .. } => {
             format!("{id} pins {pin}, which is at version {version}; check it, then raise the pin.")
         }
-        Flaw::DuplicateId { file, line } => format!("{id} is defined again at {file}:{line}, which Sphinx drops."),
+        Flaw::DuplicateId { file, line } => format!("{id} is defined again at {file}:{line}, and that one is dropped."),
         Flaw::OldValueLeft { old, field } => format!("{id} changed its {old}, but still states it in its {field}."),
         Flaw::NoVersionBump { field, version } => format!("{id} changed, but its {field} is still {version}."),
     }

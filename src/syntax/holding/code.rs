@@ -45,6 +45,7 @@ pub(super) fn on_line(file: &Arc<SourceFile>, line: u32, sought: Sought) -> Vec<
         let (before, after) =
             (&file.text()[code.start..code.start + span.start], &file.text()[code.start + span.end..code.end]);
         if is_mask(before, after)
+            || is_pure_specifier(file, before, after)
             || quantity.is_some() && is_part_of_word(before, after)
             || message_around(file, &code, &span).is_some()
         {
@@ -101,6 +102,12 @@ fn message_around(file: &SourceFile, code: &Range<usize>, span: &Range<usize>) -
     let start = text[..span.start].rfind('"').filter(|_| text[..span.start].matches('"').count() % 2 == 1)? + 1;
     let end = text[span.start..].find('"').map_or(text.len(), |end| span.start + end);
     (text[start..end].split_whitespace().count() > 2).then_some(code.start + start..code.start + end)
+}
+
+/// Whether the number is the `= 0` that marks a method of C++ as abstract.
+fn is_pure_specifier(file: &SourceFile, before: &str, after: &str) -> bool {
+    static DECLARATOR: Pattern = Pattern::new(|| compile(r"(?-u)(?:\)|\b(?:const|noexcept|override|final))[ &]*= *$"));
+    after.starts_with(';') && DECLARATOR.is_match(before) && file.text().contains("virtual ")
 }
 
 fn is_mask(before: &str, after: &str) -> bool {

@@ -14,7 +14,7 @@ const INSTALLED_FOLDERS: &str = "node_modules bower_components site-packages .ve
 const GENERATED_FOLDERS: &str = "generated __generated__ _generated generated-sources";
 const GENERATED_ENDINGS: &str = ".min.js .min.css .js.map .css.map _pb2.py _pb2.pyi _pb2_grpc.py .pb.go .pb.cc .pb.h \
     _gen.go _generated.go _generated.h .generated.ts .lock -lock.json -lock.yaml go.sum";
-const DOCUMENT_EXTENSIONS: &str = "rst rest md mdx markdown adoc txt tex po pot";
+const DOCUMENT_EXTENSIONS: &str = "rst rest md mdx markdown adoc txt tex po pot sdoc sgra trlc rsl reqif reqifz";
 const DOCUMENT_FOLDERS: &str = "doc docs documentation";
 const DOCUMENT_NAMES: &str = "README LICENSE LICENCE COPYING NOTICE AUTHORS CHANGELOG";
 /// Names that only tools give.
@@ -90,7 +90,7 @@ impl<'a> FileRole<'a> {
 
     /// The input of a test, which may be a whole project of its own.
     pub fn is_sample_data(self) -> bool {
-        self.is_below("fixtures __fixtures__ testdata test_data")
+        self.is_below("fixtures __fixtures__ testdata test_data") || self.file.contains("src/test/resources/")
     }
 
     /// Someone else's code, copied in.

@@ -217,3 +217,15 @@ fn a_caller_is_told_once_and_factors_only_on_request() {
     assert!(workspace.stdout("diff --all").contains("Risk Factors"));
     assert_eq!(column(&workspace.json("diff")["findings"], "class"), ["must_change"]);
 }
+
+#[test]
+fn a_class_of_java_that_loses_public_leaves_only_other_packages_behind() {
+    let workspace = Workspace::new(&[
+        ("src/main/java/a/View.java", "package a;\npublic class View {}\n"),
+        ("src/test/java/a/Near.java", "package a;\nclass Near { View view; }\n"),
+        ("src/main/java/b/Far.java", "package b;\nimport a.View;\nclass Far { View view; }\n"),
+    ]);
+    workspace.commit("start").edit("src/main/java/a/View.java", "public ", "");
+    let comment = workspace.stdout("diff --no-session --format markdown");
+    assert!(comment.contains("Far.java") && !comment.contains("Near.java"), "{comment}");
+}

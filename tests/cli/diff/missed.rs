@@ -77,7 +77,10 @@ fn only_new_faults_count() {
     workspace.write("more.rst", need("req", "D", "links: GONE", "Four.") + &need("req", "C", "", "Again."));
     assert_eq!(
         faults(&workspace),
-        ["D links to GONE (links), which does not exist.", "C is defined again at more.rst:7, which Sphinx drops."]
+        [
+            "D links to GONE (links), which does not exist.",
+            "C is defined again at more.rst:7, and that one is dropped."
+        ]
     );
 }
 

@@ -76,7 +76,14 @@ pub fn read(snapshot: &Snapshot, projects: &[Project], name: &str, text: &str) -
         data_source: format!("needs.json ({name})"),
         ..configured.unwrap_or_default()
     };
-    Ok(ProjectNeeds { summary, needs, duplicates, gaps: problem::gaps(&problems), citations: Vec::new() })
+    Ok(ProjectNeeds {
+        summary,
+        needs,
+        duplicates,
+        gaps: problem::gaps(&problems),
+        citations: Vec::new(),
+        provenance: None,
+    })
 }
 
 /// The links are still among its fields, and its place is the page as the export names it.

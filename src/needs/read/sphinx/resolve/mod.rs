@@ -81,7 +81,7 @@ pub fn project(reader: &Reader, mut pages: Vec<Page>, data_source: String) -> Pr
         );
         gaps.push(Gap::Failure(GapKind::InferredConfiguration, message));
     }
-    ProjectNeeds { summary, needs, citations, duplicates, gaps }
+    ProjectNeeds { summary, needs, citations, duplicates, gaps, provenance: None }
 }
 
 /// What the configuration alone says.
@@ -97,6 +97,7 @@ pub fn summary(project: &Project) -> ProjectSummary {
         link_types: project.schema.all.link_types.clone(),
         inferred: project.infers_types,
         data_source: String::new(),
+        has_dotted_ids: false,
         has_codelinks: !project.code_projects.is_empty(),
         reference_markers: markers.into_iter().collect(),
         unread_prefixes: project
