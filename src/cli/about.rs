@@ -80,7 +80,7 @@ fn man_page(out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-fn schema(name: SchemaName) -> Schema {
+pub(super) fn schema(name: SchemaName) -> Schema {
     fn output<T: JsonSchema>() -> Schema {
         SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<Envelope<T>>()
     }

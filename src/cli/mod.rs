@@ -15,6 +15,8 @@ mod needs;
 mod options;
 mod output;
 mod progress;
+#[cfg(test)]
+mod reference;
 mod session;
 mod settings;
 mod signoff;

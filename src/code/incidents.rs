@@ -1,4 +1,7 @@
 //! The files that a project's notes on incidents name, and when.
+//!
+//! In the incident notes, a date in a heading or a `Date:` line holds for that section, and one in a list item or table
+//! row for that entry. A file is named by its path or the end of it. Entries with no date are ignored.
 
 use chrono::NaiveDate;
 

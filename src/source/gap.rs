@@ -6,50 +6,96 @@ use super::ReadError;
 
 /// The `kind` of a gap in JSON, which scripts match. The order is alphabetical, and gaps are listed in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
+#[cfg_attr(test, derive(strum::VariantArray, strum::EnumMessage))]
 #[strum(serialize_all = "snake_case")]
 pub enum GapKind {
+    /// Links may lead into a repository or package that is named but absent. They are counted, and not dead, until
+    /// `--with` supplies it.
     AbsentRepository,
+    /// A symbolic link changed, and what uses it was not traced.
     ChangedLink,
+    /// `pharaoh.toml` switches markers off.
     CodelinksOff,
+    /// A name is so common that the lines which may mean it are counted and not listed.
     CommonWord,
+    /// A link leads to no need.
     DeadLink,
+    /// A second need has the same ID, or a later ReqIF export replaces a file.
     DuplicateId,
+    /// The configuration is computed.
     DynamicConfiguration,
+    /// A JUnit file has no test case.
     EmptyReport,
+    /// A service, a test report or a tool makes needs.
     GeneratedNeeds,
+    /// Sphinx would ignore the `needextend` too.
     IgnoredExtend,
+    /// The `--infer-command` failed, or gave a malformed entry or an unknown ID.
     Inference,
+    /// No configuration names the types of needs, or the attributes of a ReqIF export.
     InferredConfiguration,
+    /// The configuration is broken.
     InvalidConfiguration,
+    /// Sphinx would drop the directive too.
     InvalidDirective,
+    /// A manifest or a tool's configuration does not parse.
     InvalidManifest,
+    /// A page is too deep or too large.
     Limit,
+    /// A file has conflict markers.
     MergeConflict,
+    /// An autodoc directive finds no file.
     MissingModule,
+    /// `--fail-on regression` has no base results to compare with.
     NoBaseResults,
+    /// `check` has no history, or the clone is shallow.
     NoHistory,
+    /// A `src-trace` directive finds no file.
     NoSourceFiles,
+    /// Sphinx would drop the need too.
     RefusedNeed,
+    /// Needs come from a URL.
     RemoteNeeds,
+    /// The session file cannot be read or written.
     Session,
+    /// A line of a record in `.knockon/` is damaged.
     SignOff,
+    /// A submodule is absent, dirty or at another commit.
     Submodule,
+    /// A template or Jinja makes the text, which is read as written.
     Template,
+    /// A search for references stopped: after 5,000 matches in a file, 200 files or 60 symbols of a path, or 200
+    /// changed symbols.
     TraceLimit,
+    /// A file defines needs, and no project takes it in.
     UnclaimedPage,
+    /// A project's own function, a circle, or a variant without `<<` and `>>` (sphinx-needs 5.1 and older).
     UncomputedValue,
+    /// A filter is wrong, or outside the subset of Python that is understood.
     UnevaluatedFilter,
+    /// The configuration does not declare the directive.
     UnknownDirective,
+    /// A marker names no need.
     UnknownMarker,
+    /// The configuration does not declare the option.
     UnknownOption,
+    /// The configuration does not declare the type.
     UnknownType,
+    /// An entry of `code.links`, or the code that a need refers to, is not found.
     UnmatchedLink,
+    /// A failed case belongs to no test in the workspace.
     UnmatchedResult,
+    /// A schema or a source file does not parse, so it was not checked for breaking changes.
     UnparsedContract,
+    /// A file is missing, binary, malformed, too large, a pointer of Git LFS, or outside the workspace.
     UnreadableFile,
+    /// `map` could not read the needs, so its findings name no requirement.
     UnreadableNeeds,
+    /// A path of `--with` cannot be read.
     UnreadableRepository,
+    /// An import looks local and leads to no single file, so a test may be missing.
     UnresolvedImport,
+    /// A changed file is in a language that is not parsed, so tests and breaking changes may be missing.
     UnsupportedLanguage,
 }
 

@@ -85,14 +85,6 @@ fn every_output_fits_its_schema() {
 }
 
 #[test]
-fn the_manual_lists_every_setting_with_its_default() {
-    let manual = include_str!("../../docs/configuration.md");
-    let listed: serde_json::Value =
-        toml::from_str(manual.split("```toml").nth(1).unwrap().split("```").next().unwrap()).unwrap();
-    assert_eq!(Workspace::fixture("brake-system").commit("Start").json("diff")["settings"]["config"], listed);
-}
-
-#[test]
 fn help_completions_and_the_man_page_cover_every_command() {
     let workspace = Workspace::new(&[]);
     let (completions, manual) = (workspace.stdout("completions bash"), workspace.stdout("man"));

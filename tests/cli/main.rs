@@ -12,6 +12,7 @@ mod formats;
 mod html;
 mod imports;
 mod layers;
+mod manual;
 mod map;
 mod pages;
 mod reader;

@@ -1,4 +1,7 @@
 //! The import graph: which file depends on which, found with the lexer and no parser.
+//!
+//! `import a.b` has no edge to `a/__init__.py`. A Rust file that takes a name from its crate's root depends on every
+//! module below that root. Every `#if` branch counts, and a `tsconfig.json` base in `node_modules` is not read.
 
 mod companions;
 mod cycles;

@@ -1,4 +1,13 @@
 //! Finds the results of a test in the source, although each runner names tests in its own way.
+//!
+//! Some cases are not named after a test:
+//!
+//! - CTest's `Prefix/Suite.Test/VALUE` and `Suite.Test<TYPE>`: That test.
+//! - A whole program: CTest's `add_test`, a Bazel target or shard that crashed: Each test in its sources that has no
+//!   result of its own and passes its `--gtest_filter`. `CMakeLists.txt` or `BUILD` gives the sources.
+//! - A Python or Java method under a class that inherits it: The test in the base class.
+//! - A failed set-up: no name, the name of the class, `initializationError`, `setUpClass`, `TestMain`: Each test of
+//!   that class, file or Go package.
 
 use rustc_hash::FxHashMap;
 

@@ -15,17 +15,25 @@ use crate::syntax::{Import, lexer};
 
 /// The strongest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[cfg_attr(test, derive(strum::VariantArray, strum::EnumMessage))]
 #[strum(serialize_all = "snake_case")]
 pub enum Via {
+    /// One of its markers is gone, and did not move elsewhere.
     RemovedMarker,
+    /// The code that a marker covers changed, or a constant that this code uses. An edit of the function next to it
+    /// does not count.
     Marker,
-    /// A link that knockon.toml declares.
+    /// The same, for a link that `knockon.toml` or the need declares.
     Link,
+    /// A test that verifies it changed, or reaches the change.
     Test,
-    /// A test that reaches the change only through the dependencies of ROS 2 packages.
+    /// The same, for a test that only a `package.xml` leads to.
     Package,
-    /// Test results that changed, or that come from a test which was not found in the workspace.
+    /// Its state differs between the reports, or it fails and there is no base report, or a report links it to a test
+    /// that is not found in the workspace, or a test need that links to it has come to fail.
     Result,
+    /// With `--include-parents`: an affected requirement links to it, directly or not. Organisational links are not
+    /// followed.
     Parent,
 }
 

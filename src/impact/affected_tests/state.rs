@@ -10,18 +10,20 @@ use crate::needs::{Name, NeedSet};
 
 /// Worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[cfg_attr(test, derive(strum::VariantArray, strum::EnumMessage))]
 #[strum(serialize_all = "snake_case")]
 pub enum State {
-    /// Confirmed before, and a test fails now.
+    /// All its tests passed before, and one fails now.
     Regression,
     /// A test fails and none passes.
     Failing,
-    /// Some tests pass, and others fail, were skipped or have no result.
+    /// Some tests pass; others fail, were skipped or have no result.
     Partial,
     /// It has no test.
     Gap,
-    /// Its tests were skipped or have no result.
+    /// All its tests were skipped or have no result.
     Unconfirmed,
+    /// All its tests pass.
     Confirmed,
 }
 

@@ -1,4 +1,19 @@
 //! What a branch changed in the things that others use, and which of these changes break them.
+//!
+//! These are not breaking:
+//!
+//! - a new optional parameter or overload, a wider parameter type, a narrower return type, a first annotation, another
+//!   spelling of a type (`Optional[str]` for `str | None`), a renamed template parameter or include guard, a derive in
+//!   place of an `impl`;
+//! - a member that a base type still has, and a name, route or key that only moved; a name that a Python module's
+//!   `__getattr__` still serves is listed as deprecated;
+//! - a private name. A public name that no other package can reach counts only if a caller was left behind: in a
+//!   program that is no library, a Python `_module`, a private Rust module, Go's `internal/`, a C source file beside
+//!   headers, what an npm package's `index` does not export, the path of a module behind that `index`, generated code,
+//!   and handlers that a framework calls.
+//!
+//! One cause is one entry, with the other names in `alike[]`: a renamed namespace, or four or more names that moved
+//! together or went with their file.
 
 pub mod across;
 mod breach;

@@ -1,4 +1,6 @@
 //! Whether one written type takes in another, across the spellings that mean the same.
+//!
+//! A subclass is known only if a changed file declares it, and an alias if one declares or imports it.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

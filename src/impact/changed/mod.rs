@@ -1,4 +1,8 @@
 //! The changed files as a reviewer sees them, which breaking changes, signals and the brief all start from.
+//!
+//! Tests, documentation, examples, build files, the settings of tools, vendored code, and a file in which only the
+//! number of the release changed are not product code: no rule but those for dependencies looks at them. A file that
+//! product code imports is product code, whatever its folder is called.
 
 mod places;
 

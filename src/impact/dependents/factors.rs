@@ -1,4 +1,16 @@
 //! Measures the six risk factors.
+//!
+//! - Breadth: one file; several files; three layers or two packages; several deployables.
+//! - Coupling opacity: hard edges only; one soft edge, tested; other soft edges; a soft edge into safety-relevant
+//!   code, or seen only in history.
+//! - Test coverage: a test imports every place to change; the main path has tests; hidden couplings have none; no test
+//!   would notice.
+//! - Reversibility: plain revert; an addition; a contract with consumers; stored data is dropped.
+//! - Consumer reach: one local consumer; several; other owners or packages; public in a published package.
+//! - Volatility: no commit in 90 days, and a code owner; ordinary; 10 commits in 90 days; those are also a third of
+//!   all commits; or none in two years, and no code owner.
+//!
+//! Each line gives the scores 0 to 3. A factor that cannot be measured makes the sum a minimum.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,8 @@
 //! Counts the verdicts, and says whether to proceed, discuss or escalate.
+//!
+//! A walk that reaches more than 50 needs only warns. In real projects a few hubs join nearly everything: escalating on
+//! reach alone would fire for 77% of the needs in the sphinx-needs demo and for 91% in Eclipse S-CORE's process
+//! description, and so would say nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -22,18 +22,28 @@ const VERSION: &str = "version";
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumDiscriminants)]
 #[strum_discriminants(
     name(FaultKind),
-    derive(PartialOrd, Ord, strum::IntoStaticStr, strum::VariantNames),
+    derive(PartialOrd, Ord, strum::IntoStaticStr, strum::VariantArray, strum::EnumMessage),
     strum(serialize_all = "kebab-case")
 )]
 pub enum Flaw {
+    /// `ASIL_B` to `QM`, `D` to `B(D)`, `DAL A` to `DAL C`, or the last safety tag or field dropped. It always
+    /// escalates.
     SafetyLowered(Lowering),
+    /// A link to a need or part that does not exist. One that may lead into an unread external project is a gap.
     DeadLink { target: Name, link: Name },
+    /// A new role or directive names an ID that does not exist.
     DeadReference,
+    /// A directive or a need refers to a path that the branch renamed or deleted.
     StalePath,
+    /// A link or marker is pinned to a version, as in `ID[version==2]`, and the need has another.
     StalePin { pin: Name, version: String, is_marker: bool },
+    /// An ID that is defined twice.
     DuplicateId { file: String, line: u32 },
+    /// In `check`, a marker names no need. Three or more IDs with a prefix that no need has are a gap instead.
     UnknownMarker,
+    /// A need changes a value in one part, and keeps it in another, such as its title.
     OldValueLeft { old: String, field: String },
+    /// A significant edit of a need that has a version other than 0 and keeps it.
     NoVersionBump { field: String, version: String },
 }
 

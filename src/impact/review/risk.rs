@@ -1,4 +1,8 @@
 //! One level for the whole change, by its consequence. The six factors are reported beside it, and set nothing.
+//!
+//! The version is the nearest one that a manifest, `CMakeLists.txt` or `VERSION` states. With none, code counts as
+//! released unless the repository has a `main.c` or `main.cpp`. Size, untouched tests and the six factors raise
+//! nothing.
 
 use chrono::Months;
 

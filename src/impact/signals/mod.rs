@@ -40,57 +40,57 @@ impl Area {
 #[derive(Clone, Debug, PartialEq, Eq, strum::EnumDiscriminants)]
 #[strum_discriminants(
     name(SignalRule),
-    derive(Hash, strum::IntoStaticStr, strum::VariantNames),
+    derive(Hash, strum::IntoStaticStr, strum::VariantArray, strum::EnumMessage),
     strum(serialize_all = "snake_case")
 )]
 pub enum Concern {
+    /// MD5, SHA-1, DES, RC4, ECB, or TLS before 1.2.
     WeakCryptography,
+    /// `verify=False`, `InsecureSkipVerify: true`, `rejectUnauthorized: false`.
     TlsCheckDisabled,
+    /// Any origin is allowed, or one more.
+    ///
     /// It allows any origin, or else the subject.
-    CorsWidened {
-        allows_any: bool,
-    },
+    CorsWidened { allows_any: bool },
+    /// SQL is formatted or concatenated with a value.
     SqlFromStrings,
+    /// A value named as a password, key or token goes to a log.
     SecretLogged,
-    AuthCheckRemoved {
-        function: String,
-    },
-    ValidationRemoved {
-        function: String,
-    },
+    /// A function or route that stays lost `@login_required`, `@PreAuthorize`, `requireAuth`, a 401 or 403, or the
+    /// like.
+    AuthCheckRemoved { function: String },
+    /// A function lost `validate…()`, `@Valid`, `raise ValueError`, or the like. Not in the comment.
+    ValidationRemoved { function: String },
+    /// A new loop in a loop. Not over a literal, nor, in a new function, over the parts of each item. Not in the
+    /// comment.
     NestedLoop,
+    /// A function now calls itself. Not in the comment.
     Recursion,
-    QueryInLoop {
-        callee: String,
-    },
-    RequestInLoop {
-        callee: String,
-    },
-    FileInLoop {
-        callee: String,
-    },
+    /// A database call in a loop.
+    QueryInLoop { callee: String },
+    /// An HTTP call in a loop.
+    RequestInLoop { callee: String },
+    /// A file is opened, read or written in a loop. Not in the comment.
+    FileInLoop { callee: String },
+    /// A new name in `is_feature_enabled("…")` or the like.
     FeatureFlagAdded,
+    /// A variable that the repository did not name before.
     EnvironmentVariableAdded,
+    /// A new migration.
     MigrationAdded,
+    /// A migration that may already have run was changed.
     MigrationEdited,
-    DependencyVulnerable {
-        version: String,
-        advisories: Vec<String>,
-    },
-    DependencyBumped {
-        from: String,
-        to: String,
-    },
-    DependencyAdded {
-        version: String,
-    },
-    ImportCycle {
-        files: Vec<String>,
-    },
-    DomainDependency {
-        from: String,
-        to: String,
-    },
+    /// An added or bumped package, in a manifest or a lock file, that an `--osv` report lists.
+    DependencyVulnerable { version: String, advisories: Vec<String> },
+    /// A new version, except of a development tool that no product code imports. Not in the comment.
+    DependencyBumped { from: String, to: String },
+    /// In `Cargo.toml`, `package.json`, `pyproject.toml`, `requirements*.txt`, `go.mod`, `pom.xml` or `build.gradle`;
+    /// with its importers.
+    DependencyAdded { version: String },
+    /// A new import closes a cycle. Not in the comment.
+    ImportCycle { files: Vec<String> },
+    /// The first import from one existing domain to another. Not in the comment.
+    DomainDependency { from: String, to: String },
 }
 
 impl Concern {

@@ -2,11 +2,10 @@
 //!
 //! Most formats have no configuration that says which files count. Their place decides, and then their links.
 
-use super::ProjectNeeds;
 use rustc_hash::FxHashSet;
 
-use super::Reading;
 use super::plain::ParsedFile;
+use super::{ProjectNeeds, Reading};
 use crate::needs::Need;
 use crate::project::settings::projects::Projects;
 use crate::project::sphinx::Globs;

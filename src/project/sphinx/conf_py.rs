@@ -1,4 +1,9 @@
 //! Reads the values that a `conf.py` sets, without running it.
+//!
+//! `conf.py` is parsed, never run. Understood are literals, f-strings, `dict(...)`, named values, `+`, `|`, `*` and
+//! `**` splats, `.append`, `.extend`, `.update`, `.remove`, item assignment, paths built from `__file__`, and `from x
+//! import y` of a module beside or above it. A page that is excluded by a condition or a computed pattern is read. What
+//! event handlers in `setup()` change is not seen.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,7 @@
 //! Reads a `ubproject.toml`, with the files that it extends.
+//!
+//! `extend` merges tables and replaces lists, which is our reading of public project files and was not checked against
+//! ubCode.
 
 use serde_json::Value;
 

@@ -1,6 +1,10 @@
 //! Where a symbol, a file or a piece of text is used: in code, in strings and in every other file.
 //!
 //! It states what stands where. What that means for a change is for `impact` to say.
+//!
+//! There is no type checker. A subclass is known through the types that override the member, and a variable that has
+//! the name of a type is taken for a use of it. A step parses 1 MiB of source, product code first; findings in other
+//! files have no symbol, and their callers are not followed.
 
 mod binding;
 mod callees;

@@ -1,4 +1,10 @@
 //! The rules for the needs that break a limit down into shares.
+//!
+//! `share-of-limit` needs a target that states one quantity of that kind, a new value below the old, and a smaller
+//! quantity in the item, of at least 0.5% of the limit. It does not apply to lower limits (*at least*), to tests, to an
+//! item that repeats the target with a value within the new limit, or to what does not add up: temperature, pressure,
+//! speed, acceleration, frequency, and an accuracy or resolution. It cannot tell whether the quantity is really a
+//! share, so its confidence is medium.
 
 use super::NeedClassifier;
 use crate::impact::need_change::context::{Closeness, Context};

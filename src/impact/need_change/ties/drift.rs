@@ -2,6 +2,9 @@
 //!
 //! An equal value is half of the evidence for a tie, and here it is missing. So a pair counts only if something else
 //! stands in for it: the two once agreed, the need names the place, or every word of the place's name fits.
+//!
+//! A pair that never agreed is left out if the value meets the need's limit, range or tolerance, if the need is a test
+//! case, or if only words tie two values that are more than 12 times apart.
 
 use std::sync::OnceLock;
 

@@ -1,4 +1,9 @@
 //! The one evaluator for the Python expressions of sphinx-needs: filters, conditions and function arguments.
+//!
+//! They are a subset of Python: literals, names, `and`, `or`, `not`, comparisons, `in`, `is`, arithmetic, `x if c else
+//! y`, indexes, slices, comprehensions with one `for`; `len`, `any`, `all`, `bool`, `str`, `int`, `float`, `list`,
+//! `search`, `c.this_doc()`, `current_need`, `var`; and the methods `startswith`, `endswith`, `lower`, `upper`,
+//! `strip`, `split`, `count`, `get` and `keys`. They run on needs, not parts.
 
 mod evaluate;
 mod parse;

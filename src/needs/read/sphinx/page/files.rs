@@ -1,4 +1,7 @@
 //! The files that a need shows in its content: code, tables, diagrams and pictures.
+//!
+//! A picture, a template or a PlantUML include that is not there is passed over, since a build may make it. Any other
+//! missing file is a gap.
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -1,4 +1,8 @@
 //! Walks one document and collects what it defines, without knowing any other.
+//!
+//! Needs are found in other needs, lists, quotations, tables, admonitions, `only`, sphinx-design containers and
+//! includes. They are not looked for in code, literal blocks, comments, unknown directives, MyST footnotes or
+//! `myst_fence_as_directive`.
 
 mod autodoc;
 mod comments;
