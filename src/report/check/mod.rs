@@ -104,7 +104,8 @@ fn date(step: &MainlineStep) -> String {
 }
 
 /// The commit, the day and the author.
-fn when(step: &MainlineStep) -> String {
+fn when(step: Option<&MainlineStep>) -> String {
+    let Some(step) = step else { return "edited since it was stamped".into() };
     step.commit
         .as_ref()
         .map_or("uncommitted".into(), |commit| format!("{commit:.8}, {:.10}, {}", date(step), step.author))

@@ -20,7 +20,7 @@ impl CheckReport<'_> {
             // A sign-off is given for a pair, so an item is listed once for each target.
             let target = need_name(documents.set, assessment.subject.need);
             let key = |name: &str, _: &Verdict| Some(format!("{name} for {target}"));
-            let when = edits.steps.last().map(|step| format!("Last edit: {}", super::when(step)).into());
+            let when = edits.steps.last().map(|step| format!("Last edit: {}", super::when(Some(step))).into());
             documents.add_tree(
                 &mut list,
                 assessment,

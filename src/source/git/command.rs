@@ -80,6 +80,16 @@ impl GitProgram {
     }
 }
 
+/// A server runs many analyses, and would otherwise keep an ended `git` for each.
+impl Drop for GitProgram {
+    fn drop(&mut self) {
+        if let Some((mut child, _)) = self.reader.get_mut().unwrap_or_else(PoisonError::into_inner).take() {
+            // It ends with its input, which `wait` closes.
+            let _ = child.wait();
+        }
+    }
+}
+
 impl Store for GitProgram {
     fn resolve(&self, revision: &str) -> Option<ObjectId> {
         self.line(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])

@@ -63,7 +63,7 @@ pub fn read(snapshot: &Snapshot, projects: &[Project], name: &str, text: &str) -
         need.fields.shrink_to_fit();
         draft::tidy(need);
     });
-    let configured = project.map(|project| resolve::summary(project));
+    let configured = project.map(resolve::summary);
     let summary = ProjectSummary {
         name: export
             .project

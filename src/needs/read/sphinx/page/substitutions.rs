@@ -169,8 +169,10 @@ impl Walker<'_> {
             return;
         }
         let lookup = |name: &str| self.substitutions.get(name).or(frame.substitutions.get(name)).cloned();
-        let fits =
-            self.page.drafts.iter_mut().fold(true, |fits, draft| substitute_in(&mut draft.need, &lookup) && fits);
+        let mut fits = true;
+        for draft in &mut self.page.drafts {
+            fits &= substitute_in(&mut draft.need, &lookup);
+        }
         if !fits {
             self.report(
                 0,
