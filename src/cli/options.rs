@@ -13,7 +13,7 @@ pub struct Options {
     /// The workspace [default: the nearest folder upward with knockon.toml, pharaoh.toml or .git]
     #[arg(long, global = true, value_name = "DIR")]
     pub root: Option<PathBuf>,
-    /// Read the needs from this needs.json; `-` is standard input
+    /// Read the needs from this needs.json, .reqif or .reqifz; `-` is standard input
     #[arg(long, global = true, value_name = "FILE")]
     pub needs: Vec<PathBuf>,
     /// Add the needs and the code of this other checkout, or the needs of this export; repeat it for several

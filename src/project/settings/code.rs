@@ -15,7 +15,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 pub struct CodeSettings {
     /// Globs of files and folders that are searched for neither markers nor imports.
     pub exclude: Vec<String>,
-    /// More marker forms: regular expressions whose first group holds the IDs.
+    /// More marker forms: regular expressions whose group `id`, or else first group, holds the IDs.
     pub markers: Vec<String>,
     /// The same for markers that say that a test verifies the IDs.
     pub test_markers: Vec<String>,
@@ -30,11 +30,15 @@ pub struct CodeSettings {
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Acceptance {
+    /// The need.
     pub id: String,
     /// As `links` has it.
     pub place: String,
+    /// Who accepted it.
     pub by: String,
+    /// When, in UTC.
     pub date: String,
+    /// Why.
     pub reason: String,
     /// It began as a suggestion.
     pub suggested: bool,

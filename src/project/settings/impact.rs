@@ -17,6 +17,7 @@ pub enum Flow {
     Dependents,
     /// From the need that holds the link, to the need that it names.
     Targets,
+    /// Either way.
     Both,
     /// Neither way.
     #[serde(alias = "organizational")]
@@ -43,6 +44,7 @@ impl Default for Links {
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Safety {
+    /// The tags that make a need safety-relevant. Case is ignored, here and below.
     pub tags: Vec<String>,
     /// Fields that hold a safety or security level.
     pub fields: Vec<String>,

@@ -17,7 +17,7 @@ use crate::source::Disk;
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
-    /// Other checkouts and needs.json files that join the workspace, as with `--with`. Paths start at the workspace root.
+    /// Other checkouts and exports that join the workspace, as with `--with`. Paths start at the workspace root.
     pub with: Vec<String>,
     pub projects: projects::Projects,
     pub links: impact::Links,

@@ -18,13 +18,13 @@ pub struct Projects {
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ReqIfNames {
-    /// Those that hold the ID, before `ReqIF.ForeignID`.
+    /// The attributes that hold the ID, before `ReqIF.ForeignID`.
     #[serde(deserialize_with = "one_or_more")]
     pub id: Vec<String>,
-    /// Those that hold the title, before `ReqIF.Name` and `ReqIF.ChapterName`.
+    /// The attributes that hold the title, before `ReqIF.Name` and `ReqIF.ChapterName`.
     #[serde(deserialize_with = "one_or_more")]
     pub title: Vec<String>,
-    /// Those that hold the text, before `ReqIF.Text`.
+    /// The attributes that hold the text, before `ReqIF.Text`.
     #[serde(deserialize_with = "one_or_more")]
     pub content: Vec<String>,
 }

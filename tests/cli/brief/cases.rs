@@ -120,11 +120,10 @@ fn risk() {
 
 #[test]
 fn the_manual_explains_exactly_the_rules_that_have_cases() {
-    let manual =
-        fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/reference/review-rules.md")).unwrap();
-    let tables =
-        manual.split("| Rule |").skip(1).flat_map(|table| table.lines().skip(2).take_while(|row| row.starts_with('|')));
-    let explained: BTreeSet<&str> = tables.filter_map(|row| row.split('`').nth(1)).collect();
+    let manual = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/reference/rules.md")).unwrap();
+    let (_, tables) = manual.split_once("## Breaking changes").unwrap();
+    let explained: BTreeSet<&str> =
+        tables.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
     let cases: Vec<Case> = SETS.into_iter().flat_map(read).collect();
     let tested: BTreeSet<&str> =
         cases.iter().flat_map(|case| &case.findings).filter_map(|finding| finding.split(' ').next()).collect();
