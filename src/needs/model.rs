@@ -246,7 +246,7 @@ pub struct Citation {
 pub enum CitationKind {
     /// It refers to the need, shows it or changes it, so the build fails without that.
     Reference,
-    /// A quoted word in a filter, which may be an ID. Without that need, the filter selects less.
+    /// A word that may be an ID, as a quoted one in a filter is. No build fails without that need.
     Filter,
     /// It takes text or needs from a file or folder.
     Source { exists: bool },
@@ -379,5 +379,5 @@ impl std::ops::Index<NeedIndex> for NeedSet {
 
 /// `REQ_` of `REQ_12`.
 pub fn id_head(id: &str) -> Option<&str> {
-    id.find(['_', '-']).filter(|end| *end > 0).map(|end| &id[..=end])
+    id.find(['_', '-', '~']).filter(|end| *end > 0).map(|end| &id[..=end])
 }

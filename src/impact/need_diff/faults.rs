@@ -139,13 +139,19 @@ pub fn faults<'a>(
     faults
 }
 
-/// The markers for the IDs of another system: several that start alike, and like no need.
+/// The markers for the IDs of another system: several that start alike, and like no need. While a submodule is absent,
+/// any unknown ID may be one of its needs.
 pub fn foreign_markers<'a>(set: &NeedSet, markers: &'a Markers) -> Vec<&'a Marker> {
     const FEWEST_IDS: usize = 3;
-    let own: FxHashSet<&str> = set.needs.iter().filter_map(|need| id_head(&need.id)).collect();
+    let unknown = markers.list.iter().filter(|marker| !set.has_id(&marker.id));
+    if set.gaps.iter().any(|gap| gap.kind() == GapKind::Submodule) {
+        return unknown.collect();
+    }
+    fn head(id: &str) -> Option<&str> { id_head(id.split_inclusive('.').next()?).or(id.split_once('.').map(|(package, _)| package)) }
+let own: FxHashSet<&str> = set.needs.iter().filter_map(|need| head(&need.id)).collect();
     let mut by_head: BTreeMap<&str, Vec<&Marker>> = BTreeMap::new();
-    for marker in markers.list.iter().filter(|marker| !set.has_id(&marker.id)) {
-        id_head(&marker.id)
+    for marker in unknown {
+        head(&marker.id)
             .filter(|head| !own.contains(head))
             .into_iter()
             .for_each(|head| by_head.entry(head).or_default().push(marker));

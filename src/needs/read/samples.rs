@@ -13,8 +13,9 @@ use crate::source::search::lists;
 use crate::source::{Snapshot, path, text};
 use crate::syntax::FileRole;
 
+/// These count as any word of a folder's name, as in `tests-system`.
 const TEST_FOLDERS: &str = "test tests testing";
-const EXAMPLE_FOLDERS: &str = "example examples sample samples demo demos template templates output";
+const EXAMPLE_FOLDERS: &str = "example examples sample samples demo demos  template templates";
 /// The pages that tell people and their tools how to work on a project.
 const GUIDES: &str = "readme contributing agents claude skill changelog";
 const SPECIFICATION_WORDS: [&str; 4] = ["doc", "spec", "req", "design"];
@@ -61,7 +62,7 @@ impl<'a> SearchArea<'a> {
     pub fn provenance(&self, file: &str) -> Provenance {
         let (role, lower_case) = (FileRole::of(file), file.to_lowercase());
         let (folder, stem) = (path::parent(&lower_case), path::stem(&lower_case));
-        let is_below = |names: &str| folder.split('/').any(|name| lists(names, name));
+        let is_below = |names: &str| folder.split(['/', '-', '_']).any(|word| lists(names, word));
         let is_guide = lists(GUIDES, stem) && !SPECIFICATION_WORDS.iter().any(|word| folder.contains(word));
         if self.included.covers(file) {
             Provenance::Own
@@ -71,7 +72,11 @@ impl<'a> SearchArea<'a> {
             || is_below(TEST_FOLDERS) && is_below("resources data")
         {
             Provenance::Sample
-        } else if is_guide || is_below(EXAMPLE_FOLDERS) || folder.split('/').any(|name| name.starts_with('.')) {
+        } else if is_guide
+            || is_below(EXAMPLE_FOLDERS)
+            || path::is_within("output", folder)
+            || folder.split('/').any(|name| name.starts_with('.'))
+        {
             Provenance::Example
         } else if is_below(TEST_FOLDERS) {
             Provenance::Supplement

@@ -46,3 +46,10 @@ fn a_tag_with_another_revision_is_a_fault_of_the_change_that_makes_it_so() {
     workspace.edit("pump.c", "prime~3", "prime.fast~2");
     assert_eq!(faults(&workspace.json("check")), ["unknown-marker req~prime.fast~2 pump.c:4"]);
 }
+
+#[test]
+fn a_plain_word_before_a_small_number_names_no_setting() {
+    let spec = "## Release\n`dsn~release~1`\n\nThe file has this form:\n\n```yaml\nversion: 0\n```\n";
+    let workspace = Workspace::new(&[("doc/spec.md", spec), ("rules.xml", "<?xml version=\"1.0\"?>\n<rules/>\n")]);
+    assert_eq!(workspace.json("check")["disagreements"], serde_json::json!([]));
+}

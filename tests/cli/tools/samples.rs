@@ -32,7 +32,7 @@ fn what_is_linked_with_the_projects_needs_is_no_sample() {
         ("spec/a.sdoc", &sdoc(&[node("A-1", "a", &parent("C-1"))])),
         ("tests/plan.sdoc", &sdoc(&[node("T-1", "b", &parent("A-1"))])),
         ("tests/copy.sdoc", &sdoc(&[node("A-1", "a", ""), node("T-2", "c", &parent("A-1"))])),
-        ("tests/input.sdoc", &sdoc(&[node("T-3", "d", "")])),
+        ("tests-system/input.sdoc", &sdoc(&[node("T-3", "d", "")])),
         ("vendor/customer.reqif", &export("M", 2020, &[("C-1", "e")])),
     ]);
     assert_eq!(ids(&workspace), "A-1 C-1 T-1");

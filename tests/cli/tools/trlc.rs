@@ -16,7 +16,7 @@ section "Arm" {
     }
 }
 /* Model.Req Gone { } */
-Model.Test Try { text = "See the \"arm\" lift within 4 s, as [[Lift]] says." checks = [Lift@2,] level = Level.high done = false }
+Model.Test Try { text = "See the \"arm\" lift within 4 s, as [[Lift]] or [[Rise]] says." checks = [Lift@2,] level = Level.high done = false }
 "#;
 
 #[test]

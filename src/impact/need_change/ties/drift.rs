@@ -302,7 +302,11 @@ fn may_be_tied(Pairing { holding, statement, fit, .. }: &Pairing) -> bool {
             (fit.echoes > 1 && fit.strength == Strength::Strong || fit.echoes > 0 && fit.foreign == 1 && is_measured)
                 && holding.is_setting()
         }
-        _ => fit.is_spelled_out && (holding.is_setting() || is_measured || fit.echoes > 1),
+        // Any function has had a small number at some time.
+        _ => {
+            fit.is_spelled_out
+                && (holding.is_setting() || is_measured || fit.echoes > 1 && statement.quantity.number.abs() >= 10.0)
+        }
     };
     fit.is_named() || is_tied && !statement.is_aside()
 }

@@ -82,7 +82,9 @@ impl Statement {
                 && !self.names_any()
                 && !self.is_aside()
                 && (self.quantity.has_unit() || self.context.counted.is_some());
-        let is_named = is_named && claim.has_word(&holding.around.name) && holding.is_setting();
+        // A plain word such as `version` stands before many a small number, and is the key of many a file.
+        let is_telling = is_symbol(&holding.around.name) || !self.is_aside();
+        let is_named = is_named && is_telling && claim.has_word(&holding.around.name) && holding.is_setting();
         Some(claim.fit_at_any_value(holding, markers, is_named))
             .filter(|fit| fit.strength > Strength::None || fit.is_spelled_out)
     }

@@ -38,6 +38,9 @@ struct SdocNode<'t> {
 pub fn document(source: &SourceText, root: &str) -> SdocFile {
     let mut parsed = SdocFile::default();
     let nodes = nodes(source, &mut parsed);
+    if nodes.first().is_none_or(|node| node.tag != "DOCUMENT") {
+        parsed.refuse(source.malformed(0, "the file does not start with `[DOCUMENT]`"));
+    }
     let links_by_mid = nodes.iter().any(|node| value(source, &node.fields, "RELATION_FIELD") == Some("MID"));
     for node in &nodes {
         let field = |name| value(source, &node.fields, name);

@@ -11,6 +11,7 @@ use super::excerpt::SourceText;
 use super::plain::{ParsedFile, PlainFormat};
 use super::samples::SearchArea;
 use super::{Reading, samples};
+use crate::needs::{CitationKind, Name};
 use crate::source::Snapshot;
 
 pub struct TrlcReader;
@@ -26,6 +27,13 @@ impl PlainFormat for TrlcReader {
         let absent: BTreeSet<String> = linked.filter(|package| !present.contains(package)).map(str::to_owned).collect();
         let mut reading = Reading::of_files("TRLC", files);
         for project in &mut reading.projects {
+            // Only the model says whether TRLC checks the `[[Name]]` in a string, so one that names nothing is no fault.
+            let ids: BTreeSet<&Name> = project.needs.iter().map(|need| &need.id).collect();
+            project
+                .citations
+                .iter_mut()
+                .filter(|cited| !ids.contains(&cited.target))
+                .for_each(|cited| cited.kind = CitationKind::Filter);
             project.summary.unread_prefixes = absent.iter().map(|package| format!("{package}.")).collect();
             project.summary.unread_repositories =
                 absent.iter().map(|package| format!("the package {package}")).collect();
