@@ -147,8 +147,10 @@ pub fn foreign_markers<'a>(set: &NeedSet, markers: &'a Markers) -> Vec<&'a Marke
     if set.gaps.iter().any(|gap| gap.kind() == GapKind::Submodule) {
         return unknown.collect();
     }
-    fn head(id: &str) -> Option<&str> { id_head(id.split_inclusive('.').next()?).or(id.split_once('.').map(|(package, _)| package)) }
-let own: FxHashSet<&str> = set.needs.iter().filter_map(|need| head(&need.id)).collect();
+    fn head(id: &str) -> Option<&str> {
+        id_head(id.split_inclusive('.').next()?).or(id.split_once('.').map(|(package, _)| package))
+    }
+    let own: FxHashSet<&str> = set.needs.iter().filter_map(|need| head(&need.id)).collect();
     let mut by_head: BTreeMap<&str, Vec<&Marker>> = BTreeMap::new();
     for marker in unknown {
         head(&marker.id)

@@ -61,17 +61,10 @@ pub enum Concern {
     AuthCheckRemoved { function: String },
     /// A function lost `validate…()`, `@Valid`, `raise ValueError`, or the like. Not in the comment.
     ValidationRemoved { function: String },
-    /// A new loop in a loop. Not over a literal, nor, in a new function, over the parts of each item. Not in the
-    /// comment.
-    NestedLoop,
-    /// A function now calls itself. Not in the comment.
-    Recursion,
     /// A database call in a loop.
     QueryInLoop { callee: String },
     /// An HTTP call in a loop.
     RequestInLoop { callee: String },
-    /// A file is opened, read or written in a loop. Not in the comment.
-    FileInLoop { callee: String },
     /// A new name in `is_feature_enabled("…")` or the like.
     FeatureFlagAdded,
     /// A variable that the repository did not name before.
@@ -125,13 +118,10 @@ pub struct Signal {
 }
 
 impl Signal {
-    /// Whether its rule is right often enough for a comment. `docs/reference/review-rules.md` has the measure.
+    /// Whether its rule is right often enough for a comment. `docs/performance.md` has the measure.
     pub fn is_reliable(&self) -> bool {
         use SignalRule::*;
-        !matches!(
-            self.concern.rule(),
-            NestedLoop | Recursion | FileInLoop | DomainDependency | ImportCycle | ValidationRemoved | DependencyBumped
-        )
+        !matches!(self.concern.rule(), DomainDependency | ImportCycle | ValidationRemoved | DependencyBumped)
     }
 
     /// A new dependency is news, but the author knows it and the diff shows it.

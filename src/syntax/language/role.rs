@@ -54,7 +54,10 @@ impl<'a> FileRole<'a> {
     /// A test, or a helper or data that lies among the tests.
     pub fn is_test(self) -> bool {
         let is_of_a_kind = |folder: &str| folder.strip_prefix("tests").is_some_and(|kind| kind.starts_with(['-', '_']));
-self.is_below(TEST_FOLDERS) || self.folders().any(is_of_a_kind) || self.is_named_as_test() || path::file_name(self.file) == "conftest.py"
+        self.is_below(TEST_FOLDERS)
+            || self.folders().any(is_of_a_kind)
+            || self.is_named_as_test()
+            || path::file_name(self.file) == "conftest.py"
     }
 
     /// A source file with a name that test runners look for: `test_a.py`, `a_test.go`, `a.spec.ts`, `ATest.java`.
