@@ -22,11 +22,12 @@ use crate::record::ledger::Ledger;
 use crate::record::session::{AnalysedNeed, TypedChange};
 use crate::record::signoff::SignOffEntry;
 use crate::record::{fingerprint_v2, lines, session};
-use crate::source::{Evidence, Gap, Snapshot, text};
+use crate::source::{Evidence, Gap, text};
+use crate::syntax::holding::Holding;
 
 /// Every document reaches most of the project, so a thousand of them would list millions of needs that need
 /// no change. Below [`Detail::Everything`], they share this many.
-const MOST_UNAFFECTED: usize = 100_000;
+const MOST_UNAFFECTED: usize = 2_000;
 
 /// How many of the needs that need no change the caller will show. The others are only counted.
 #[derive(Clone, Copy)]
@@ -98,12 +99,17 @@ impl ProjectState<'_> {
         let listing = match (self.analyser.detail, subjects.len()) {
             (Detail::Short(rows), _) => Listing::AllOrNone(rows),
             (Detail::Long(rows), many @ 2..) => Listing::Best((MOST_UNAFFECTED / many).max(rows)),
-            _ => Listing::Best(usize::MAX),
+            _ => Listing::All,
         };
         let ((), holders) = rayon::join(|| index.prepare_for(&subjects), || self.holders(&subjects));
-        let mut assessments: Vec<_> = subjects.into_par_iter().map(|subject| index.assess(subject, listing)).collect();
+        let entries: Vec<SignOffEntry> =
+            if subjects.len() > 1 { lines::read(&self.workspace, &mut Vec::new()) } else { Vec::new() };
+        // An item is `ID`, `PROJECT:ID` or a file with what follows it.
+        let signed: FxHashSet<&str> = entries.iter().flat_map(|entry| entry.item.split(':')).collect();
+        let mut assessments = index.assess_all(subjects, listing, |need| signed.contains(need.id.as_str()));
         add_code(&mut assessments, &code.markers, &self.workspace);
-        holders.add_to(&mut assessments, index, &MarkerTies::new(&self.workspace, &code.markers));
+        let is_signed = |holding: &Holding| matches!(listing, Listing::All) || signed.contains(holding.span.path());
+        holders.add_to(&mut assessments, index, &MarkerTies::new(&self.workspace, &code.markers), is_signed);
         quote_broken_links(&mut assessments, &self.workspace);
         assessments
     }
@@ -237,14 +243,15 @@ fn add_code<'a>(assessments: &mut [Assessment<'a>], all: &'a Markers, files: &So
 }
 
 /// A need knows where it starts but not where each link is written, so the line of a broken link is looked up.
-fn quote_broken_links(assessments: &mut [Assessment], snapshot: &Snapshot) {
+fn quote_broken_links(assessments: &mut [Assessment], files: &SourceFiles) {
     let items = assessments.iter_mut().flat_map(|assessment| &mut assessment.needs);
     for quote in
         items.filter(|item| item.verdict.rule == Rule::LinksToRemoved).flat_map(|item| &mut item.verdict.quotes)
     {
         let Evidence { file, line, .. } = &quote.evidence;
-        let page = snapshot.text(file).unwrap_or_default();
-        let mut options = page.lines().zip(1..).skip(*line as usize).take_while(|(text, _)| !text.trim().is_empty());
+        let page = files.file_or_empty(file);
+        let mut options =
+            (line + 1..).map(|line| (page.line(line), line)).take_while(|(text, _)| !text.trim().is_empty());
         let names_target = |text: &str| {
             text.split(|c: char| c.is_whitespace() || ",;|[.".contains(c)).any(|word| word == quote.highlight)
         };

@@ -1,6 +1,7 @@
 //! `change`: what a proposed change to needs would touch.
 
 use anyhow::{Result, ensure};
+use rustc_hash::FxHashSet;
 
 use super::project::ProjectState;
 use super::{Assessed, Notice, Work, assess, flaws};
@@ -105,11 +106,11 @@ impl ProjectState<'_> {
         index: &Index,
         markers: &Markers,
     ) -> Result<Vec<Target<'_>>> {
-        let mut subjects: Vec<Target> = Vec::new();
+        let (mut subjects, mut seen) = (Vec::new(), FxHashSet::default());
         for query in targets {
             for (position, held) in self.resolve(query, index, markers)? {
                 let need = &self.needs[position];
-                if subjects.iter().any(|earlier| earlier.position == position) {
+                if !seen.insert(position) {
                     continue;
                 }
                 let mut change = NeedChange::new(message.as_deref(), from.as_deref(), to.as_deref(), *kind, need);

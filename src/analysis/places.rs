@@ -3,29 +3,26 @@
 use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Notice;
 use super::project::ProjectState;
 use crate::impact::need_change::ties::MarkerTies;
-use crate::impact::need_change::{Assessment, Index, Target, ValuePatch};
+use crate::impact::need_change::{Assessment, Index, Target, ValuePatch, ties};
 use crate::needs::Need;
 use crate::syntax::holding::Holding;
-use crate::syntax::value::Value;
+use crate::syntax::value::{Value, ValueKey};
 
 /// What may hold each of the old values of some targets.
 #[derive(Default)]
-pub(super) struct Holders(Vec<(Value, Vec<Holding>)>);
+pub(super) struct Holders(FxHashMap<ValueKey, Vec<Holding>>);
 
 impl ProjectState<'_> {
     /// Searches the workspace once for the old values of all `targets`. The lines of needs are left out.
     pub(super) fn holders(&self, targets: &[Target]) -> Holders {
-        let mut values: Vec<&Value> = Vec::new();
-        for change in targets.iter().flat_map(|target| &target.change.values) {
-            if !values.iter().any(|known| known.same_as(&change.old)) {
-                values.push(&change.old);
-            }
-        }
+        let (olds, mut seen) =
+            (targets.iter().flat_map(|target| &target.change.values).map(|change| &change.old), FxHashSet::default());
+        let values: Vec<&Value> = olds.filter(|old| seen.insert(old.key())).collect();
         if values.is_empty() {
             return Holders::default();
         }
@@ -42,7 +39,7 @@ impl ProjectState<'_> {
             own.chain(elsewhere.get(file).into_iter().flatten().cloned()).collect()
         };
         let found = self.workspace.holdings(&values, lines_of_needs);
-        Holders(values.into_iter().cloned().zip(found).collect())
+        Holders(values.into_iter().map(Value::key).zip(found).collect())
     }
 
     /// The edits that follow from `assessments`, if the caller wants them. What they leave out is told.
@@ -69,13 +66,36 @@ impl ProjectState<'_> {
 }
 
 impl Holders {
-    /// Gives each of `assessments` its places.
-    pub fn add_to<'a>(&self, assessments: &mut [Assessment<'a>], index: &Index<'a>, markers: &MarkerTies) {
-        let of = |old: &Value| self.0.iter().find(|(value, _)| value.same_as(old)).map_or(&[][..], |(_, found)| found);
-        assessments.par_iter_mut().for_each(|assessment| {
-            let holdings: Vec<&[Holding]> =
-                assessment.subject.change.values.iter().map(|change| of(&change.old)).collect();
-            index.add_places(assessment, &holdings, markers);
-        });
+    /// Gives each of `assessments` its places. Lines that are not `is_signed` may be left to some of them.
+    pub fn add_to<'a>(
+        &self,
+        assessments: &mut [Assessment<'a>],
+        index: &Index<'a>,
+        markers: &MarkerTies,
+        is_signed: impl Fn(&Holding) -> bool + Sync,
+    ) {
+        let mut by_value: FxHashMap<ValueKey, Vec<&Assessment>> = FxHashMap::default();
+        for assessment in &*assessments {
+            assessment
+                .subject
+                .change
+                .values
+                .iter()
+                .for_each(|change| by_value.entry(change.old.key()).or_default().push(assessment));
+        }
+        let shares = by_value
+            .into_par_iter()
+            .map(|(key, changing)| (key, ties::shares(&changing, &self.0[&key], &is_signed).into_iter()));
+        let mut shares: FxHashMap<ValueKey, _> = shares.collect();
+        let mut share =
+            |key: ValueKey| (&self.0[&key][..], shares.get_mut(&key).and_then(Iterator::next).unwrap_or_default());
+        let holdings: Vec<Vec<_>> = assessments
+            .iter()
+            .map(|assessment| assessment.subject.change.values.iter().map(|change| share(change.old.key())).collect())
+            .collect();
+        assessments
+            .par_iter_mut()
+            .zip(holdings)
+            .for_each(|(assessment, holdings)| index.add_places(assessment, &holdings, markers));
     }
 }

@@ -3,6 +3,7 @@
 use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
 use petgraph::visit::EdgeRef;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::{Link, Name, NeedIndex, NeedSet};
 
@@ -52,13 +53,22 @@ impl LinkGraph {
             .par_iter()
             .flat_map_iter(|need| need.links.iter().map(|link| set.target_of(link, need.project)))
             .collect();
+        let parts = set
+            .needs
+            .iter()
+            .enumerate()
+            .flat_map(|(at, need)| need.parts.iter().map(move |part| (at, part.id.as_str())));
+        let parts: FxHashSet<(NeedIndex, &str)> = parts.collect();
+        let names_missing_part = |link: &Link, to: NeedIndex| {
+            link.address().split_once('.').is_some_and(|(id, part)| set[to].id == id && !parts.contains(&(to, part)))
+        };
         let links =
             set.needs.iter().enumerate().flat_map(|(from, need)| need.links.iter().map(move |link| (from, link)));
         for ((from, link), to) in links.zip(targets) {
             if let Some(to) = to {
                 this.add(from, to, &link.kind);
             }
-            if to.is_none_or(|to| names_missing_part(set, link, to)) {
+            if to.is_none_or(|to| names_missing_part(link, to)) {
                 let list = if set.leads_abroad(link, set[from].project) {
                     &mut this.links_abroad
                 } else {
@@ -114,14 +124,12 @@ impl LinkGraph {
         self.graph.add_edge(NodeIndex::new(from), NodeIndex::new(to), link_type as u32);
     }
 
-    /// Every link twice, with the need that it is seen from. Those of one need come in the order of [`Self::edges`].
-    pub fn all_edges(&self) -> impl Iterator<Item = (NeedIndex, LinkEdge)> {
-        [Direction::In, Direction::Out].into_iter().flat_map(|direction| {
-            self.graph.raw_edges().iter().rev().map(move |link| {
-                let (from, to) = (link.source().index(), link.target().index());
-                let (need, other) = if direction == Direction::In { (to, from) } else { (from, to) };
-                (need, LinkEdge { other, direction, link_type: link.weight as usize })
-            })
+    /// Every link as seen from its target and from its source. Those of one need come in the order of [`Self::edges`].
+    pub fn all_links(&self) -> impl Iterator<Item = [(NeedIndex, LinkEdge); 2]> {
+        self.graph.raw_edges().iter().rev().map(|link| {
+            let (from, to, link_type) = (link.source().index(), link.target().index(), link.weight as usize);
+            [(to, from, Direction::In), (from, to, Direction::Out)]
+                .map(|(need, other, direction)| (need, LinkEdge { other, direction, link_type }))
         })
     }
 
@@ -143,9 +151,4 @@ impl LinkGraph {
             .map(move |link| edge(link.target(), Direction::Out, link.weight()));
         incoming.chain(outgoing)
     }
-}
-
-fn names_missing_part(set: &NeedSet, link: &Link, target: NeedIndex) -> bool {
-    let Some((id, part)) = link.address().split_once('.') else { return false };
-    set[target].id == id && !set[target].parts.iter().any(|known| known.id == part)
 }

@@ -94,7 +94,10 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
 
 /// Each item once, in order.
 pub fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    std::collections::BTreeSet::from_iter(items).into_iter().collect()
+    let mut items = Vec::from_iter(items);
+    items.sort();
+    items.dedup();
+    items
 }
 
 #[cfg(test)]

@@ -49,9 +49,20 @@ impl Workspace {
         });
         let by_file = lines.par_chunk_by(|a, b| a.path() == b.path()).filter(|spans| !spans[0].file.is_generated());
         let lines_of = |spans: &[Span]| {
-            let skipped = skipped(spans[0].path());
-            let lines = spans.iter().map(|span| (span.file.clone(), span.line()));
-            lines.filter(|(_, line)| !skipped.iter().any(|lines| lines.contains(line))).collect::<Vec<_>>()
+            let (file, mut is_skipped) = (&spans[0].file, vec![false; spans[0].file.line_count() as usize + 1]);
+            for lines in skipped(file.path()) {
+                is_skipped
+                    .iter_mut()
+                    .take(*lines.end() as usize + 1)
+                    .skip(*lines.start() as usize)
+                    .for_each(|line| *line = true);
+            }
+            spans
+                .iter()
+                .map(Span::line)
+                .filter(|line| !is_skipped[*line as usize])
+                .map(|line| (file.clone(), line))
+                .collect::<Vec<_>>()
         };
         let lines: Vec<_> = by_file.flat_map_iter(lines_of).collect();
 

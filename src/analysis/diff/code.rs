@@ -20,7 +20,7 @@ use crate::impact::affected_tests::{
 use crate::needs::Name;
 use crate::source::{FileChangeKind, Gap, InferenceFault, path};
 use crate::syntax::FileRole;
-use crate::syntax::language::{EdgeKind, conventions};
+use crate::syntax::language::EdgeKind;
 
 impl CodeChange<'_> {
     pub(super) fn tests_and_requirements(&self) -> Result<Reverse> {
@@ -127,8 +127,8 @@ impl CodeChange<'_> {
         let mut causes = Causes::of_edits(edits);
         for edit in edits.iter().filter(|edit| edit.alters_code()) {
             self.add_headers(markers, edit, &mut causes);
-            self.add_users_of_constants(markers, edit, &mut causes);
         }
+        self.add_users_of_constants(markers, edits, &mut causes);
         let mut links = self.test_links(markers, &causes, tests, cases.is_some() || include_parents);
         let mut edited_links: Vec<TestLink> = edits.iter().flat_map(|edit| edit.old_tests.clone()).collect();
         if cases.is_some() {
@@ -185,31 +185,6 @@ impl CodeChange<'_> {
         let marked: Vec<&Marker> = headers.flat_map(|edge| markers.in_file(&edge.from)).collect();
         for (marker, covered) in marked.iter().zip(markers::scopes(&self.branch.new, &marked)) {
             causes.add_definition(&marker.id, covered.scope.symbol.as_deref(), &marker.file, source);
-        }
-    }
-
-    /// The markers in the files that see an edited file: in its package, or by import, also through headers and index files.
-    fn add_users_of_constants(&self, markers: &Markers, source: &MarkedDiff, causes: &mut Causes) {
-        let mut pending = Vec::from_iter((!source.constants.is_empty()).then_some(source.change.path.as_str()));
-        let (mut seen, mut marked) = (FxHashSet::from_iter(pending.clone()), Vec::new());
-        while let Some(file) = pending.pop() {
-            let importers =
-                self.branch.new.imports().importers_of(file).filter(|edge| edge.line.is_some()).map(|edge| &*edge.from);
-            let folder = path::parent(file);
-            let files = if conventions::shares_folder(file) { self.branch.new.files_under(folder) } else { &[] };
-            let neighbours = files.iter().map(String::as_str).filter(|other| path::parent(other) == folder);
-            for importer in importers.chain(neighbours).filter(|importer| seen.insert(importer)) {
-                marked.extend(markers.in_file(importer).iter().filter(|marker| marker.role != MarkerRole::Verifies));
-                pending.extend(conventions::passes_names_on(importer).then_some(importer));
-            }
-        }
-        let new = &self.branch.new;
-        let scopes: Vec<_> = marked.iter().zip(markers::scopes(new, &marked)).collect();
-        for in_file in scopes.chunk_by(|a, b| a.0.file == b.0.file) {
-            let file = new.file_or_empty(&in_file[0].0.file);
-            in_file
-                .iter()
-                .for_each(|(marker, covered)| causes.add_constants(marker, &covered.scope, file.imports(), source));
         }
     }
 

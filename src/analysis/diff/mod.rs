@@ -5,6 +5,7 @@
 
 mod brief;
 mod code;
+mod constants;
 mod gaps;
 mod sides;
 
@@ -144,7 +145,7 @@ impl Sides<'_> {
         if let Some(index) = &index {
             assessments = project.assess(index, subjects, &marked);
             let ties = MarkerTies::new(&project.workspace, &marked.markers);
-            assessments.iter_mut().for_each(|assessment| index.add_wrong_places(assessment, &value_edits, &ties));
+            assessments.par_iter_mut().for_each(|assessment| index.add_wrong_places(assessment, &value_edits, &ties));
             disagreements = value_edits.par_iter().flat_map_iter(|edit| index.disagreements(edit, &ties)).collect();
             disagreements.sort_by_key(|found| found.verdict.action());
             edits.mark_updated(&mut assessments, config);

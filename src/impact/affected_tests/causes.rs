@@ -10,8 +10,7 @@ use crate::code::markers::{MarkedScope, Marker, MarkerOrigin, MarkerRole, TestLi
 use crate::needs::{Link, Name, Need, NeedSet};
 use crate::project::settings::impact::{Flow, Links};
 use crate::source::Evidence;
-use crate::syntax::language::Language;
-use crate::syntax::{Import, lexer};
+use crate::syntax::{SourceFile, lexer};
 
 /// The strongest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
@@ -157,19 +156,11 @@ impl Causes {
         }
     }
 
-    /// Marked code that uses a changed constant of `source`, which its file imports.
-    pub fn add_constants(&mut self, marker: &Marker, scope: &MarkedScope, imports: &[Import], source: &MarkedDiff) {
-        let Some(language) = Language::of(&marker.file) else { return };
-        let own = scope.constants.iter().flat_map(|constant| &constant.text);
-        let text = scope.text.iter().chain(own).map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n");
-        let original =
-            |word| imports.iter().find(|import| import.local == word).map_or(word, |import| import.name.as_str());
-        let used = lexer::words(&text, &language.grammar.lexicon)
-            .filter_map(|word| source.constants.get_key_value(original(word)));
-        for (name, evidence) in used.filter(|(name, _)| scope.constants.iter().all(|own| own.name != **name)) {
-            let marked = Marked { marker: marker.clone(), symbol: scope.symbol.clone(), evidence: evidence.clone() };
-            self.add_touch(&Touch { marked, constant: Some(name.clone()) });
-        }
+    /// Marked code that uses the changed constant `name` of `source`.
+    pub fn add_constant(&mut self, marker: &Marker, scope: &MarkedScope, name: &str, source: &MarkedDiff) {
+        let marked =
+            Marked { marker: marker.clone(), symbol: scope.symbol.clone(), evidence: source.constants[name].clone() };
+        self.add_touch(&Touch { marked, constant: Some(name.to_owned()) });
     }
 
     /// What the affected tests confirm, by their markers and by their results.
@@ -282,6 +273,18 @@ impl Causes {
         }
         children
     }
+}
+
+/// The words of marked code that may name a constant of another file, each as that file calls it.
+pub fn names_used(file: &SourceFile, scope: &MarkedScope) -> Vec<String> {
+    let Some(language) = file.language() else { return Vec::new() };
+    let own = scope.constants.iter().flat_map(|constant| &constant.text);
+    let text = scope.text.iter().chain(own).map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n");
+    let originals: FxHashMap<&str, &str> =
+        file.imports().iter().rev().map(|import| (import.local.as_str(), import.name.as_str())).collect();
+    let names = lexer::words(&text, &language.grammar.lexicon).map(|word| *originals.get(word).unwrap_or(&word));
+    let names = crate::source::text::sorted(names).into_iter();
+    names.filter(|name| scope.constants.iter().all(|own| own.name != *name)).map(str::to_owned).collect()
 }
 
 /// Whether `name` is `qualified`, with or without its namespaces.

@@ -10,7 +10,7 @@ mod suggestions;
 
 use std::collections::BTreeMap;
 
-pub use causes::{Cause, Causes, Connection, Via};
+pub use causes::{Cause, Causes, Connection, Via, names_used};
 pub use coverage::{Coverage, coverage};
 pub use importers::{AffectedTest, affected_tests, uncovered};
 pub use reach::{TestReach, narrow};

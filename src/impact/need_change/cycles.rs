@@ -12,15 +12,17 @@ use crate::needs::{Direction, NeedIndex};
 const MOST_CYCLES: usize = 3;
 
 /// A shortest cycle of each of the nearest tangles, without its first need repeated at the end.
-pub fn in_scope(index: &Index, target: NeedIndex, walk: &Walk) -> Vec<Vec<NeedIndex>> {
+/// Unless the walk `is_whole`, that is a tangle of the target or of a neighbour.
+pub fn in_scope(index: &Index, target: NeedIndex, walk: &Walk, is_whole: bool) -> Vec<Vec<NeedIndex>> {
     let tangles = index.tangles();
     if tangles.is_empty() {
         return Vec::new();
     }
     let mut tried = FxHashSet::default();
-    let starts = [target].into_iter().chain(walk.reached());
+    let starts =
+        [target].into_iter().chain(walk.reached().take(if is_whole { usize::MAX } else { walk.neighbours().len() }));
     let starts = starts.filter(|need| tangles.get(need).is_some_and(|tangle| tried.insert(*tangle)));
-    let in_tangle = |start| move |need| tangles.get(&need) == tangles.get(&start) && walk.distance(need).is_some();
+    let in_tangle = |start| move |need| tangles.get(&need) == tangles.get(&start) && walk.reaches(need);
     starts.filter_map(|start| shortest_cycle(index, start, in_tangle(start))).take(MOST_CYCLES).collect()
 }
 

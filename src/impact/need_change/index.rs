@@ -116,6 +116,11 @@ impl<'a> Index<'a> {
         needs
     }
 
+    /// The same with the spellings that are filed elsewhere.
+    pub(super) fn may_state_in_any_form(&self, value: &Value) -> Vec<NeedIndex> {
+        crate::source::text::sorted(value.aliases().iter().chain([value]).flat_map(|form| self.may_state(form)))
+    }
+
     fn stating(&self, dimension: Dimension, magnitude: f64, margin: f64) -> impl Iterator<Item = NeedIndex> {
         let all = self.quantities();
         let first = all.partition_point(|entry| (entry.0, entry.1) < (dimension, magnitude - margin));
@@ -127,7 +132,10 @@ impl<'a> Index<'a> {
 
     /// The needs with a quantity that a number may stand for where its unit is unsaid.
     pub(super) fn stating_in_any_unit(&self, bare: &Quantity) -> Vec<NeedIndex> {
-        let dimensions = self.quantities().chunk_by(|a, b| a.0 == b.0).map(|same| same[0].0);
+        let all = self.quantities();
+        let dimensions =
+            std::iter::successors(all.first(), |last| all.get(all.partition_point(|entry| entry.0 <= last.0)))
+                .map(|entry| entry.0);
         let stating = |dimension| {
             let scaled = if dimension == Dimension::DATA { bare.number * 8.0 } else { bare.number / 1e3 };
             [bare.number, scaled]
@@ -182,7 +190,7 @@ impl<'a> Index<'a> {
                 entries
             };
             let mut all: Vec<_> = self.needs.par_iter().enumerate().fold(Vec::new, add_need).flatten_iter().collect();
-            all.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+            all.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2)));
             all
         })
     }

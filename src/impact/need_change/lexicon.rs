@@ -82,6 +82,8 @@ const ROLE_CUES: [(TimeRole, &str); 3] = [
 
 struct Vocabulary {
     synonyms: FxHashMap<Term, Term>,
+    /// For the first of each line of synonyms, the others.
+    spellings: FxHashMap<Term, Vec<Term>>,
     filler: FxHashSet<Term>,
     measures: FxHashSet<Term>,
     precision: FxHashSet<Term>,
@@ -91,11 +93,16 @@ struct Vocabulary {
 
 static LEXICON: LazyLock<Vocabulary> = LazyLock::new(|| {
     let terms = |words: &'static str| words.split(' ').map(term);
+    let synonyms: FxHashMap<Term, Term> =
+        SYNONYMS.iter().flat_map(|line| terms(line).filter_map(|word| Some((word, terms(line).next()?)))).collect();
+    let mut spellings: FxHashMap<Term, Vec<Term>> = FxHashMap::default();
+    synonyms
+        .iter()
+        .filter(|(word, first)| word != first)
+        .for_each(|(word, first)| spellings.entry(*first).or_default().push(*word));
     Vocabulary {
-        synonyms: SYNONYMS
-            .iter()
-            .flat_map(|line| terms(line).filter_map(|word| Some((word, terms(line).next()?))))
-            .collect(),
+        synonyms,
+        spellings,
         filler: terms(FILLER).collect(),
         measures: terms(MEASURES).collect(),
         precision: terms(PRECISION).collect(),
@@ -118,12 +125,7 @@ pub fn concept(word: &str) -> Option<Term> {
 
 /// Every term that [`concept`] turns into this one.
 pub fn spellings(concept: Term) -> impl Iterator<Item = Term> {
-    LEXICON
-        .synonyms
-        .iter()
-        .filter(move |(word, first)| **first == concept && **word != concept)
-        .map(|(word, _)| *word)
-        .chain([concept])
+    LEXICON.spellings.get(&concept).into_iter().flatten().copied().chain([concept])
 }
 
 /// From 1 for a concept that at most `common` needs hold, down towards 0 for one that most do.

@@ -155,6 +155,9 @@ pub struct Assessment<'a> {
     pub needs: Vec<NeedItem<'a>>,
     /// Reached needs that need no change and are counted only (see [`Listing`]).
     pub unlisted: usize,
+    /// The needs and lines that hold one of its values, and that it leaves to other targets with that value.
+    pub left_to_others: usize,
+    /// Where there are too many targets to walk from each to the end, the distance of the furthest listed need.
     pub max_depth: u32,
     /// Linked needs that the user left out of the walk.
     pub left_out: usize,

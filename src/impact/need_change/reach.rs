@@ -37,11 +37,9 @@ impl<'a> NeedReach<'a> {
                 if grade == Grade::CarriesImpact { &aside } else { &[] },
             )
         };
-        let (all, technical) =
-            rayon::join(|| walk(Grade::Followed), || index.ways.has(Grade::Followed).then(|| walk(Grade::Technical)));
         Self {
-            all,
-            technical,
+            all: walk(Grade::Followed),
+            technical: index.ways.has(Grade::Followed).then(|| walk(Grade::Technical)),
             dependents: walk(Grade::CarriesImpact),
             unnarrowed: (!index.narrowing.is_none()).then(|| Walk::new(&index.ways, target, None, Grade::Linked, &[])),
             aside,
@@ -50,21 +48,29 @@ impl<'a> NeedReach<'a> {
 
     /// `None` for the target, and for a linked need that the user left out.
     pub fn relation(&self, need: NeedIndex) -> Option<Closeness> {
-        if self.all.distance(need).is_none() {
-            return self
-                .unnarrowed
-                .as_ref()
-                .is_none_or(|walk| walk.distance(need).is_none())
-                .then_some(Closeness::Unlinked);
+        if !self.all.reaches(need) {
+            return self.unnarrowed.as_ref().is_none_or(|walk| !walk.reaches(need)).then_some(Closeness::Unlinked);
         }
-        Some(match (self.dependents.distance(need), self.technical_distance(need)) {
-            (Some(0), _) => return None,
-            (Some(1), _) => Closeness::Refines,
-            (Some(_), _) => Closeness::Depends,
-            (None, Some(..=NEAR)) => Closeness::Near,
-            (None, Some(_)) => Closeness::Far,
-            (None, None) => Closeness::Organisational,
+        let technical = self.technical.as_ref().unwrap_or(&self.all);
+        Some(match self.dependents.distance(need) {
+            Some(0) => return None,
+            Some(1) => Closeness::Refines,
+            Some(_) => Closeness::Depends,
+            None if !technical.reaches(need) => Closeness::Organisational,
+            None if technical.distance_within(need, NEAR).is_some() => Closeness::Near,
+            None => Closeness::Far,
         })
+    }
+
+    /// Whether impact travels from the target to `need`.
+    pub fn depends(&self, need: NeedIndex) -> bool {
+        self.dependents.distance(need).is_some_and(|distance| distance > 0)
+    }
+
+    /// Whether `need` depends on the target, or is near it.
+    pub fn is_near(&self, need: NeedIndex) -> bool {
+        let technical = self.technical.as_ref().unwrap_or(&self.all);
+        technical.distance_within(need, NEAR).is_some_and(|distance| distance > 0) || self.depends(need)
     }
 
     /// Nearest first.
@@ -73,24 +79,24 @@ impl<'a> NeedReach<'a> {
     }
 
     pub fn technical_distance(&self, need: NeedIndex) -> Option<u32> {
-        self.technical.as_ref().unwrap_or(&self.all).distance(need)
+        Some(self.technical.as_ref().unwrap_or(&self.all)).filter(|walk| walk.reaches(need))?.distance(need)
     }
 
-    /// Of the shortest paths, the one that best explains an impact.
-    pub fn path(&self, need: NeedIndex) -> Vec<LinkEdge> {
+    /// Of the paths of this `distance`, which is the shortest, the one that best explains an impact.
+    pub fn path(&self, need: NeedIndex, distance: u32) -> Vec<LinkEdge> {
         let mut walks = [&self.dependents].into_iter().chain(&self.technical);
-        walks.find(|walk| walk.distance(need) == self.all.distance(need)).unwrap_or(&self.all).path(need)
+        walks.find(|walk| walk.distance_within(need, distance).is_some()).unwrap_or(&self.all).path(need)
     }
 
     /// How many linked needs the user left out.
     pub fn left_out(&self) -> usize {
-        self.unnarrowed.as_ref().map_or(0, |walk| walk.reached().len() - self.all.reached().len())
+        self.unnarrowed.as_ref().map_or(0, |walk| walk.size() - self.all.size())
     }
 }
 
-/// Whether `need` links to the need `id`, and to nothing of it but some of its `parts`.
+/// Whether `need` links to the need `id`, and to nothing of it but some of its `parts`, which are sorted.
 pub fn links_only_to(need: &Need, id: &str, parts: &[Name]) -> bool {
     let addresses = need.links.iter().map(|link| link.address().split_once('.').unwrap_or((link.address(), "")));
     let mut linked = addresses.filter(|(whole, _)| *whole == id).peekable();
-    linked.peek().is_some() && linked.all(|(_, part)| parts.iter().any(|same| same == part))
+    linked.peek().is_some() && linked.all(|(_, part)| parts.binary_search_by(|same| same.as_str().cmp(part)).is_ok())
 }

@@ -79,7 +79,7 @@ pub struct NeedChange {
     pub edited_words: String,
     /// An edit changes what the content said.
     pub is_reworded: bool,
-    /// The parts of the need that the change is known to leave alone.
+    /// The parts of the need that the change is known to leave alone, sorted.
     pub same_parts: Vec<Name>,
 }
 
@@ -163,7 +163,9 @@ fn parts_without(values: &[ValueChange], target: &Need) -> Vec<Name> {
     };
     let in_parts: usize = target.parts.iter().map(|part| count(&part.content)).sum();
     let is_confined = in_parts > 0 && in_parts >= target.shown_content().map(count).sum();
-    target.parts.iter().filter(|part| is_confined && count(&part.content) == 0).map(|part| part.id.clone()).collect()
+    crate::source::text::sorted(
+        target.parts.iter().filter(|part| is_confined && count(&part.content) == 0).map(|part| part.id.clone()),
+    )
 }
 
 fn is_among(list: &str, word: &str) -> bool {

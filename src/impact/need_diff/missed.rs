@@ -74,6 +74,8 @@ pub struct Missed<'s> {
     /// The places that changed while their needs did not, worst first.
     pub disagreements: &'s [Disagreement<'s>],
     pub advice: Advice,
+    /// The open links to removed needs, each as its holder and its target.
+    broken_links: FxHashSet<(&'s str, &'s str)>,
 }
 
 impl<'s> Missed<'s> {
@@ -130,7 +132,16 @@ impl<'s> Missed<'s> {
         all.sort_by(|a, b| a.1.verdict.action().cmp(&b.1.verdict.action()).then(b.0.total_cmp(&a.0)));
         let (open, settled): (Vec<_>, Vec<_>) =
             all.into_iter().map(|(_, item)| item).partition(|item| item.verdict.is_open());
+        let broken = open
+            .iter()
+            .filter(|item| item.verdict.rule == Rule::LinksToRemoved)
+            .filter_map(|item| Some((item.need?, item.verdict)));
         let mut missed = Self {
+            broken_links: broken
+                .flat_map(|(need, verdict)| {
+                    verdict.quotes.iter().map(|quote| (need.id.as_str(), quote.highlight.as_str()))
+                })
+                .collect(),
             open,
             settled,
             disagreements,
@@ -158,12 +169,7 @@ impl<'s> Missed<'s> {
 
     /// Whether `fault` is a dead link that an open item already stands for.
     pub fn covers(&self, fault: &Fault) -> bool {
-        let Flaw::DeadLink { target, .. } = &fault.flaw else { return false };
-        let broken = self.open.iter().take_while(|item| item.verdict.action() == Action::MustUpdate);
-        let mut broken = broken.filter(|item| {
-            item.verdict.rule == Rule::LinksToRemoved && item.need.is_some_and(|need| need.id == fault.id)
-        });
-        broken.any(|item| item.verdict.quotes.iter().any(|quote| quote.highlight == *target))
+        matches!(&fault.flaw, Flaw::DeadLink { target, .. } if self.broken_links.contains(&(fault.id, target)))
     }
 
     /// The safety-relevant needs that changed or must still be updated.

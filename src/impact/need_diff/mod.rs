@@ -13,7 +13,7 @@ pub use fields::{FieldEdit, counts, fields_of, written_fields};
 pub use missed::{Missed, Outstanding};
 use rayon::prelude::*;
 pub use rewording::{WordRun, word_diff};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub use timeline::{PastEdit, Timeline};
 
 use super::need_change::{ChangeOrigin, NeedChange, NeedChangeKind, Target};
@@ -218,15 +218,21 @@ fn edit_of<'a>(
 
 /// The parts that an edit leaves as they were, if it keeps within other parts.
 fn same_parts(before: &Need, after: &Need, edits: &[&FieldEdit]) -> Vec<Name> {
-    let frame = |need: &Need, text: &str| {
-        need.parts.iter().fold(text.to_owned(), |text, part| text.replacen(&text::collapse(&part.content), "", 1))
+    // The parts stand in the text in their order.
+    let frame = |need: &Need, mut rest: &str| {
+        let mut frame = String::new();
+        for part in &need.parts {
+            let (outside, after) = rest.split_once(&text::collapse(&part.content)).unwrap_or(("", rest));
+            frame.push_str(outside);
+            rest = after;
+        }
+        frame + rest
     };
-    let is_kept = |part: &&Part| {
-        after.parts.iter().any(|new| new.id == part.id && text::collapse(&new.content) == text::collapse(&part.content))
-    };
+    let kept: FxHashSet<_> = after.parts.iter().map(|part| (&part.id, text::collapse(&part.content))).collect();
+    let is_kept = |part: &&Part| kept.contains(&(&part.id, text::collapse(&part.content)));
     match edits {
         [edit] if edit.name == "content" && frame(before, &edit.before) == frame(after, &edit.after) => {
-            before.parts.iter().filter(is_kept).map(|part| part.id.clone()).collect()
+            text::sorted(before.parts.iter().filter(is_kept).map(|part| part.id.clone()))
         }
         _ => Vec::new(),
     }

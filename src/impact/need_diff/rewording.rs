@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::FieldEdit;
 use super::token::{ProseToken, tokens};
@@ -72,6 +72,7 @@ pub fn describe(before: &Need, after: &Need, fields: &[&FieldEdit], config: &Con
 fn pair_values(old: &[ProseToken], new: &[ProseToken], pairs: &mut Vec<ValueChange>) {
     let keys = |tokens: &[ProseToken]| tokens.iter().map(|token| token.key.clone()).collect::<Vec<_>>();
     let (old_keys, new_keys) = (keys(old), keys(new));
+    let (old_counts, new_counts) = (counts(&old_keys), counts(&new_keys));
     let (mut gone, mut come): (Vec<&ProseToken>, Vec<&ProseToken>) = Default::default();
     for (removed, added) in hunks(&old_keys, &new_keys, MOST_ALIGNED) {
         if let ([old], [new]) = (&old[removed.clone()], &new[added.clone()])
@@ -87,7 +88,7 @@ fn pair_values(old: &[ProseToken], new: &[ProseToken], pairs: &mut Vec<ValueChan
         let is_swap = removed.len() <= 2 && added.len() <= 2;
         let mut candidates: Vec<&ProseToken> = values_not_in(&new[added.clone()], &old_keys[removed.clone()]).collect();
         for token in values_not_in(&old[removed], &new_keys[added]).take(MOST_VALUES) {
-            let has_moved = !is_swap && count(&new_keys, &token.key) >= count(&old_keys, &token.key);
+            let has_moved = !is_swap && new_counts.get(&token.key) >= old_counts.get(&token.key);
             if has_moved {
                 continue;
             }
@@ -95,11 +96,11 @@ fn pair_values(old: &[ProseToken], new: &[ProseToken], pairs: &mut Vec<ValueChan
                 |other: &&ProseToken| if is_swap { token.is_like(other) } else { token.measures_the_same(other) };
             match candidates.iter().position(replaces) {
                 Some(at) => pairs.extend(replacement(token, Some(candidates.remove(at)))),
-                None if !new_keys.contains(&token.key) => gone.push(token),
+                None if !new_counts.contains_key(&token.key) => gone.push(token),
                 None => {}
             }
         }
-        come.extend(candidates.into_iter().filter(|token| !old_keys.contains(&token.key)));
+        come.extend(candidates.into_iter().filter(|token| !old_counts.contains_key(&token.key)));
     }
     // A value that moved within the sentence as it changed is in two hunks.
     for token in gone {
@@ -133,7 +134,8 @@ fn displaced(old: &[ProseToken], new: &[ProseToken]) -> Vec<ValueChange> {
 }
 
 fn values_not_in<'t>(tokens: &'t [ProseToken], keys: &'t [String]) -> impl Iterator<Item = &'t ProseToken> {
-    tokens.iter().filter(|token| token.value.is_some() && !keys.contains(&token.key))
+    let keys = FxHashSet::from_iter(keys);
+    tokens.iter().filter(move |token| token.value.is_some() && !keys.contains(&token.key))
 }
 
 fn replacement(old: &ProseToken, new: Option<&ProseToken>) -> Option<ValueChange> {
@@ -145,8 +147,10 @@ fn replacement(old: &ProseToken, new: Option<&ProseToken>) -> Option<ValueChange
     })
 }
 
-fn count(keys: &[String], key: &str) -> usize {
-    keys.iter().filter(|other| *other == key).count()
+fn counts(keys: &[String]) -> FxHashMap<&String, usize> {
+    let mut counts = FxHashMap::default();
+    keys.iter().for_each(|key| *counts.entry(key).or_default() += 1);
+    counts
 }
 
 /// Each pair of neighbouring words that the need no longer has, and a word that it loses in a small edit.

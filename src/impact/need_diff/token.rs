@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use crate::impact::need_change::passage::{Passage, sentence_around};
 use crate::syntax::value::{Quantity, Value, is_address, is_plural};
 use crate::syntax::wording::{Term, is_stop_word, term, words};
@@ -19,6 +21,7 @@ pub struct ProseToken {
 
 pub fn tokens(passage: Passage) -> Vec<ProseToken> {
     let text = &passage.text;
+    let labels = std::cell::LazyCell::new(|| labels(text));
     let token = |key, span: Range<usize>, value: Option<Value>| ProseToken {
         key,
         sentence: value.as_ref().map(|_| nearby(text, &span)).unwrap_or_default(),
@@ -35,7 +38,8 @@ pub fn tokens(passage: Passage) -> Vec<ProseToken> {
                 .trim_start_matches(['`', '*', '"', '('])
                 .trim_end_matches(|c: char| !c.is_alphanumeric() && c != '}');
             let word = if is_address(address) { address } else { piece.trim_matches(|c: char| !c.is_alphanumeric()) };
-            let is_value = is_address(word) || is_technical_name(word) && !is_label(text, word);
+            let is_value = is_address(word)
+                || is_technical_name(word) && !(word.ends_with(|c: char| c.is_ascii_digit()) && labels.contains(word));
             (!word.is_empty())
                 .then(|| token(word.to_owned(), at..at + piece.len(), is_value.then(|| Value::name(word)).flatten()))
         })
@@ -112,14 +116,11 @@ fn counted(after: &str) -> Option<Term> {
     nouns.find(|word| is_plural(word)).map(term)
 }
 
-/// Whether `word` numbers an item of `text`, as the `AC-6` of `- AC-6: The pump shall stop` does.
-fn is_label(text: &str, word: &str) -> bool {
-    let opens = |line: &str| {
-        line.trim_start_matches([' ', '-', '*', '[', '('])
-            .strip_prefix(word)
-            .is_some_and(|rest| rest.trim_start_matches('*').starts_with([':', ']', ')']))
-    };
-    word.ends_with(|c: char| c.is_ascii_digit()) && text.lines().any(opens)
+/// The words that number an item of `text`, as the `AC-6` of `- AC-6: The pump shall stop` does.
+fn labels(text: &str) -> FxHashSet<&str> {
+    let starts =
+        text.lines().filter_map(|line| line.trim_start_matches([' ', '-', '*', '[', '(']).split_once([':', ']', ')']));
+    starts.map(|(label, _)| label.trim_end_matches('*')).collect()
 }
 
 /// Capitals that give emphasis or hold a place, and name nothing.

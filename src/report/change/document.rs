@@ -207,9 +207,11 @@ impl Assessed<'_> {
             .missing_from(assessment.subject.before)
             .into_iter()
             .map(|old| format!("The target does not contain the old value {old}."));
+        let shared = (assessment.left_to_others > 0).then(|| format!("Many needs change the same value, so other Change Documents judge {} with it; --all repeats that here.", count(assessment.left_to_others, "more item")));
         let notes: Vec<String> = missing
             .chain(isolated)
             .chain(large)
+            .chain(shared)
             .chain(assessment.cycles.iter().map(|cycle| words::cycle(cycle)))
             .collect();
         notes.into_iter().map(|note| Block::Paragraph(note.into()))

@@ -201,6 +201,8 @@ struct SummaryJson {
     no_change: usize,
     /// The part of `no_change` that `needs` leaves out, where there are several targets in a large project.
     unlisted: usize,
+    /// Where many targets change one value: the needs and lines that hold it, and that other documents judge instead.
+    left_to_others: usize,
     code_files: usize,
     total: usize,
     max_depth: u32,
@@ -348,6 +350,7 @@ impl<'a> Assessed<'a> {
             review: summary.review,
             no_change: summary.no_change,
             unlisted: assessment.unlisted,
+            left_to_others: assessment.left_to_others,
             code_files: summary.code_files,
             total: summary.total,
             max_depth: assessment.max_depth,

@@ -12,6 +12,7 @@ mod starts;
 mod table;
 mod unit;
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 
 pub use literal::literals;
@@ -19,6 +20,7 @@ pub use name::{NamePattern, is_address};
 pub use prose::quantities;
 pub use quantity::Quantity;
 pub use rewrite::{Unwritable, rewrite};
+use rustc_hash::FxBuildHasher;
 pub use unit::{Dimension, is_unit_symbol, is_unit_word};
 
 /// Something that a change replaces.
@@ -34,6 +36,10 @@ pub enum ValueForm {
     Quantity(Quantity),
     Name(NamePattern),
 }
+
+/// Stands for a value in a map. Two spellings of one value have the same.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ValueKey(u64);
 
 impl Value {
     /// The values in what a user typed: two for `85-95 °C`, one for `3 attempts` or `AES-128`.
@@ -106,6 +112,16 @@ impl Value {
     /// `100 ms` for `10 Hz`, and the other way round. It keeps the text of this value.
     pub fn reciprocal(&self) -> Option<Self> {
         Some(Self { text: self.text.clone(), form: ValueForm::Quantity(self.as_quantity()?.reciprocal()?) })
+    }
+
+    pub fn key(&self) -> ValueKey {
+        ValueKey(match &self.form {
+            // The last bits depend on the unit that a quantity was converted from.
+            ValueForm::Quantity(quantity) => {
+                FxBuildHasher.hash_one((quantity.dimension(), (quantity.magnitude().to_bits() + (1 << 11)) >> 12))
+            }
+            ValueForm::Name(pattern) => FxBuildHasher.hash_one(pattern),
+        })
     }
 
     pub fn same_as(&self, other: &Self) -> bool {

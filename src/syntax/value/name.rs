@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::syntax::wording::words;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct NamePattern {
     words: Vec<String>,
     /// The words joined, less any mark of a version: `TLS12` for `TLSv1.2`.

@@ -1,10 +1,12 @@
 //! Turns the verdicts into scored items, each with its path.
 
+use rustc_hash::FxHashSet;
+
 use super::NeedClassifier;
 use crate::impact::need_change::context::Closeness;
 use crate::impact::need_change::rank::Ranker;
 use crate::impact::need_change::walk::Grade;
-use crate::impact::need_change::{NeedItem, PathStep, Reason, Rule, Verdict};
+use crate::impact::need_change::{NeedItem, PathStep, Reason, Rule, ValueChange, Verdict};
 use crate::needs::{LinkEdge, NeedIndex};
 
 /// Which of the needs beyond one link that need no change are listed. The others are only counted.
@@ -14,6 +16,8 @@ pub enum Listing {
     Best(usize),
     /// All, if there are no more than this; else none, which spares scoring them.
     AllOrNone(usize),
+    /// All, however many targets there are. No target leaves anything to another either.
+    All,
 }
 
 type Scored = (f32, NeedIndex);
@@ -34,15 +38,19 @@ impl<'a> NeedClassifier<'_, 'a> {
             direction: edge.direction,
         };
         let items = listed.into_iter().map(|(score, need)| {
-            let distance = self.reach.all.distance(need).unwrap_or(0);
+            let distance = self.reach.all.reaches(need).then(|| self.reach.all.distance(need)).flatten().unwrap_or(0);
             let direct =
                 edges[edges.partition_point(|edge| edge.other < need)..].iter().take_while(|edge| edge.other == need);
             NeedItem {
                 need: self.index.needs[need],
                 distance,
-                path: if distance == 0 { Vec::new() } else { self.reach.path(need).iter().map(step).collect() },
+                path: if distance == 0 {
+                    Vec::new()
+                } else {
+                    self.reach.path(need, distance).iter().map(step).collect()
+                },
                 direct_links: direct.map(step).collect(),
-                depends_on_target: self.reach.relation(need).is_some_and(|relation| relation <= Closeness::Depends),
+                depends_on_target: self.reach.depends(need),
                 score,
                 verdict: verdicts.remove(&need).unwrap_or_else(|| self.unaffected(need)),
             }
@@ -57,26 +65,51 @@ impl<'a> NeedClassifier<'_, 'a> {
         };
         let one = |need: NeedIndex, rule: Rule| scored(need, rule, self.query.likeness(need));
         let is_unaffected = |need: &NeedIndex| !self.verdicts.get(need).is_some_and(Verdict::is_flagged);
-        let direct = self.reach.all.reached().take_while(|need| self.reach.all.distance(*need) == Some(1));
-        let further = self.reach.all.reached().skip(direct.clone().count()).filter(is_unaffected);
+        let neighbours = self.reach.all.neighbours();
+        let mut close = self.differing_dependents();
+        close.extend(&neighbours);
+        let further =
+            self.reach.all.reached().skip(neighbours.len()).filter(|need| is_unaffected(need) && !close.contains(need));
         let mut listed: Vec<Scored> = match listing {
+            Listing::Best(0) => Vec::new(),
             Listing::AllOrNone(most) if further.clone().nth(most).is_some() => Vec::new(),
-            Listing::AllOrNone(_) => further.map(|need| one(need, Rule::Unaffected)).collect(),
-            Listing::Best(most) => {
+            // One pass over all needs is quicker than a look-up for each, unless few are reached.
+            _ if self.reach.all.size() * 16 < self.index.needs.len() => {
+                further.map(|need| one(need, Rule::Unaffected)).collect()
+            }
+            _ => {
                 let likenesses = self.query.likenesses();
-                let mut all: Vec<_> = further.map(|need| scored(need, Rule::Unaffected, likenesses[need])).collect();
-                if all.len() > most {
-                    all.select_nth_unstable_by(most, by_score);
-                    all.truncate(most);
-                }
-                all
+                further.map(|need| scored(need, Rule::Unaffected, likenesses[need])).collect()
             }
         };
-        listed.extend(direct.filter(is_unaffected).map(|need| one(need, Rule::Unaffected)));
+        if let Listing::Best(most) = listing
+            && listed.len() > most
+        {
+            listed.select_nth_unstable_by(most, by_score);
+            listed.truncate(most);
+        }
+        listed.extend(close.iter().copied().filter(is_unaffected).map(|need| one(need, Rule::Unaffected)));
         let flagged = self.verdicts.iter().filter(|(_, verdict)| verdict.is_flagged());
         listed.extend(flagged.map(|(need, verdict)| one(*need, verdict.rule)));
         listed.sort_unstable_by(by_score);
         listed
+    }
+
+    /// The dependents that are targets too and give one of the old values another new one, which may be a mistake.
+    fn differing_dependents(&self) -> FxHashSet<NeedIndex> {
+        let own = &self.subject.change.values;
+        let differs = |theirs: &ValueChange| {
+            own.iter().any(|own| {
+                own.old.same_as(&theirs.old)
+                    && own.new.as_ref().zip(theirs.new.as_ref()).is_some_and(|(a, b)| !a.same_as(b))
+            })
+        };
+        let dependents = self.reach.dependents().take(if own.iter().any(|own| self.crowd.is_disputed(own)) {
+            usize::MAX
+        } else {
+            0
+        });
+        dependents.filter(|need| self.crowd.changes_of(*need).iter().any(differs)).collect()
     }
 
     fn unaffected(&self, need: NeedIndex) -> Verdict {

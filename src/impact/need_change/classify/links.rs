@@ -59,7 +59,7 @@ impl NeedClassifier<'_, '_> {
         let index = self.index;
         for source in sources {
             for edge in index.graph.edges(source).filter(|edge| index.grading.of(*edge) == Grade::CarriesImpact) {
-                if self.reach.all.distance(edge.other).is_some_and(|distance| distance > 0) {
+                if edge.other != self.subject.position && self.reach.all.reaches(edge.other) {
                     let (id, link) = (index.needs[source].id.clone(), index.graph.link_types[edge.link_type].clone());
                     self.flag(edge.other, Rule::DependsOnMustUpdate, Reason::DependsOnMustUpdate { id, link });
                 }
@@ -72,7 +72,7 @@ impl NeedClassifier<'_, '_> {
             return;
         }
         let reason = Reason::DependsOnTarget { id: self.subject.need.id.clone() };
-        for need in self.reach.all.reached().collect::<Vec<_>>() {
+        for need in self.reach.dependents().collect::<Vec<_>>() {
             if self.reach.relation(need) == Some(Closeness::Depends) {
                 self.flag(need, Rule::DependsOnTarget, reason.clone());
             }

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod citations;
+mod crowd;
 mod items;
 mod limits;
 mod links;
@@ -9,6 +10,7 @@ mod suspects;
 mod values;
 mod wording;
 
+use crowd::{Crowd, Told};
 pub use items::Listing;
 use rustc_hash::FxHashMap;
 
@@ -37,6 +39,10 @@ struct NeedClassifier<'s, 'a> {
     reach: NeedReach<'a>,
     query: Query<'a>,
     verdicts: FxHashMap<NeedIndex, Verdict>,
+    crowd: &'s Crowd,
+    /// The verdicts on values that other targets change too.
+    told: Vec<Told>,
+    left_to_others: usize,
 }
 
 impl Index<'_> {
@@ -48,7 +54,7 @@ impl Index<'_> {
     }
 
     // @implements REQ_IMPACT
-    pub fn assess<'a>(&'a self, subject: Target<'a>, listing: Listing) -> Assessment<'a> {
+    fn assess<'a>(&'a self, subject: Target<'a>, listing: Listing, crowd: &Crowd) -> (Assessment<'a>, Vec<Told>) {
         let (properties, edited_words) = (self.properties(&subject), &subject.change.edited_words);
         let (mut cache, mut query) = (TermCache::default(), Vec::new());
         wording_of(subject.before, |text| query.extend(cache.terms(text)));
@@ -59,15 +65,21 @@ impl Index<'_> {
             reach: NeedReach::new(self, subject.position, &subject.change.same_parts),
             query: self.corpus.query(query),
             verdicts: FxHashMap::default(),
+            crowd,
+            told: Vec::new(),
+            left_to_others: 0,
         };
+        let size = classifier.reach.all.size();
+        let depth = (size <= crowd.longest_walk).then(|| classifier.reach.all.finish());
         let (citations, places) = classifier.citations();
         classifier.apply_rules(&properties);
-        let (needs, unlinked) = classifier.items(listing);
-        let reach = classifier.reach;
-        let cycles = cycles::in_scope(self, subject.position, &reach.all);
-        Assessment {
-            unlisted: reach.all.reached().len() - needs.len(),
-            max_depth: reach.all.depth(),
+        let (needs, unlinked) = classifier.items(depth.map_or(Listing::Best(0), |_| listing));
+        let NeedClassifier { reach, told, left_to_others, .. } = classifier;
+        let cycles = cycles::in_scope(self, subject.position, &reach.all, depth.is_some());
+        let assessment = Assessment {
+            unlisted: size - needs.len(),
+            left_to_others,
+            max_depth: depth.or(needs.iter().map(|item| item.distance).max()).unwrap_or(0),
             left_out: reach.left_out(),
             citations,
             cycles: cycles
@@ -80,7 +92,8 @@ impl Index<'_> {
             unlinked,
             properties,
             subject,
-        }
+        };
+        (assessment, told)
     }
 }
 
@@ -125,7 +138,7 @@ impl NeedClassifier<'_, '_> {
     fn target_edges(&self, grade: Grade) -> Vec<LinkEdge> {
         let is_walked = |edge: &LinkEdge| {
             self.index.grading.of(*edge) >= grade
-                && self.reach.all.distance(edge.other) == Some(1)
+                && self.reach.all.distance_within(edge.other, 1) == Some(1)
                 && self.reach.aside.binary_search(&edge.other).is_err()
         };
         let mut edges: Vec<LinkEdge> = self.index.graph.edges(self.subject.position).filter(is_walked).collect();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Target;
-use super::values::judge;
+use super::values::ValueMentions;
 use crate::code::markers::{Covered, Marker};
 use crate::impact::need_change::context::Closeness;
 use crate::impact::need_change::passage::opening;
@@ -32,12 +32,9 @@ impl Index<'_> {
         let (properties, id) = (self.properties(&subject), &subject.need.id);
         let item = |edge: &LinkEdge| {
             let (need, link) = (self.needs[edge.other], &self.graph.link_types[edge.link_type]);
-            let mut by_value = subject
-                .change
-                .values
-                .iter()
-                .zip(&properties)
-                .filter_map(|(change, property)| judge(need, Closeness::Refines, change, property));
+            let mut by_value = subject.change.values.iter().zip(&properties).filter_map(|(change, property)| {
+                ValueMentions::of(need, change).judge(Closeness::Refines, change, property)
+            });
             let suspect = || {
                 Verdict::new(Rule::Suspect, Reason::Suspect { id: id.clone(), link: Some(link.clone()) }, opening(need))
             };
@@ -61,6 +58,7 @@ impl Index<'_> {
             subject,
             needs,
             unlisted: 0,
+            left_to_others: 0,
             max_depth: 1,
             left_out: 0,
             unlinked,

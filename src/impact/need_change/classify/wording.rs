@@ -88,7 +88,7 @@ impl NeedClassifier<'_, '_> {
         let mut alike: Vec<(NeedIndex, f32)> = alike.map(|(need, _)| (need, self.query.likeness(need))).collect();
         alike.sort_by(|a, b| b.1.total_cmp(&a.1));
         let (unlinked, linked): (Vec<_>, Vec<_>) =
-            alike.into_iter().map(|(need, _)| need).partition(|need| self.reach.all.distance(*need).is_none());
+            alike.into_iter().map(|(need, _)| need).partition(|need| !self.reach.all.reaches(*need));
         let mut cache = TermCache::default();
         for need in unlinked.into_iter().take(MOST_ALIKE).chain(linked.into_iter().take(MOST_ALIKE)) {
             let shared = self.distinctive_words_in(need, &mut cache);

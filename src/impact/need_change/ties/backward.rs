@@ -2,7 +2,7 @@
 
 use super::claim::{Claim, Fit};
 use super::forward::best_fit;
-use super::{MarkerTies, Place, Strength, Tie};
+use super::{MarkerTies, Place, Strength, Tie, claim};
 use crate::impact::need_change::passage::passages;
 use crate::impact::need_change::{Assessment, Index, NeedChange, Quote, Reason, Rule, Target, Verdict};
 use crate::needs::{Need, NeedIndex};
@@ -139,28 +139,31 @@ impl<'a> Index<'a> {
 
     /// Adds the tied places that a branch changed along with the target, but to another value.
     pub fn add_wrong_places(&self, assessment: &mut Assessment<'a>, edits: &[ValueEdit], markers: &MarkerTies) {
+        let mut wrong = Vec::new();
         for (change, property) in assessment.subject.change.values.iter().zip(&assessment.properties) {
             let Some(new) = change.new.as_ref().filter(|_| !edits.is_empty()) else { continue };
-            let claims = self.claims(assessment, change, property);
+            let claims = std::cell::LazyCell::new(|| self.claims(assessment, change, property));
             for ValueEdit { old, new: now } in edits.iter().filter(|edit| edit.new.kind != PlaceKind::Test) {
-                let holding = Holding { quantity: old.quantity.clone(), text: old.text.clone(), ..now.clone() };
-                let Some(fit) = best_fit(&claims, &holding, markers).filter(|fit| fit.strength >= Strength::Strong)
-                else {
-                    continue;
-                };
                 let actual = now
                     .quantity
                     .as_ref()
                     .zip(old.quantity.as_ref())
                     .zip(change.old.as_quantity())
                     .map(|((now, held), stated)| now.scaled_as(held, stated));
-                let fits = actual.map_or_else(|| now.text == new.text, |actual| property.admits(&actual, new));
-                let owners = self.served_by(&holding, markers);
-                if fits
-                    || owners.iter().any(|other| {
-                        other.fit.rank() > fit.rank() && claims.iter().all(|claim| claim.need.id != other.need.id)
-                    })
+                if claim::equals(&change.old, old).is_none()
+                    || actual.map_or_else(|| now.text == new.text, |actual| property.admits(&actual, new))
                 {
+                    continue;
+                }
+                let holding = Holding { quantity: old.quantity.clone(), text: old.text.clone(), ..now.clone() };
+                let Some(fit) = best_fit(&claims, &holding, markers).filter(|fit| fit.strength >= Strength::Strong)
+                else {
+                    continue;
+                };
+                let owners = self.served_by(&holding, markers);
+                if owners.iter().any(|other| {
+                    other.fit.rank() > fit.rank() && claims.iter().all(|claim| claim.need.id != other.need.id)
+                }) {
                     continue;
                 }
                 let reason = Reason::WrongNewValue { actual: now.display(), new: new.text.clone() };
@@ -168,12 +171,18 @@ impl<'a> Index<'a> {
                     Verdict::new(Rule::WrongNewValue, reason, vec![Quote::line(now.span.quote(), now.span.text())]);
                 let symbol = Some(now.around.name.clone()).filter(|name| !name.is_empty());
                 let (file, line) = (now.span.path().to_owned(), now.span.line());
-                assessment.places.insert(
-                    0,
-                    Place { file, line, symbol, kind: now.kind, strength: fit.strength, ties: fit.ties, verdict },
-                );
+                wrong.push(Place {
+                    file,
+                    line,
+                    symbol,
+                    kind: now.kind,
+                    strength: fit.strength,
+                    ties: fit.ties,
+                    verdict,
+                });
             }
         }
+        assessment.places.splice(0..0, wrong.into_iter().rev());
     }
 
     /// The needs that may state the value of `holding`, in order.

@@ -186,24 +186,9 @@ impl<'a> Claim<'a> {
         shared
     }
 
-    /// Whether `holding` has the value, and if so, whether its unit shows that.
-    fn equals(&self, holding: &Holding) -> Option<bool> {
-        match (&self.value.form, &holding.quantity) {
-            (ValueForm::Quantity(stated), Some(found)) if found.states(stated) => Some(found.has_unit()),
-            (ValueForm::Quantity(stated), Some(found)) => {
-                // Prose that leaves out the unit of a common number is counting something else.
-                let may_omit = holding.around.in_label.is_none() || found.is_distinctive() || !stated.has_unit();
-
-                (may_omit && stated.could_be_written_as(found) || found.adds_unit_to(stated)).then_some(false)
-            }
-            (ValueForm::Name(name), None) => (!name.find_in_code(&holding.text).is_empty()).then_some(false),
-            _ => None,
-        }
-    }
-
     /// `None` if `holding` has another value.
     pub fn fit(&self, holding: &Holding, markers: &MarkerTies) -> Option<Fit> {
-        Some(self.weigh(holding, markers, self.equals(holding)?, self.value.is_distinctive(), true))
+        Some(self.weigh(holding, markers, equals(&self.value, holding)?, self.value.is_distinctive(), true))
     }
 
     /// The same where the value proves nothing. That the need names the place counts only if it `may_be_named` for this value.
@@ -342,6 +327,21 @@ impl<'a> Claim<'a> {
             ties.push(Tie::NamedByNeed { id: id.clone(), name: name.clone() });
         }
         ties
+    }
+}
+
+/// Whether `holding` has `value`, and if so, whether its unit shows that.
+pub(super) fn equals(value: &Value, holding: &Holding) -> Option<bool> {
+    match (&value.form, &holding.quantity) {
+        (ValueForm::Quantity(stated), Some(found)) if found.states(stated) => Some(found.has_unit()),
+        (ValueForm::Quantity(stated), Some(found)) => {
+            // Prose that leaves out the unit of a common number is counting something else.
+            let may_omit = holding.around.in_label.is_none() || found.is_distinctive() || !stated.has_unit();
+
+            (may_omit && stated.could_be_written_as(found) || found.adds_unit_to(stated)).then_some(false)
+        }
+        (ValueForm::Name(name), None) => (!name.find_in_code(&holding.text).is_empty()).then_some(false),
+        _ => None,
     }
 }
 

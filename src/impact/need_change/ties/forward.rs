@@ -29,8 +29,14 @@ struct TiedHolding<'h> {
 }
 
 impl<'a> Index<'a> {
-    /// Adds the places to `assessment`. `holdings` has, for each of its values, what may be the old one.
-    pub fn add_places(&self, assessment: &mut Assessment<'a>, holdings: &[&[Holding]], markers: &MarkerTies) {
+    /// Adds the places to `assessment`. `holdings` has, for each of its values, what may be the old one, sorted by
+    /// file, and those among them that it weighs.
+    pub fn add_places(
+        &self,
+        assessment: &mut Assessment<'a>,
+        holdings: &[(&[Holding], Vec<&Holding>)],
+        markers: &MarkerTies,
+    ) {
         let (mut places, mut taken) = (Vec::new(), FxHashSet::default());
         let wrong_code = assessment.code.iter().filter(|item| item.verdict.rule <= Rule::DroppedValue);
         taken.extend(
@@ -38,13 +44,14 @@ impl<'a> Index<'a> {
                 .flat_map(|item| &item.verdict.quotes)
                 .map(|quote| (quote.evidence.file.clone(), quote.evidence.line)),
         );
-        for ((change, property), holdings) in
+        for ((change, property), (all, holdings)) in
             assessment.subject.change.values.iter().zip(&assessment.properties).zip(holdings)
         {
+            assessment.left_to_others += all.len() - holdings.len();
             if holdings.is_empty() {
                 continue;
             }
-            let mut tied = self.tied(assessment, change, property, holdings, markers);
+            let mut tied = self.tied(assessment, change, property, (holdings, holdings.len() == all.len()), markers);
             settle(&mut tied);
             tied.sort_by_key(|tied| {
                 (!tied.is_certain, tied.holding.kind == PlaceKind::Prose, tied.is_certain.then_some(tied.holding.kind))
@@ -59,7 +66,7 @@ impl<'a> Index<'a> {
                 let span = &tied.holding.span;
                 if (tied.is_certain || *listed < most) && !taken.contains(&(span.path().to_owned(), span.line())) {
                     *listed += usize::from(!tied.is_certain);
-                    let place = place(tied, change, holdings);
+                    let place = place(tied, change, all);
                     taken.extend(place.verdict.quotes.iter().map(|quote| (place.file.clone(), quote.evidence.line)));
                     places.push(place);
                 }
@@ -67,9 +74,8 @@ impl<'a> Index<'a> {
         }
         places.sort_by_key(|place| place.verdict.action());
         // A line that a place has judged by its own name needs no second row as marked code.
-        let is_placed = |quote: &Quote| {
-            places.iter().any(|place| (&place.file, place.line) == (&quote.evidence.file, quote.evidence.line))
-        };
+        let placed: FxHashSet<_> = places.iter().map(|place| (&place.file, place.line)).collect();
+        let is_placed = |quote: &Quote| placed.contains(&(&quote.evidence.file, quote.evidence.line));
         assessment
             .code
             .retain(|item| item.verdict.rule != Rule::SameValueElsewhere || !item.verdict.quotes.iter().all(is_placed));
@@ -105,7 +111,7 @@ impl<'a> Index<'a> {
         assessment: &Assessment<'a>,
         change: &ValueChange,
         property: &Property,
-        holdings: &'h [Holding],
+        (holdings, is_all): (&[&'h Holding], bool),
         markers: &MarkerTies,
     ) -> Vec<TiedHolding<'h>> {
         const MOST_CONTESTED: usize = 200;
@@ -113,7 +119,7 @@ impl<'a> Index<'a> {
         let fitted = |holding| {
             Some(TiedHolding { holding, fit: best_fit(&claims, holding, markers)?, rival: None, is_certain: false })
         };
-        let mut tied: Vec<TiedHolding> = holdings.par_iter().filter_map(fitted).collect();
+        let mut tied: Vec<TiedHolding> = holdings.par_iter().copied().filter_map(fitted).collect();
         // A neighbour of the target that has the value may mean the same, and so may a place that names this neighbour.
         let neighbours =
             assessment.needs.iter().filter(|item| item.distance == 1 && item.verdict.rule == Rule::SameValueElsewhere);
@@ -125,7 +131,7 @@ impl<'a> Index<'a> {
             }
         }
         let is_found = assessment.code.iter().any(|item| item.verdict.rule == Rule::CodeOldValue);
-        tie_by_rarity(&mut tied, is_found);
+        tie_by_rarity(&mut tied, is_found || !is_all);
         tied.retain(|tied| {
             tied.fit.strength > Strength::None
                 || tied.fit.foreign == 0 && spelling::is_distinctive(&tied.holding.around.name)
@@ -239,16 +245,20 @@ fn place(tied: &TiedHolding, change: &ValueChange, all: &[Holding]) -> Place {
     let repeats = |other: &&Holding| {
         let is_same =
             other.quantity.as_ref().zip(change.old.as_quantity()).is_none_or(|(found, old)| found.states(old));
-        let is_near = other.span.path() == span.path()
-            && (other.span.line() == span.line() || around.comment_lines.contains(&other.span.line()));
+        let is_near = other.span.line() == span.line() || around.comment_lines.contains(&other.span.line());
         is_near
             && other.span.bytes != span.bytes
             && other.kind == PlaceKind::Prose
             && *kind != PlaceKind::Prose
             && is_same
     };
+    let first = around.comment_lines.clone().next().unwrap_or(u32::MAX).min(span.line());
+    let near = all[all.partition_point(|other| (other.span.path(), other.span.line()) < (span.path(), first))..].iter();
+    let near = near.take_while(|other| {
+        other.span.path() == span.path() && other.span.line() <= span.line().max(around.comment_lines.end)
+    });
     let quotes =
-        [tied.holding].into_iter().chain(all.iter().filter(repeats)).map(|holding| Quote::of_holding(holding, change));
+        [tied.holding].into_iter().chain(near.filter(repeats)).map(|holding| Quote::of_holding(holding, change));
     let rule = if tied.is_certain && !change.is_dropped { Rule::TiedOldValue } else { Rule::TiedPlace };
     let reason =
         Reason::Tied { old: change.old.text.clone(), tie: tied.fit.ties.first().cloned(), rival: tied.rival.clone() };

@@ -10,12 +10,14 @@ mod drift;
 mod forward;
 mod leads;
 mod markers;
+mod shares;
 mod statement;
 
 pub use backward::{Disagreement, Served};
 pub use drift::{FormerPair, Pairings};
 pub use leads::Leads;
 pub use markers::MarkerTies;
+pub use shares::shares;
 
 use super::Verdict;
 use crate::needs::Name;

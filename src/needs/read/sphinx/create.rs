@@ -28,6 +28,7 @@ pub struct Reader<'a> {
     pub evaluator: Evaluator,
     /// What `rst_prolog` and `rst_epilog` give each page.
     pub frame: OnceLock<super::page::Frame>,
+    pub imported: super::page::ImportedFiles,
     id_pattern: OnceLock<Option<Arc<Regex>>>,
 }
 
@@ -64,6 +65,7 @@ impl<'a> Reader<'a> {
             text: &project.text,
             evaluator: Evaluator::default(),
             frame: OnceLock::new(),
+            imported: Default::default(),
             id_pattern: Default::default(),
         }
     }

@@ -26,19 +26,20 @@ const BUILT_IN: &[&str] = &[
     "type_prefix", "type_style",
 ];
 
-pub struct Export<'a> {
+pub struct Export {
     pub project: Option<String>,
-    pub entries: Vec<ExportEntry<'a>>,
+    pub entries: Vec<ExportEntry>,
     /// What the schema calls each key: `core`, `extra`, `links` or `backlinks`.
     pub field_types: BTreeMap<Name, String>,
     /// The values of the keys that a need leaves out.
-    defaults: Vec<(Name, &'a RawValue)>,
+    defaults: Vec<(Name, Box<RawValue>)>,
 }
 
-pub struct ExportEntry<'a> {
+pub struct ExportEntry {
     pub id: Name,
     pub line: u32,
-    raw: &'a RawValue,
+    /// Where it stands in the text of the file.
+    bytes: std::ops::Range<usize>,
 }
 
 #[derive(Deserialize)]
@@ -88,9 +89,9 @@ fn even_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<&'de R
 #[derive(Default)]
 struct JsonMembers<'a>(Vec<(Name, &'a RawValue)>);
 
-impl<'a> Export<'a> {
+impl Export {
     /// The named version, else the current one. The error names the file, the cause and the remedy.
-    pub fn parse(name: &str, text: &'a str, version: Option<&str>) -> Result<Self, String> {
+    pub fn parse(name: &str, text: &str, version: Option<&str>) -> Result<Self, String> {
         let file: ExportFile = serde_json::from_str(text).map_err(|error| match error.classify() {
             serde_json::error::Category::Eof => format!("{name}: the JSON ends too early ({error}); export it again"),
             _ => format!(
@@ -117,7 +118,8 @@ impl<'a> Export<'a> {
             ));
         };
         let properties = chosen.needs_schema.unwrap_or_default().properties;
-        let defaults = properties.iter().filter_map(|(name, property)| Some((name.clone(), property.default?)));
+        let defaults =
+            properties.iter().filter_map(|(name, property)| Some((name.clone(), property.default?.to_owned())));
         Ok(Self {
             project: file.project.as_str().filter(|name| !name.is_empty()).map(str::to_owned),
             entries: entries(text, chosen.needs),
@@ -130,14 +132,24 @@ impl<'a> Export<'a> {
     }
 
     /// The values of one need that `keep` chooses by their key and JSON text; `None` if it is no object.
-    pub fn record(&self, entry: &ExportEntry, keep: impl Fn(&str, &str) -> bool) -> Option<Map<String, Value>> {
-        let JsonMembers(members) =
-            serde_json::from_str(entry.raw.get()).ok().filter(|_| entry.raw.get().starts_with('{'))?;
+    /// `text` is what was parsed.
+    pub fn record(
+        &self,
+        text: &str,
+        entry: &ExportEntry,
+        keep: impl Fn(&str, &str) -> bool,
+    ) -> Option<Map<String, Value>> {
+        let raw = &text[entry.bytes.clone()];
+        let JsonMembers(members) = serde_json::from_str(raw).ok().filter(|_| raw.starts_with('{'))?;
         let defaults = self
             .defaults
             .iter()
             .filter(|(name, raw)| keep(name, raw.get()) && members.iter().all(|(given, _)| given != name));
-        let kept = members.iter().filter(|(name, raw)| keep(name, raw.get())).chain(defaults);
+        let kept = members
+            .iter()
+            .filter(|(name, raw)| keep(name, raw.get()))
+            .map(|(name, raw)| (name, *raw))
+            .chain(defaults.map(|(name, raw)| (name, &**raw)));
         kept.map(|(name, raw)| Some((name.to_string(), serde_json::from_str(raw.get()).ok()?))).collect()
     }
 
@@ -152,7 +164,7 @@ impl<'a> Export<'a> {
     }
 }
 
-fn entries<'a>(text: &'a str, JsonMembers(members): JsonMembers<'a>) -> Vec<ExportEntry<'a>> {
+fn entries<'a>(text: &'a str, JsonMembers(members): JsonMembers<'a>) -> Vec<ExportEntry> {
     #[derive(Deserialize)]
     struct Identified {
         id: Name,
@@ -164,7 +176,7 @@ fn entries<'a>(text: &'a str, JsonMembers(members): JsonMembers<'a>) -> Vec<Expo
         counted = offset;
         let id =
             if key.is_empty() { serde_json::from_str(raw.get()).map_or(key, |need: Identified| need.id) } else { key };
-        ExportEntry { id, line, raw }
+        ExportEntry { id, line, bytes: offset..offset + raw.get().len() }
     };
     members.into_iter().map(entry).collect()
 }

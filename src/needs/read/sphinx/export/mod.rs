@@ -44,7 +44,7 @@ pub fn read(snapshot: &Snapshot, projects: &[Project], name: &str, text: &str) -
                 && (CORE.contains(&key) || key == source_paths::KEY || export.is_custom(key))
     };
     let need_of = |entry: &ExportEntry| {
-        Some(need(&entry.id, export.record(entry, keep).filter(|_| !entry.id.is_empty())?, place(entry)))
+        Some(need(&entry.id, export.record(text, entry, keep).filter(|_| !entry.id.is_empty())?, place(entry)))
     };
     let read: Vec<Option<Need>> = export.entries.par_iter().map(need_of).collect();
     let refused = export.entries.iter().zip(&read).filter(|(_, need)| need.is_none());

@@ -7,6 +7,7 @@
 
 mod evaluate;
 mod parse;
+mod sieve;
 
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -15,6 +16,7 @@ use fancy_regex::Regex;
 pub use parse::Expression;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
+pub use sieve::{Sieve, Sifted};
 
 /// Gives the value of each name. `c.this_doc()` asks for [`THIS_DOC`], and `current_need["x"]` for `current_need.x`.
 pub type FilterScope<'a> = &'a dyn Fn(&str) -> Option<Value>;

@@ -111,7 +111,7 @@ impl Walker<'_> {
     }
 
     fn document(&mut self, line: u32, file: &Arc<str>, name: &[String], members: &DocumentedMembers, hops: usize) {
-        let Some(text) = self.load(line, file, false) else { return };
+        let Some(text) = self.load(line, file) else { return };
         let is_here = name.first().map_or(!text.contains("__all__"), |name| {
             [format!("def {name}"), format!("class {name}"), format!("\n{name} =")]
                 .iter()

@@ -83,7 +83,7 @@ impl Walker<'_> {
             // PlantUML also looks along a path that only the build knows, so one that is not here is no fault.
             if self.reader.snapshot.exists(&file)
                 && shown.sources().all(|(known, _)| *known != *file)
-                && let Some(text) = self.load(self.span.0, &file, false)
+                && let Some(text) = self.load(self.span.0, &file)
             {
                 shown.add_paragraph(&lines_of(&file, &text, drawn_lines("uml", &text)));
                 self.add_diagrams(shown, &text, path::parent(&file), depth + 1);

@@ -1,18 +1,20 @@
 //! Needs that come from a needs.json: `needimport` and `external_needs`.
 
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value};
 
 use super::{Page, Walker};
 use crate::needs::read::sphinx::create::{Given, Raw, Reader};
+use crate::needs::read::sphinx::filter::{Sieve, Sifted};
 use crate::needs::read::sphinx::markup::{Markup, Parts};
 use crate::needs::read::sphinx::needs_json::Export;
 use crate::needs::read::sphinx::problem::Problem;
 use crate::needs::read::sphinx::{markup, needs_json, setting};
-use crate::needs::{CitationKind, Location, Need};
-use crate::source::{GapKind, text};
+use crate::needs::{CitationKind, Location, Name, Need};
+use crate::source::{GapKind, ReadError, text};
 
 /// How the needs of one file are taken over.
 #[derive(Default)]
@@ -26,6 +28,21 @@ struct Intake<'a> {
     /// The markup of the page that imports them; external needs have none.
     markup: Option<Markup>,
 }
+
+/// The needs.json files of a project by name and version, each read once for all pages that import from it.
+pub type ImportedFiles = Mutex<FxHashMap<(Arc<str>, Option<String>), Arc<ImportedFile>>>;
+
+#[derive(Default)]
+pub struct ImportedFile {
+    text: OnceLock<Result<Arc<String>, ReadError>>,
+    export: OnceLock<Result<(Export, KnownIds), String>>,
+    /// For each entry. They are kept only if a filter asks for them.
+    records: OnceLock<Vec<Option<Map<String, Value>>>>,
+    sieve: Sieve,
+}
+
+/// The positions of the entries with each ID.
+type KnownIds = FxHashMap<Name, Vec<usize>>;
 
 /// The external needs of the project, which come before those of any document.
 pub fn externals(reader: &Reader) -> Page {
@@ -84,13 +101,24 @@ impl Walker<'_> {
     }
 
     fn take_over(&mut self, line: u32, file: Arc<str>, intake: &Intake) {
-        let Some(text) = self.load(line, &file, true) else { return };
-        let export = match Export::parse(&file, &text, intake.version) {
-            Ok(export) => export,
+        let (reader, key) = (self.reader, (file.clone(), intake.version.map(str::to_owned)));
+        let imported = reader.imported.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let read = || imported.text.get_or_init(|| reader.snapshot.large_text(&file)).clone();
+        let Some(text) = self.load_by(line, &file, true, read) else { return };
+        let parse = || {
+            let (export, mut known) = (Export::parse(&file, &text, intake.version)?, KnownIds::default());
+            export
+                .entries
+                .iter()
+                .enumerate()
+                .for_each(|(position, entry)| known.entry(entry.id.clone()).or_default().push(position));
+            Ok((export, known))
+        };
+        let (export, known) = match imported.export.get_or_init(parse) {
+            Ok(parsed) => parsed,
             Err(message) => return self.report(line, GapKind::UnreadableFile, message),
         };
-        let known: FxHashSet<&str> = export.entries.iter().map(|entry| entry.id.as_str()).collect();
-        let absent = text::sorted(intake.ids.iter().flatten().filter(|id| !known.contains(*id)));
+        let absent = text::sorted(intake.ids.iter().flatten().filter(|id| !known.contains_key(**id)));
         if !absent.is_empty() {
             self.report(
                 line,
@@ -98,20 +126,32 @@ impl Walker<'_> {
                 format!("{file} has no need {}; correct `:ids:`", text::some_of(&absent, 5)),
             );
         }
+        let record = |entry| export.record(&text, entry, |_, _| true);
+        let by_filter = || {
+            let filter = reader.evaluator.parse(intake.filter?).ok()?;
+            let records = imported.records.get_or_init(|| export.entries.iter().map(record).collect());
+            let value = |position: usize, name: &str| records.get(position)?.as_ref()?.get(name).cloned();
+            imported
+                .sieve
+                .candidates(&filter, &Sifted { count: records.len(), value: &value, evaluator: &reader.evaluator })
+        };
+        let by_id =
+            intake.ids.as_ref().map(|ids| text::sorted(ids.iter().filter_map(|id| known.get(*id)).flatten().copied()));
         let mut previous = None;
-        for entry in
-            export.entries.iter().filter(|entry| intake.ids.as_ref().is_none_or(|ids| ids.contains(entry.id.as_str())))
-        {
+        for position in by_id.or_else(by_filter).unwrap_or_else(|| (0..export.entries.len()).collect()) {
+            let entry = &export.entries[position];
             let place = Location { file: file.clone(), line: entry.line };
-            let Some(mut record) = export.record(entry, |_, _| true) else {
+            let kept = imported.records.get().map(|records| records[position].as_ref().map(Cow::Borrowed));
+            let Some(record) = kept.unwrap_or_else(|| record(entry).map(Cow::Owned)) else {
                 self.page.problems.push(Problem::at(&place, GapKind::RefusedNeed, needs_json::NO_RECORD));
                 continue;
             };
             if intake.filter.is_none_or(|filter| self.chooses(line, filter, &record)) {
-                self.adapt(&mut record, intake, &known);
+                let mut record = record.into_owned();
+                self.adapt(&mut record, intake, known);
                 let id = [intake.id_prefix, &entry.id].concat();
-                let added = self
-                    .within(place.file, Some(place.line), |walker| walker.add_record(&id, &record, &export, intake));
+                let added =
+                    self.within(place.file, Some(place.line), |walker| walker.add_record(&id, &record, export, intake));
                 if let Some(position) = added {
                     self.note_sibling(position, previous.replace(position));
                 }
@@ -128,7 +168,7 @@ impl Walker<'_> {
     }
 
     /// Applies the tags and the prefix.
-    fn adapt(&self, record: &mut Map<String, Value>, intake: &Intake, known: &FxHashSet<&str>) {
+    fn adapt(&self, record: &mut Map<String, Value>, intake: &Intake, known: &KnownIds) {
         if !intake.tags.is_empty() {
             let own = record.get("tags").and_then(Value::as_array).into_iter().flatten();
             let tags = own.chain(&intake.tags).cloned().collect();
@@ -171,7 +211,7 @@ impl Walker<'_> {
 }
 
 /// `text` with `prefix` before each whole ID that is `known`.
-fn with_prefix(text: &str, prefix: &str, known: &FxHashSet<&str>) -> String {
+fn with_prefix(text: &str, prefix: &str, known: &KnownIds) -> String {
     let is_word = |character: char| character.is_alphanumeric() || character == '_';
     let (mut result, mut rest) = (String::new(), text);
     while let Some(start) = rest.find(is_word) {
@@ -184,7 +224,7 @@ fn with_prefix(text: &str, prefix: &str, known: &FxHashSet<&str>) -> String {
             .chain([rest.len()])
             .take(8)
             .collect();
-        let id_end = ends.iter().rev().find(|end| known.contains(&rest[..**end]));
+        let id_end = ends.iter().rev().find(|end| known.contains_key(&rest[..**end]));
         let (word, after) = rest.split_at(*id_end.unwrap_or(&ends[0]));
         result.extend([if id_end.is_some() { prefix } else { "" }, word]);
         rest = after;

@@ -31,9 +31,9 @@ impl Walker<'_> {
     }
 
     /// Reads a file that the page pulls in, within the page's limits. What goes wrong is reported at `line`.
-    pub(super) fn load(&mut self, line: u32, file: &Arc<str>, is_data: bool) -> Option<Arc<String>> {
+    pub(super) fn load(&mut self, line: u32, file: &Arc<str>) -> Option<Arc<String>> {
         let snapshot = self.reader.snapshot;
-        self.load_by(line, file, is_data, || if is_data { snapshot.large_text(file) } else { snapshot.text(file) })
+        self.load_by(line, file, false, || snapshot.text(file))
     }
 
     /// The file that a directive names, in the encoding that it or the project asks for.
@@ -44,7 +44,7 @@ impl Walker<'_> {
         Some((file, text))
     }
 
-    fn load_by(
+    pub(super) fn load_by(
         &mut self,
         line: u32,
         file: &Arc<str>,

@@ -24,7 +24,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use directives::is_container;
-pub use import::{externals, without_credentials};
+pub use import::{ImportedFiles, externals, without_credentials};
+use rustc_hash::FxHashSet;
 pub use substitutions::Frame;
 
 use super::create::{Given, Raw, Reader, Refusal};
@@ -247,6 +248,8 @@ impl<'a> Walker<'a> {
             );
             self.walk(markup, content);
             let need = &mut self.page.drafts[position].need;
+            let mut ids = FxHashSet::default();
+            need.parts.retain(|part| ids.insert(part.id.clone()));
             if !self.source.insertions.is_empty() {
                 let content = self.source.assemble(need.spliced("content"), first);
                 need.show("content", content);

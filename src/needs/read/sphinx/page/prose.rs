@@ -99,9 +99,6 @@ impl Walker<'_> {
             Some((id, content)) => Part { id: id.into(), content: content.to_owned() },
             None => Part { id: sha1_hex(text)[..3].into(), content: text.to_owned() },
         };
-        let parts = &mut self.page.drafts[open as usize].need.parts;
-        if parts.iter().all(|known| known.id != part.id) {
-            parts.push(part);
-        }
+        self.page.drafts[open as usize].need.parts.push(part);
     }
 }

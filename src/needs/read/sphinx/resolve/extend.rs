@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::NeedResolver;
 use crate::needs::read::sphinx::filter;
-use crate::needs::read::sphinx::filter::{Expression, THIS_DOC};
+use crate::needs::read::sphinx::filter::{Expression, Sieve, Sifted, THIS_DOC};
 use crate::needs::read::sphinx::page::Extend;
 use crate::needs::read::sphinx::problem::Problem;
 use crate::needs::read::sphinx::setting::Setting;
@@ -16,6 +16,9 @@ use crate::source::GapKind;
 
 /// The positions of the needs of each document; external needs have none.
 type Documents<'a> = BTreeMap<Option<&'a str>, Vec<usize>>;
+
+/// Trying this many filters on every need is as quick as indexing the needs.
+const FEW_EXTENDS: usize = 8;
 
 impl NeedResolver<'_> {
     pub(super) fn extend(&mut self, mut extends: Vec<Extend>) {
@@ -30,8 +33,10 @@ impl NeedResolver<'_> {
                 .or_default()
                 .push(position);
         }
+        let sieve = (extends.len() > FEW_EXTENDS).then(Sieve::default);
         // Filters see the needs as written.
-        let targets: Vec<_> = extends.par_iter().map(|extend| self.targets(extend, &documents)).collect();
+        let targets: Vec<_> =
+            extends.par_iter().map(|extend| self.targets(extend, &documents, sieve.as_ref())).collect();
         for (extend, (positions, problem)) in extends.iter().zip(targets) {
             self.problems.extend(problem);
             for (key, text) in &extend.changes {
@@ -46,7 +51,7 @@ impl NeedResolver<'_> {
         }
     }
 
-    fn targets(&self, extend: &Extend, documents: &Documents) -> (Vec<usize>, Option<Problem>) {
+    fn targets(&self, extend: &Extend, documents: &Documents, sieve: Option<&Sieve>) -> (Vec<usize>, Option<Problem>) {
         let argument = extend.argument.as_str();
         let between = |open: char, close: char| argument.strip_prefix(open)?.strip_suffix(close);
         let (text, is_id) = match (between('<', '>'), between('"', '"')) {
@@ -63,14 +68,20 @@ impl NeedResolver<'_> {
             );
         }
         let (positions, fault) = match self.reader.evaluator.parse(text) {
-            Ok(filter) => self.matching(&filter, &extend.docname, documents),
+            Ok(filter) => self.matching(&filter, &extend.docname, documents, sieve),
             Err(fault) => (Vec::new(), Some(fault)),
         };
         (positions, fault.map(|fault| Problem::filter(&extend.place, text, &fault)))
     }
 
     /// Conditions on the document alone are tested once for each document, so that the work stays linear.
-    fn matching(&self, filter: &Expression, docname: &str, documents: &Documents) -> (Vec<usize>, Option<String>) {
+    fn matching(
+        &self,
+        filter: &Expression,
+        docname: &str,
+        documents: &Documents,
+        sieve: Option<&Sieve>,
+    ) -> (Vec<usize>, Option<String>) {
         let mut fault = None;
         let mut holds = |condition: &Expression, position: usize| {
             let scope =
@@ -79,6 +90,16 @@ impl NeedResolver<'_> {
             filter::is_true(&value.map_err(|cause| fault = fault.take().or(Some(cause))).unwrap_or_default())
         };
         let conditions = filter.conjuncts();
+        let needs = Sifted {
+            count: self.drafts.len(),
+            value: &|position, name| self.variable(position, name),
+            evaluator: &self.reader.evaluator,
+        };
+        let sieve = sieve.filter(|_| needs.count > 0 && !conditions.contains(&&Expression::this_doc()));
+        if let Some(mut found) = sieve.and_then(|sieve| sieve.candidates(filter, &needs)) {
+            found.retain(|position| holds(filter, *position));
+            return (found, fault);
+        }
         let candidates: Vec<&Vec<usize>> = match conditions.contains(&&Expression::this_doc()) {
             true => documents.get(&Some(docname)).into_iter().collect(),
             false => documents.values().collect(),
