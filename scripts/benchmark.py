@@ -2,7 +2,9 @@
 """Time knockon beside its peers, and print the tables of docs/performance.md.
 
 Needs a release build, git, ripgrep, and a Python with sphinx-needs and sphinx-design (`--python`).
+`CLONES` names a folder with a full clone of eclipse-score/communication, called `communication`.
 Every run is a new process. knockon keeps no cache, and Sphinx gets an empty build folder.
+Rows whose inputs are not given are left out, with a note.
 """
 
 import argparse
@@ -15,18 +17,24 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 Command = list[str | Path]
 Job = tuple[Command, Path]
 CHANGE = ["change", "REQ_000000", "--from", "100ms", "--to", "50ms"]
+VALUES = [
+    ("A proxy shall wait at most 500 ms for service discovery.", "500 ms", "300 ms"),
+    ("The watchdog shall fire after 1 s.", "1 s", "2 s"),
+]
 SPHINX_CONF = 'extensions = ["sphinx_needs", "sphinx_design"]\nneeds_from_toml = {toml!r}\n'
 
 
 @dataclass
 class Result:
     seconds: float
+    cpu_seconds: float
     megabytes: float
 
 
@@ -36,33 +44,64 @@ def run(command: Command, folder: Path) -> Result:
     _, status, usage = os.wait4(child.pid, 0)
     if status != 0:
         sys.exit(f"failed in {folder}: {' '.join(map(str, command))}")
-    return Result(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    return Result(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def measure(*jobs: Job, runs: int = 9) -> list[Result]:
     """The median time and the highest peak memory of each. They take turns, so that a slow spell hits all alike."""
     rounds = [[run(*job) for job in jobs] for _ in range(runs)]
-    return [
-        Result(statistics.median(r.seconds for r in results), max(r.megabytes for r in results))
-        for results in zip(*rounds, strict=True)
-    ]
+    return [summary(list(results)) for results in zip(*rounds, strict=True)]
 
 
-def row(case: str, ours: Result, peer: str = "", theirs: Result | None = None) -> None:
-    beside = " | | "
+def summary(results: list[Result]) -> Result:
+    seconds, cpu = (
+        statistics.median(times) for times in zip(*((r.seconds, r.cpu_seconds) for r in results), strict=True)
+    )
+    return Result(seconds, cpu, max(r.megabytes for r in results))
+
+
+def row(
+    case: str, ours: Result, peer: str = "", theirs: Result | None = None, goal: str = "", by_cpu: bool = False
+) -> None:
+    def seconds(result: Result) -> float:
+        return result.cpu_seconds if by_cpu else result.seconds
+
+    unit, beside = "s of CPU" if by_cpu else "s", " | | "
     if theirs:
-        ratio = theirs.seconds / ours.seconds
-        verdict = f"{ratio:.0f} times faster" if ratio >= 2 else f"{1 / ratio:.1f} times as long"
-        beside = f"{peer} | {theirs.seconds:.3f} s | {verdict}"
-    print(f"| {case} | {ours.seconds:.3f} s | {ours.megabytes:.0f} MB | {beside} |", flush=True)
+        ratio = seconds(theirs) / seconds(ours)
+        faster = f"{ratio:.0f}" if ratio >= 10 else f"{ratio:.1f}"
+        verdict = f"{faster} times faster" if ratio > 1 else f"{1 / ratio:.1f} times as long"
+        beside = f"{peer} | {seconds(theirs):.3f} {unit} | {verdict}"
+    print(f"| {case} | {seconds(ours):.3f} {unit} | {ours.megabytes:.0f} MB | {beside} | {goal} |", flush=True)
+
+
+def git(folder: Path, *arguments: str | Path) -> str:
+    return subprocess.run(["git", *arguments], cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+class MissingInputError(Exception):
+    """Names what a group of rows needs."""
 
 
 class Benchmark:
-    def __init__(self, knockon: Path, python: str, work: Path) -> None:
-        self.binary, self.python, self.work = knockon.resolve(), python, work.resolve()
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options, self.work = options, options.work.resolve()
 
-    def knockon(self, arguments: list[str], folder: Path) -> Job:
-        return [self.binary, *arguments, "--root", ".", "--no-session"], folder
+    def knockon(self, arguments: list[str], folder: Path, binary: Path | None = None) -> Job:
+        return [(binary or self.options.knockon).resolve(), *arguments, "--root", ".", "--no-session"], folder
+
+    def communication(self, revision: str = "") -> Path:
+        """A clone of our own, so that commits can be checked out; by default the one that the original is at."""
+        if "CLONES" not in os.environ:
+            raise MissingInputError("CLONES")
+        original, folder = Path(os.environ["CLONES"], "communication").resolve(), self.work / "communication"
+        if not folder.exists():
+            git(self.work, "clone", "-q", "--shared", original, folder)
+        git(folder, "checkout", "-q", "--detach", revision or git(original, "rev-parse", "HEAD").strip())
+        # Files that are as new as the index would have to be read to see that they are unchanged.
+        time.sleep(0.1)
+        git(folder, "update-index", "-q", "--really-refresh", "--force-write-index")
+        return folder
 
     def generated(self, needs: int) -> Path:
         folder = self.work / f"generated-{needs}"
@@ -74,30 +113,49 @@ class Benchmark:
         return folder
 
     def sphinx(self, documents: Path) -> Result:
+        python = self.options.python
+        if subprocess.run(
+            [python, "-c", "import sphinx_needs, sphinx_design"], stderr=subprocess.DEVNULL, check=False
+        ).returncode:
+            raise MissingInputError("a --python with sphinx-needs and sphinx-design")
         conf, out = self.work / "conf", self.work / "sphinx-out"
         shutil.rmtree(out, ignore_errors=True)
         conf.mkdir(parents=True, exist_ok=True)
         (conf / "conf.py").write_text(SPHINX_CONF.format(toml=str(documents / "ubproject.toml")))
-        return run([self.python, "-m", "sphinx", "-q", "-b", "needs", "-c", conf, documents, out], self.work)
+        return run([python, "-m", "sphinx", "-q", "-b", "needs", "-c", conf, documents, out], self.work)
 
-    def real(self, documents: Path, target: str) -> None:
-        copy = self.work / "real"
+    def real(self) -> None:
+        if not self.options.real:
+            raise MissingInputError("--real")
+        (documents, target), copy = self.options.real, self.work / "real"
         shutil.rmtree(copy, ignore_errors=True)
-        shutil.copytree(documents, copy)
-        row("`change`, real project", measure(self.knockon(["change", target], copy))[0], "Sphinx", self.sphinx(copy))
+        shutil.copytree(documents, copy, copy_function=shutil.copyfile)
+        sphinx = self.sphinx(copy)
+        row(
+            "`change`, real needs", measure(self.knockon(["change", target], copy), runs=21)[0], "Sphinx", sphinx, "600"
+        )
 
-    def sizes(self, largest: int) -> None:
+    def small(self) -> None:
+        folder = self.generated(10_000)
+        sphinx = self.sphinx(folder / "docs")
+        row("`change`, 10,000 needs", measure(self.knockon(CHANGE, folder))[0], "Sphinx", sphinx, "200")
+
+    def large(self) -> None:
         small, large = self.generated(10_000), self.generated(100_000)
         search: Job = (["rg", "-c", "REQ_000000", "."], large)
         as_json = self.knockon([*CHANGE, "--format", "json"], large)
         results = measure(self.knockon(CHANGE, small), self.knockon(CHANGE, large), search, as_json)
-        row("`change`, 10,000 needs", results[0], "Sphinx", self.sphinx(small / "docs"))
-        row("`change`, 100,000 needs", results[1], "`rg -c`", results[2])
-        row("the same", results[1], "10,000 needs", results[0])
-        row("the same, as JSON", results[3])
-        if largest >= 1_000_000:
-            huge, tenth = measure(self.knockon(CHANGE, self.generated(1_000_000)), self.knockon(CHANGE, large))
-            row("`change`, 1,000,000 needs", huge, "100,000 needs", tenth)
+        row("`change`, 100,000 needs", results[1], "`rg -c`", results[2], "5, and 400 MB")
+        row("the same", results[1], "10,000 needs", results[0], "12")
+        row("the same, as JSON", results[3], "`rg -c`", results[2], "10")
+
+    def huge(self) -> None:
+        huge, tenth = measure(*(self.knockon(CHANGE, self.generated(needs)) for needs in (1_000_000, 100_000)), runs=3)
+        row("`change`, 1,000,000 needs", huge, "100,000 needs", tenth, "12")
+
+    def edits(self) -> None:
+        for needs in (10_000, 100_000):
+            self.diffs(needs)
 
     def diffs(self, needs: int) -> None:
         folder = self.work / f"repository-{needs}"
@@ -109,11 +167,33 @@ class Benchmark:
         page = folder / "docs/part0/page0.rst"
         page.write_text(page.read_text().replace("shall respond within 100 ms", "shall respond within 50 ms", 1))
         diff, change = measure(self.knockon(["diff"], folder), self.knockon(CHANGE, folder))
-        row(f"`diff`, 1 edit in {needs:,} needs", diff, "`change`", change)
+        row(f"`diff`, 1 edit in {needs:,} needs", diff, "`change`", change, "2")
         for number in range(1, 21):
             page = folder / f"docs/part0/page{number}.rst"
             page.write_text(re.sub(r"within (\d+) ms", lambda m: f"within {int(m[1]) - 1} ms", page.read_text()))
-        row(f"`diff`, 1,001 edits in {needs:,} needs", measure(self.knockon(["diff"], folder), runs=3)[0])
+        diff, change = measure(self.knockon(["diff"], folder), self.knockon(CHANGE, folder), runs=5)
+        row(f"`diff`, 1,001 edits in {needs:,} needs", diff, "`change`", change, "4" if needs == 100_000 else "")
+
+    def commit(self) -> None:
+        """Each of the last 21 commits while it is checked out. The row is that of the commit with the median ratio."""
+        pairs = []
+        for commit in git(self.communication(), "rev-list", "--first-parent", "-21", "HEAD").split():
+            folder = self.communication(commit)
+            pairs.append(
+                measure(self.knockon(["diff", "HEAD^..HEAD"], folder), (["rg", "-c", "Skeleton", "."], folder), runs=5)
+            )
+        pairs.sort(key=lambda pair: pair[0].cpu_seconds / pair[1].cpu_seconds)
+        ours, theirs = pairs[len(pairs) // 2]
+        row("`diff`, one real commit, median", ours, "`rg -c`", theirs, "6", by_cpu=True)
+
+    def commits(self) -> None:
+        if not self.options.released:
+            raise MissingInputError("--released")
+        folder, arguments = self.communication(), ["diff", "HEAD~200..HEAD"]
+        ours, theirs = measure(
+            self.knockon(arguments, folder), self.knockon(arguments, folder, self.options.released), runs=3
+        )
+        row("`diff`, 200 real commits", ours, "The release", theirs, "3", by_cpu=True)
 
     def history(self, needs: int, commits: int) -> Path:
         """A project in which each commit edits one need, and every fifth one marked file too."""
@@ -140,56 +220,73 @@ class Benchmark:
             subprocess.run(["git", *step.split()], cwd=folder, check=True)
         return folder
 
-    def checks(self) -> None:
+    def check(self) -> None:
+        first = None
         for needs, commits in [(1_000, 1_000), (1_000, 10_000), (10_000, 10_000)]:
             folder = self.history(needs, commits)
-            ours, theirs = measure(self.knockon(["check"], folder), (["git", "log", "-p", "docs"], folder), runs=5)
-            row(f"`check`, {needs:,} needs and {commits:,} commits", ours, "`git log -p`", theirs)
+            ours, theirs = measure(self.knockon(["check"], folder), (["git", "log", "-p", "docs"], folder), runs=3)
+            row(
+                f"`check`, {needs:,} needs and {commits:,} commits",
+                ours,
+                "`git log -p`",
+                theirs,
+                "" if first else "1, or 2 s",
+            )
+            first = first or ours
+        row("the same", ours, "A tenth of both", first, "12")
 
-    def values(self, checkout: Path, requirement: str, old: str, new: str) -> None:
-        """The search for a value in a source tree. The requirement is supplied, so any tree will do."""
-        need = {"id": "REQ_1", "type": "req", "title": "Limit", "content": requirement}
-        export = self.work / "needs.json"
-        export.write_text(json.dumps({"current_version": "1", "versions": {"1": {"needs": {"REQ_1": need}}}}))
-        change = self.knockon(["change", "REQ_1", "--from", old, "--to", new, "--needs", str(export)], checkout)
-        ours, theirs = measure(change, (["rg", "-n", old.split()[0], "."], checkout))
-        row(f"`change` of {old}, real code", ours, "`rg -n`", theirs)
+    def values(self) -> None:
+        """The search for a value in real code. The requirement is supplied."""
+        checkout, export = self.communication(), self.work / "needs.json"
+        for requirement, old, new in VALUES:
+            need = {"id": "REQ_1", "type": "req", "title": "Limit", "content": requirement}
+            export.write_text(json.dumps({"current_version": "1", "versions": {"1": {"needs": {"REQ_1": need}}}}))
+            change = self.knockon(["change", "REQ_1", "--from", old, "--to", new, "--needs", str(export)], checkout)
+            ours, theirs = measure(change, (["rg", "-n", old.split()[0], "."], checkout))
+            row(f"`change` of {old}, real code", ours, "`rg -n`", theirs, "5")
 
-    def map(self, checkout: Path, symbol: str) -> None:
-        search: Job = (["rg", "-n", symbol.rsplit(".", 1)[-1], "."], checkout)
-        ours, theirs = measure(self.knockon(["map", symbol], checkout), search)
-        row(f"`map {symbol}`", ours, "`rg -n`", theirs)
+    def map(self) -> None:
+        checkout, *symbols = self.options.map or [self.communication(), "SkeletonBase"]
+        for symbol in symbols:
+            search: Job = (["rg", "-n", symbol.rsplit(".", 1)[-1], "."], Path(checkout))
+            ours, theirs = measure(self.knockon(["map", symbol], Path(checkout)), search)
+            row(f"`map {symbol}`", ours, "`rg -n`", theirs, "1 s")
+
+
+GROUPS: dict[str, Callable[[Benchmark], None]] = {
+    group.__name__: group
+    for group in (
+        Benchmark.real,
+        Benchmark.small,
+        Benchmark.large,
+        Benchmark.huge,
+        Benchmark.values,
+        Benchmark.edits,
+        Benchmark.commit,
+        Benchmark.commits,
+        Benchmark.check,
+        Benchmark.map,
+    )
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=GROUPS, default=GROUPS, help="the groups of rows to measure")
     parser.add_argument("--knockon", type=Path, default=Path("target/release/knockon"))
+    parser.add_argument("--released", type=Path, help="the binary of the last release")
     parser.add_argument("--python", default=sys.executable, help="a Python that has sphinx-needs")
     parser.add_argument("--work", type=Path, default=Path("target/benchmark"), help="keeps the generated projects")
-    parser.add_argument("--largest", type=int, default=1_000_000, choices=[100_000, 1_000_000])
     parser.add_argument("--real", nargs=2, metavar=("FOLDER", "ID"), help="documents with a ubproject.toml; a target")
-    parser.add_argument("--map", nargs="+", metavar="CHECKOUT SYMBOL", help="a source tree, and symbols to map in it")
-    parser.add_argument(
-        "--value",
-        nargs=4,
-        action="append",
-        metavar=("CHECKOUT", "REQUIREMENT", "OLD", "NEW"),
-        help="a source tree, a sentence with a value, and a change of that value",
-    )
+    parser.add_argument("--map", nargs="+", metavar="CHECKOUT SYMBOL", help="another source tree, and symbols in it")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    benchmark = Benchmark(options.knockon, options.python, options.work)
-    print("| Case | Time | Peak memory | Beside | Its time | knockon is |\n|---|---|---|---|---|---|")
-    if options.real:
-        benchmark.real(Path(options.real[0]), options.real[1])
-    for checkout, requirement, old, new in options.value or []:
-        benchmark.values(Path(checkout), requirement, old, new)
-    benchmark.sizes(options.largest)
-    for needs in (10_000, 100_000):
-        benchmark.diffs(needs)
-    benchmark.checks()
-    for symbol in (options.map or [])[1:]:
-        benchmark.map(Path(options.map[0]), symbol)
+    print("| Case | Time | Peak memory | Beside | Its time | knockon is | Goal |\n|---|---|---|---|---|---|---|")
+    for name in options.only:
+        try:
+            GROUPS[name](Benchmark(options))
+        except MissingInputError as missing:
+            print(f"left out `{name}`, which needs {missing}", file=sys.stderr)
 
 
 if __name__ == "__main__":

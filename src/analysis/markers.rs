@@ -37,7 +37,8 @@ pub(super) fn defined_in_code(needs: &NeedSet) -> DefinedNeeds {
     for need in &needs.needs {
         need.code.iter().for_each(|tie| defined.ties.add(&need.id, tie));
     }
-    for need in needs.needs.iter().filter(|need| FileRole::of(&need.place.file).is_source_code()) {
+    let in_files = needs.needs.chunk_by(|a, b| a.place.file == b.place.file);
+    for need in in_files.filter(|needs| FileRole::of(&needs[0].place.file).is_source_code()).flatten() {
         defined.by_file.entry(need.place.file.clone()).or_default().push(DefinedNeed {
             line: need.place.line,
             id: need.id.clone(),

@@ -5,9 +5,14 @@ use std::path::Path;
 /// In bytes. No path is longer, and the time to compile a glob can grow with the square of its length.
 pub const LONGEST_GLOB: usize = 4096;
 
+/// Like `rsplit_once`, which is several times slower on a text this short.
+fn split_last(text: &str, sign: u8) -> Option<(&str, &str)> {
+    text.bytes().rposition(|byte| byte == sign).map(|at| (&text[..at], &text[at + 1..]))
+}
+
 /// The folder that holds `path`.
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    split_last(path, b'/').map_or("", |(folder, _)| folder)
 }
 
 /// `path`, then each folder above it, up to the root.
@@ -16,12 +21,12 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    split_last(path, b'/').map_or(path, |(_, name)| name)
 }
 
 /// The suffix without its dot, or `""`.
 pub fn extension(path: &str) -> &str {
-    match file_name(path).rsplit_once('.') {
+    match split_last(file_name(path), b'.') {
         Some((stem, extension)) if !stem.is_empty() => extension,
         _ => "",
     }
@@ -29,7 +34,7 @@ pub fn extension(path: &str) -> &str {
 
 /// The file name without its last suffix.
 pub fn stem(path: &str) -> &str {
-    match file_name(path).rsplit_once('.') {
+    match split_last(file_name(path), b'.') {
         Some((stem, _)) if !stem.is_empty() => stem,
         _ => file_name(path),
     }
@@ -37,6 +42,9 @@ pub fn stem(path: &str) -> &str {
 
 /// `relative` as seen from `folder`. The result starts with `..` or `/` if it leaves the workspace.
 pub fn join(folder: &str, relative: &str) -> String {
+    if is_plain(relative) && (folder.is_empty() || is_plain(folder)) {
+        return [folder, if folder.is_empty() { "" } else { "/" }, relative].concat();
+    }
     let folder = if relative.starts_with('/') { "/" } else { folder };
     let mut parts: Vec<&str> = Vec::new();
     for part in folder.split('/').chain(relative.split(['/', '\\'])) {
@@ -48,6 +56,16 @@ pub fn join(folder: &str, relative: &str) -> String {
     }
     let lead = if folder.starts_with('/') { "/" } else { "" };
     format!("{lead}{}", parts.join("/"))
+}
+
+/// Whether `path` is surely relative and in its shortest form.
+fn is_plain(path: &str) -> bool {
+    let (bytes, is_odd) = (path.as_bytes(), |byte: u8| (byte == b'/') | (byte == b'.'));
+    let has_odd_part = bytes
+        .iter()
+        .zip(bytes.iter().skip(1))
+        .fold(false, |found, (a, b)| found | (*a == b'/') & is_odd(*b) | (*b == b'\\'));
+    bytes.first().is_some_and(|first| !is_odd(*first) && *first != b'\\') && !has_odd_part && !path.ends_with('/')
 }
 
 /// The rest of `path` below `folder`, if it lies there.

@@ -25,12 +25,18 @@ pub fn find_word<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize
 
 /// Whether `word` stands in `text` as a whole word.
 pub fn has_word(text: &str, word: &str) -> bool {
-    find_word(text, word).next().is_some()
+    // Setting up the search costs more than a look through a short text.
+    (text.len() > 256 || text.contains(word)) && find_word(text, word).next().is_some()
 }
 
 /// Whether `word` is one of `list`, which spaces separate.
 pub fn lists(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
+    // Every path is held against many lists, and few words of a list start as it does.
+    let (list, word) = (list.as_bytes(), word.as_bytes());
+    let is_edge = |at: usize| list.get(at).is_none_or(u8::is_ascii_whitespace);
+    let stands_at = |at: usize| is_edge(at.wrapping_sub(1)) && is_edge(at + word.len()) && list[at..].starts_with(word);
+    word.first().is_some_and(|first| memchr::memchr_iter(*first, list).any(stands_at))
+        && !word.iter().any(u8::is_ascii_whitespace)
 }
 
 /// The text of a named group, or `""`.

@@ -1,11 +1,13 @@
 //! One view of the workspace's files, whether they come from disk, the index or a commit.
 
+use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use hashbrown::HashTable;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::disk::{LARGEST_DATA, LARGEST_TEXT, ReadFailure};
 use super::git::{ObjectId, Repository};
@@ -23,13 +25,18 @@ struct FileList {
     files: Vec<String>,
     /// One for each file.
     texts: Vec<TextSlot>,
+    /// Into `files`. Paths have long starts in common, which a binary search would compare again and again.
+    positions: HashTable<u32>,
     gaps: Vec<Gap>,
     absent_submodules: Vec<String>,
 }
 
 impl FileList {
     fn new(DiskListing { files, gaps, absent_submodules, .. }: DiskListing) -> Self {
-        Self { texts: files.iter().map(|_| TextSlot::default()).collect(), files, gaps, absent_submodules }
+        let (mut positions, hash) =
+            (HashTable::with_capacity(files.len()), |at: &u32| FxBuildHasher.hash_one(&files[*at as usize]));
+        (0..files.len() as u32).for_each(|at| _ = positions.insert_unique(hash(&at), at, hash));
+        Self { positions, texts: files.iter().map(|_| TextSlot::default()).collect(), files, gaps, absent_submodules }
     }
 }
 
@@ -248,7 +255,8 @@ impl Snapshot {
 
     /// Where [`Self::files`] has `path`.
     pub fn position(&self, path: &str) -> Option<usize> {
-        position(self.files(), path)
+        let FileList { files, positions, .. } = self.listing();
+        positions.find(FxBuildHasher.hash_one(path), |at| files[*at as usize] == path).map(|at| *at as usize)
     }
 
     /// Whether `path` is a file, even an ignored one.
@@ -344,7 +352,7 @@ impl Snapshot {
             return Ok(stored);
         }
         // What is left may be an ignored file. The working tree's own files and links are not this side's.
-        let is_versioned = |file: &str| position(&self.versioned, file).is_some();
+        let is_versioned = |file: &str| self.versioned.binary_search_by(|known| known.as_str().cmp(file)).is_ok();
         if path::ancestors(&stored).any(is_versioned) {
             return Err(missing());
         }
@@ -354,8 +362,4 @@ impl Snapshot {
         }
         Ok(real)
     }
-}
-
-fn position(sorted: &[String], path: &str) -> Option<usize> {
-    sorted.binary_search_by(|file| file.as_str().cmp(path)).ok()
 }

@@ -48,7 +48,7 @@ pub fn encoding_of(bytes: &[u8]) -> &'static encoding_rs::Encoding {
 
 /// `text` cut to `limit` characters, with an ellipsis if anything is missing.
 pub fn shorten(text: &str, limit: usize) -> String {
-    match text.char_indices().nth(limit) {
+    match (text.len() > limit).then(|| text.char_indices().nth(limit)).flatten() {
         Some((end, _)) => format!("{}…", text[..end].trim_end()),
         None => text.to_owned(),
     }

@@ -44,13 +44,14 @@ impl Span {
     pub fn before(&self) -> &str {
         let text = self.file.text();
         let near = &text[text.floor_char_boundary(self.bytes.start.saturating_sub(REACH))..self.bytes.start];
-        near.rsplit('\n').next().unwrap_or_default()
+        &near[lexer::line_start(near.as_bytes(), near.len())..]
     }
 
     /// What stands after it on its line.
     pub fn after(&self) -> &str {
         let text = self.file.text();
-        text[self.bytes.end..text.floor_char_boundary(self.bytes.end + REACH)].split('\n').next().unwrap_or_default()
+        let near = &text[self.bytes.end..text.floor_char_boundary(self.bytes.end + REACH)];
+        &near[..lexer::line_end(near.as_bytes(), 0)]
     }
 
     /// Its line; of a very long one, the part around it.

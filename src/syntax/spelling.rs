@@ -2,22 +2,27 @@
 
 /// `["http", "status", "code"]` of `HTTPStatusCode`, `http_status_code` and `http-status.code`.
 pub fn words(name: &str) -> Vec<String> {
-    let letters: Vec<char> = name.chars().collect();
-    let mut words = vec![String::new()];
-    for (at, letter) in letters.iter().enumerate() {
-        let follows = |test: fn(char) -> bool| at > 0 && test(letters[at - 1]);
-        let ends_acronym = follows(char::is_uppercase) && letters.get(at + 1).is_some_and(|next| next.is_lowercase());
-        let is_hump =
-            letter.is_uppercase() && (follows(char::is_lowercase) || follows(char::is_numeric) || ends_acronym);
-        if is_hump || !letter.is_alphanumeric() {
-            words.push(String::new());
-        }
-        if let Some(word) = words.last_mut().filter(|_| letter.is_alphanumeric()) {
-            word.extend(letter.to_lowercase());
-        }
-    }
-    words.retain(|word| !word.is_empty());
-    words
+    written_words(name).map(str::to_lowercase).collect()
+}
+
+/// The same as `name` writes them.
+pub fn written_words(name: &str) -> impl Iterator<Item = &str> {
+    let mut rest = name;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
+        let (mut letters, mut last) = (rest.char_indices(), None::<char>);
+        let end = letters.find(|(at, letter)| {
+            let ends_acronym =
+                |last: char| last.is_uppercase() && rest[at + letter.len_utf8()..].starts_with(char::is_lowercase);
+            let follows = last.replace(*letter);
+            !letter.is_alphanumeric()
+                || letter.is_uppercase()
+                    && follows.is_some_and(|last| last.is_lowercase() || last.is_numeric() || ends_acronym(last))
+        });
+        let word;
+        (word, rest) = rest.split_at(end.map_or(rest.len(), |(at, _)| at));
+        (!word.is_empty()).then_some(word)
+    })
 }
 
 /// `name` in snake, camel, Pascal, kebab and upper case, without the case that it has.
@@ -42,7 +47,7 @@ fn capitalised(word: &str) -> String {
 
 /// Whether two equal names are likely to mean one thing: `pending_review` yes, `status` no.
 pub fn is_distinctive(name: &str) -> bool {
-    name.len() >= 7 && words(name).iter().filter(|word| word.len() > 1).count() > 1
+    name.len() >= 7 && written_words(name).filter(|word| word.len() > 1).nth(1).is_some()
 }
 
 /// Whether a string is a name that programs agree on, and no sentence, number or pattern.

@@ -71,8 +71,19 @@ impl MarkedDiff {
         };
         if diff.effect() != Effect::Cosmetic {
             let conditions = diff.sides().map(|side| Conditions::read(side));
-            let comparer =
-                SymbolComparer { old: &diff.old, new: &diff.new, marked: &new, conditions, rebound: rebound(diff) };
+            let has_new_value = diff
+                .new
+                .symbols()
+                .iter()
+                .any(|symbol| symbol.value.is_some() && !symbol.is_local && !diff.old.keeps(&diff.new, symbol));
+            let comparer = SymbolComparer {
+                has_new_value,
+                old: &diff.old,
+                new: &diff.new,
+                marked: &new,
+                conditions,
+                rebound: rebound(diff),
+            };
             marked.functions = comparer.changed_functions();
             marked.constants = comparer.changed_constants();
             marked.touches = comparer.touches(&before, &after, &marked.functions);
@@ -115,6 +126,8 @@ struct SymbolComparer<'a> {
     conditions: [Conditions; 2],
     /// The imported names that now stand for something else, each with the line of its import.
     rebound: FxHashMap<&'a str, u32>,
+    /// Whether any symbol with a value is new or has changed.
+    has_new_value: bool,
 }
 
 fn rebound(diff: &FileDiff) -> FxHashMap<&str, u32> {
@@ -202,8 +215,8 @@ impl SymbolComparer<'_> {
             return Some((self.new.quote(*line), Some(name.to_string())));
         }
         let constant = self
-            .marked
-            .constants_used(extent.lines)
+            .has_new_value
+            .then(|| self.marked.constants_used(extent.lines))?
             .into_iter()
             .find(|constant| !self.old.keeps(self.new, constant))?;
         Some((self.new.quote(constant.line), Some(constant.name.clone())))

@@ -12,6 +12,7 @@ mod tests;
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
+use std::ops::Range;
 use std::sync::Arc;
 
 pub use cycles::new_cycles;
@@ -53,17 +54,18 @@ pub struct ImportGraph {
     tests: Vec<Arc<str>>,
     /// Positions in `edges`, sorted by `to`.
     by_target: Vec<u32>,
+    /// For each file, its part of `edges` and its part of `by_target`.
+    parts: FxHashMap<Arc<str>, [Range<usize>; 2]>,
 }
 
 impl ImportGraph {
     /// The edges that start at `file`.
     pub fn imports_of(&self, file: &str) -> &[ImportEdge] {
-        let rest = &self.edges[self.edges.partition_point(|edge| *edge.from < *file)..];
-        &rest[..rest.partition_point(|edge| *edge.from == *file)]
+        self.parts.get(file).map_or(&[], |[from, _]| &self.edges[from.clone()])
     }
 
     /// The files that one import of `file` leads to; none if it leaves the workspace or its file is gone.
-    pub fn targets_of(&self, file: &str, import: &Import) -> impl Iterator<Item = &str> {
+    pub fn targets_of<'g>(&'g self, file: &str, import: &Import) -> impl Iterator<Item = &'g str> {
         let targets =
             self.imports_of(file).iter().filter(|edge| edge.offsets.contains(&import.offset)).map(|edge| &*edge.to);
         // `from shop import fishing, prices` leads to two modules, and each of its names to one of them.
@@ -74,14 +76,13 @@ impl ImportGraph {
 
     /// Whether `from` depends on `to` directly.
     pub fn has_edge(&self, from: &str, to: &str) -> bool {
-        self.imports_of(from).iter().any(|edge| *edge.to == *to)
+        self.imports_of(from).binary_search_by(|edge| (*edge.to).cmp(to)).is_ok()
     }
 
     /// The edges that end at `file`, sorted.
     pub fn importers_of(&self, file: &str) -> impl Iterator<Item = &ImportEdge> {
-        let edge = |index: &u32| &self.edges[*index as usize];
-        let rest = &self.by_target[self.by_target.partition_point(|index| *edge(index).to < *file)..];
-        rest[..rest.partition_point(|index| *edge(index).to == *file)].iter().map(edge)
+        let positions = self.parts.get(file).map_or(&[][..], |[_, to]| &self.by_target[to.clone()]);
+        positions.iter().map(|index| &self.edges[*index as usize])
     }
 
     /// Whether a test runner would find tests in `file`; helpers and fixtures have none.

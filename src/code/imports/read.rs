@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{ImportEdge, ImportGraph, companions, ros};
 use crate::code::SourceFiles;
 use crate::source::search::LineCounter;
-use crate::source::{Gap, Sighting};
+use crate::source::{Gap, Sighting, text};
 use crate::syntax::FileRole;
 use crate::syntax::language::resolver::{FileIndex, ImportingFile, Resolver, Targets};
 use crate::syntax::language::{EdgeKind, LANGUAGES, Language, named_files};
@@ -82,27 +82,41 @@ impl ImportGraph {
         graph
     }
 
-    fn set_edges(&mut self, mut dependencies: Vec<RawEdge>) {
-        dependencies.retain(|(from, to, ..)| from != to);
-        dependencies.par_sort_unstable_by_key(|&(from, to, line, kind)| (from, to, line.is_none(), line, kind));
-
-        let mut names: FxHashMap<&str, Arc<str>> = FxHashMap::default();
-        let mut shared = |file| names.entry(file).or_insert_with(|| Arc::from(file)).clone();
+    fn set_edges(&mut self, dependencies: Vec<RawEdge>) {
+        // Files are numbered in their order, because paths are slow to compare.
+        let files = text::sorted(dependencies.iter().flat_map(|(from, to, ..)| [*from, *to]).collect::<FxHashSet<_>>());
+        let numbers: FxHashMap<&str, usize> = files.iter().copied().zip(0..).collect();
+        let files = Vec::from_iter(files.into_iter().map(Arc::<str>::from));
+        let numbered = dependencies.into_iter().map(|(from, to, line, kind)| (numbers[from], numbers[to], line, kind));
+        let mut dependencies = Vec::from_iter(numbered.filter(|(from, to, ..)| from != to));
+        dependencies.sort_unstable_by_key(|&(from, to, line, kind)| (from, to, line.is_none(), line, kind));
+        let (mut targets, mut counts) = (Vec::new(), vec![[0, 0]; files.len()]);
         for same_pair in dependencies.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
             // An import says more than a path that stands above it.
             let (from, to, first, kind) =
                 *same_pair.iter().find(|edge| edge.3 != EdgeKind::Resource).unwrap_or(&same_pair[0]);
+            targets.push(to);
+            counts[from][0] += 1;
+            counts[to][1] += 1;
             let offsets = same_pair.iter().filter_map(|(_, _, stated, _)| Some(stated.as_ref()?.1)).collect();
             self.edges.push(ImportEdge {
-                from: shared(from),
-                to: shared(to),
+                from: files[from].clone(),
+                to: files[to].clone(),
                 line: first.map(|(line, _)| line),
                 kind,
                 offsets,
             });
         }
         self.by_target = (0..self.edges.len() as u32).collect();
-        self.by_target.par_sort_by_key(|index| &*self.edges[*index as usize].to);
+        self.by_target.sort_by_key(|index| targets[*index as usize]);
+        let mut ends = [0, 0];
+        let part = |counts: [usize; 2]| {
+            [0, 1].map(|list| {
+                ends[list] += counts[list];
+                ends[list] - counts[list]..ends[list]
+            })
+        };
+        self.parts = files.into_iter().zip(counts.into_iter().map(part)).collect();
     }
 }
 

@@ -255,7 +255,7 @@ impl<'a> MarkedFile<'a> {
             // A string with braces may interpolate names.
             let words = lexer::words(&text, &outline.grammar.lexicon)
                 .filter(|word| !word.ends_with(['"', '\'']) || word.contains('{'));
-            let names: BTreeSet<&str> = words
+            let names: rustc_hash::FxHashSet<&str> = words
                 .flat_map(|word| word.split(|letter: char| letter.is_ascii() && !lexer::is_word(letter as u8)))
                 .collect();
             for same_name in names.iter().filter_map(|name| self.constants.get(*name)) {

@@ -82,14 +82,19 @@ impl<'a> Placements<'a> {
         }
     }
 
-    /// The same, but a file that product code imports is product code, whatever its folder is called.
+    /// The part of [`Self::of`] that is asked about many files.
+    pub fn is_product(&self, file: &str) -> bool {
+        self.contracts.is_match(file) || is_product(file)
+    }
+
+    /// Like [`Self::of`], but a file that product code imports is product code, whatever its folder is called.
     pub fn by_use(&self, file: &str, imports: &ImportGraph) -> Placement {
         let place = self.of(file);
         let is_ours =
             !FileRole::of(file).is_vendored() && !FileRole::of(file).is_build_output() && Language::of(file).is_some();
         let mut importers = imports.importers_of(file).filter(|edge| edge.kind == EdgeKind::Import);
         // A Rust file holds its tests, and so imports their helpers.
-        let is_user = |file: &str| !file.ends_with(".rs") && !imports.is_test(file) && self.of(file).is_product;
+        let is_user = |file: &str| !file.ends_with(".rs") && !imports.is_test(file) && self.is_product(file);
         if place.is_product || !is_ours || imports.is_test(file) || !importers.any(|edge| is_user(&edge.from)) {
             return place;
         }

@@ -69,7 +69,10 @@ impl ChangedFile {
     pub fn of(edit: &ReviewedFile, inputs: &Inputs, brief: &Brief) -> Self {
         let later = &brief.changes[brief.changes.partition_point(|change| *change.file < *edit.path())..];
         let changes = || later.iter().take_while(|change| change.file == edit.path());
-        let weakens = brief.signals.iter().any(|signal| signal.file == edit.path() && signal.area == Area::Security);
+        let weakens = brief
+            .signals
+            .binary_search_by(|signal| (signal.area, signal.file.as_str()).cmp(&(Area::Security, edit.path())))
+            .is_ok();
         let effect = match edit.effect {
             _ if changes().any(|change| change.rule().is_some()) => Effect::Behaviour,
             Effect::Additive if weakens && edit.change.kind != FileChangeKind::Added => Effect::Behaviour,
@@ -82,7 +85,7 @@ impl ChangedFile {
         };
         let domains = direct_consumers
             .iter()
-            .filter(|file| inputs.places.of(file).is_product)
+            .filter(|file| inputs.places.is_product(file))
             .map(|file| inputs.places.domain(file).to_owned());
         let shared_by = Some(sorted(domains.chain([edit.place.domain.clone()]))).filter(|domains| domains.len() > 1);
         let mut kinds = kinds(edit);

@@ -36,7 +36,7 @@ pub fn find(edits: &[&ReviewedFile], inputs: &Inputs) -> Vec<Signal> {
         Some((first, Concern::ImportCycle { files }, first.to.to_string()))
     });
     let (domains, mut ties) = ties(old, inputs);
-    let new_ties = written.iter().filter(|edge| inputs.places.of(&edge.to).is_product).filter_map(|edge| {
+    let new_ties = written.iter().filter(|edge| inputs.places.is_product(&edge.to)).filter_map(|edge| {
         let (from, to) = (inputs.places.domain(&edge.from), inputs.places.domain(&edge.to));
 
         // A new domain has to be tied in somewhere.
@@ -56,12 +56,8 @@ fn runs_on_load(import: &ImportEdge, inputs: &Inputs) -> bool {
 
 /// The domains before the change, and the pairs of which the first imported the second.
 fn ties<'a>(old: &'a ImportGraph, inputs: &'a Inputs) -> (FxHashSet<&'a str>, FxHashSet<(&'a str, &'a str)>) {
-    let products = inputs
-        .branch
-        .old
-        .files()
-        .iter()
-        .filter(|file| Language::of(file).is_some() && inputs.places.of(file).is_product);
+    let products =
+        inputs.branch.old.files().iter().filter(|file| Language::of(file).is_some() && inputs.places.is_product(file));
     let domains: FxHashMap<&str, &str> = products.map(|file| (file.as_str(), inputs.places.domain(file))).collect();
     let ties = old.edges.iter().filter_map(|edge| Some((*domains.get(&*edge.from)?, *domains.get(&*edge.to)?)));
     (domains.values().copied().collect(), ties.collect())

@@ -6,6 +6,7 @@ mod design;
 mod performance;
 mod security;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::breaking;
@@ -167,14 +168,17 @@ pub fn find(inputs: &Inputs) -> Vec<Signal> {
 }
 
 /// The hits on lines that the branch wrote, less as many as it took away: moved or reworded code is nothing new.
-fn new_hits(edits: &[&ReviewedFile], area: Area, rule: impl Fn(&ReviewedFile, &DiffSide) -> Vec<Hit>) -> Vec<Signal> {
+fn new_hits(
+    edits: &[&ReviewedFile],
+    area: Area,
+    rule: impl Fn(&ReviewedFile, &DiffSide) -> Vec<Hit> + Sync,
+) -> Vec<Signal> {
     let mut balance: FxHashMap<(SignalRule, String), i32> = FxHashMap::default();
     let mut candidates = Vec::new();
-    for edit in edits {
-        rule(edit, &edit.old)
-            .into_iter()
-            .for_each(|hit| *balance.entry((hit.concern.rule(), hit.subject)).or_default() -= 1);
-        for hit in rule(edit, &edit.new) {
+    let hits: Vec<_> = edits.par_iter().map(|edit| edit.sides().map(|side| rule(edit, side))).collect();
+    for (edit, [old, new]) in edits.iter().zip(hits) {
+        old.into_iter().for_each(|hit| *balance.entry((hit.concern.rule(), hit.subject)).or_default() -= 1);
+        for hit in new {
             *balance.entry((hit.concern.rule(), hit.subject.clone())).or_default() += 1;
             candidates.push((edit, hit));
         }

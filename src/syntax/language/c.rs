@@ -8,7 +8,7 @@ use super::compile_commands::IncludePaths;
 use super::conventions::{Conventions, Visibility, is_header};
 use super::resolver::{FileIndex, ImportingFile, Resolver, Targets, nearest};
 use super::{EdgeKind, FileRole, Import, Language, is_upper_case};
-use crate::source::search::{Pattern, compile, lists};
+use crate::source::search::{Pattern, compile, has_word, lists};
 use crate::source::{Snapshot, path, text};
 use crate::syntax::lexer;
 use crate::syntax::lexer::{Lexicon, Region};
@@ -38,6 +38,7 @@ pub static C: Language = Language {
         prepare,
         parser: |extension| if extension == "c" { tree_sitter_c::LANGUAGE } else { tree_sitter_cpp::LANGUAGE }.into(),
         declare,
+        may_nest,
         apply_exports,
         is_layout: |_| false,
     },
@@ -92,16 +93,16 @@ fn prepare(text: &str) -> Option<String> {
 fn declare(site: &Site) -> Vec<Symbol> {
     let node = site.node;
     let named = |kind| Some(site.symbol(kind, node.child_by_field_name("name")?, site.wrapped_in(WRAPPERS)));
-    let has_body = node.child_by_field_name("body").is_some();
+    let has_body = || node.child_by_field_name("body").is_some();
     let symbols = match node.kind() {
         "function_definition" | "declaration" | "field_declaration" | "type_definition" if !site.in_function() => {
             let declarators: Vec<Node> = node.children_by_field_name("declarator", &mut node.walk()).collect();
             declarators.into_iter().filter_map(|declarator| declared(site, declarator)).collect()
         }
-        "class_specifier" | "struct_specifier" | "union_specifier" if has_body => {
+        "class_specifier" | "struct_specifier" | "union_specifier" if has_body() => {
             Vec::from_iter(named(SymbolKind::Class))
         }
-        "enum_specifier" if has_body => Vec::from_iter(named(SymbolKind::Enum)),
+        "enum_specifier" if has_body() => Vec::from_iter(named(SymbolKind::Enum)),
         "namespace_definition" => Vec::from_iter(named(SymbolKind::Module)),
         "enumerator" => Vec::from_iter(
             named(SymbolKind::Member).map(|member| Symbol { value: site.field(node, "value"), ..member }),
@@ -117,6 +118,12 @@ fn declare(site: &Site) -> Vec<Symbol> {
     };
     let is_public = !symbols.is_empty() && is_visible(site);
     symbols.into_iter().map(|symbol| Symbol { is_public: is_public && !symbol.is_test, ..symbol }).collect()
+}
+
+fn may_nest(function: &str) -> bool {
+    ["class", "struct", "union", "enum", "namespace", "using", "define"]
+        .iter()
+        .any(|keyword| has_word(function, keyword))
 }
 
 fn defined(site: &Site, symbol: Symbol) -> Symbol {
@@ -261,7 +268,8 @@ fn is_visible(site: &Site) -> bool {
 /// Hides the members in the private parts of classes.
 fn apply_exports(outline: &Outline, symbols: &mut [Symbol]) {
     outline.walk(|node, ancestors| {
-        if node.kind() == "field_declaration_list" {
+        let kind = node.kind();
+        if kind == "field_declaration_list" {
             let mut is_private = ancestors.last().is_some_and(|class| class.kind() == "class_specifier");
             for member in named_children(node) {
                 if member.kind() == "access_specifier" {
@@ -274,7 +282,8 @@ fn apply_exports(outline: &Outline, symbols: &mut [Symbol]) {
                 }
             }
         }
-        node.kind() != "compound_statement"
+        // The list of members opens with a brace.
+        kind != "compound_statement" && outline.source(node).contains('{')
     });
 }
 

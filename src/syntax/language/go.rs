@@ -31,6 +31,7 @@ pub static GO: Language = Language {
         prepare: |_| None,
         parser: |_| tree_sitter_go::LANGUAGE.into(),
         declare,
+        may_nest: |_| true,
         apply_exports: |_, _| {},
         is_layout: |_| false,
     },

@@ -34,6 +34,7 @@ pub static JAVA: Language = Language {
         prepare: |_| None,
         parser: |_| tree_sitter_java::LANGUAGE.into(),
         declare: |site| declare(site).into_iter().collect(),
+        may_nest: |_| true,
         apply_exports: |_, _| {},
         is_layout: |_| false,
     },

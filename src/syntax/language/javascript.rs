@@ -40,6 +40,7 @@ pub static JAVASCRIPT: Language = Language {
             _ => tree_sitter_javascript::LANGUAGE.into(),
         },
         declare: |site| declare(site).into_iter().collect(),
+        may_nest: |_| true,
         apply_exports,
         is_layout,
     },

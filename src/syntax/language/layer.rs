@@ -2,7 +2,7 @@
 
 use crate::source::path;
 use crate::source::search::lists;
-use crate::syntax::spelling::words;
+use crate::syntax::spelling::written_words;
 
 /// From the inside out, which is the order of work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr)]
@@ -69,7 +69,7 @@ impl Layer {
 
     fn by_words(file: &str) -> Option<Self> {
         let parts = std::iter::once(path::stem(file)).chain(path::parent(file).rsplit('/'));
-        parts.filter_map(|name| words(name).pop()).find_map(|word| {
+        parts.filter_map(|name| written_words(name).last().map(str::to_lowercase)).find_map(|word| {
             let names = |words: &str| {
                 lists(words, &word) || word.strip_suffix('s').is_some_and(|singular| lists(words, singular))
             };

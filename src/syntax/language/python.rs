@@ -41,6 +41,7 @@ pub static PYTHON: Language = Language {
         prepare: |_| None,
         parser: |_| tree_sitter_python::LANGUAGE.into(),
         declare: |site| declare(site).into_iter().collect(),
+        may_nest: |_| true,
         apply_exports,
         is_layout,
     },

@@ -2,6 +2,8 @@
 //!
 //! Every analysis asks [`FileRole`], so that they all agree on a file.
 
+use std::sync::LazyLock;
+
 use super::{Language, Layer, unparsed};
 use crate::project::manifests;
 use crate::source::path;
@@ -44,7 +46,12 @@ impl<'a> FileRole<'a> {
     }
 
     fn folders(self) -> impl Iterator<Item = &'a str> {
-        path::parent(self.file).split('/')
+        let mut rest = Some(path::parent(self.file));
+        std::iter::from_fn(move || {
+            let (folders, end) = (rest?, rest?.bytes().position(|byte| byte == b'/'));
+            rest = end.map(|end| &folders[end + 1..]);
+            Some(&folders[..end.unwrap_or(folders.len())])
+        })
     }
 
     fn is_below(self, names: &str) -> bool {
@@ -104,7 +111,8 @@ impl<'a> FileRole<'a> {
 
     /// Written by a tool and committed, as lock files are.
     pub fn is_generated(self) -> bool {
-        self.is_below(GENERATED_FOLDERS) || GENERATED_ENDINGS.split(' ').any(|end| self.file.ends_with(end))
+        static ENDINGS: LazyLock<Vec<&str>> = LazyLock::new(|| GENERATED_ENDINGS.split(' ').collect());
+        self.is_below(GENERATED_FOLDERS) || ENDINGS.iter().any(|end| self.file.ends_with(end))
     }
 
     /// What a build leaves behind, where no ignore file hides it.

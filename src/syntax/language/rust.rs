@@ -35,6 +35,7 @@ pub static RUST: Language = Language {
         prepare: |_| None,
         parser: |_| tree_sitter_rust::LANGUAGE.into(),
         declare: |site| declare(site).into_iter().collect(),
+        may_nest: |_| true,
         apply_exports: |_, _| {},
         is_layout: |_| false,
     },

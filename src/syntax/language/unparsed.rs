@@ -59,7 +59,8 @@ pub fn comment_sign(file: &str) -> Option<&'static str> {
 
 /// Whether `file` is source code whose imports and symbols we do not read.
 pub fn is_program(file: &str) -> bool {
-    FAMILIES.iter().any(|(.., programs, _)| lists(programs, path::extension(file)))
+    let extension = path::extension(file);
+    FAMILIES.iter().any(|(.., programs, _)| lists(programs, extension))
 }
 
 /// Whether `file` is PlantUML.

@@ -17,6 +17,8 @@ pub struct Grammar {
     pub parser: fn(&str) -> tree_sitter::Language,
     /// The symbols that a node declares.
     pub declare: fn(&Site) -> Vec<Symbol>,
+    /// Whether a function with this text may declare a symbol. The nodes of any other are not visited.
+    pub may_nest: fn(&str) -> bool,
     /// Corrects `is_public` where a file lists its exports apart from their definitions.
     pub apply_exports: fn(&Outline, &mut [Symbol]),
     /// Whether a node can come or go with no change of meaning.

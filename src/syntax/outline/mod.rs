@@ -95,14 +95,15 @@ impl Outline {
             let owner = open.last().map(|(_, index)| *index);
             let site = Site { node, ancestors, text: &self.text, owner: owner.map(|owner| &symbols[owner]) };
             let declared = (self.grammar.declare)(&site);
-            if declared.len() == 1 {
+            let is_flat = matches!(&declared[..], [only] if only.kind.is_callable() && !(self.grammar.may_nest)(self.source(node)));
+if declared.len() == 1 {
                 open.push((ancestors.len(), symbols.len()));
             }
             for symbol in declared {
                 symbols.push(self.adopt(symbol, owner, &symbols));
-            }
-            true
-        });
+}
+!is_flat
+});
         (self.grammar.apply_exports)(self, &mut symbols);
         for index in 0..symbols.len() {
             symbols[index].is_public &= symbols[index].parent.is_none_or(|parent| symbols[parent].is_public);

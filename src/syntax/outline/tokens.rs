@@ -28,7 +28,7 @@ impl Outline {
     /// What only layout ends, ends with an empty token.
     pub(in crate::syntax) fn tokens(&self) -> Vec<Token> {
         let kinds = &self.grammar.kinds;
-        let mut tokens = Vec::new();
+        let mut tokens = Vec::with_capacity(self.text.len() / 8);
         let mut open_blocks: Vec<usize> = Vec::new();
         self.walk(|node, ancestors| {
             while open_blocks.pop_if(|depth| *depth >= ancestors.len()).is_some() {
@@ -40,7 +40,7 @@ impl Outline {
             tokens.pop_if(|last| last.text == "," && closes_list(&site));
             // Go directs its compiler with comments.
             let is_comment = kinds.comments.contains(&kind) && !self.source(node).starts_with("//go:");
-            if is_comment || is_optional_comma(&site) || (self.grammar.is_layout)(&site) {
+            if is_comment || kind == "," && is_optional_comma(&site) || (self.grammar.is_layout)(&site) {
                 return false;
             }
             let token = |text| Token { text, line: line_of(node), start: node.start_byte() };
@@ -81,12 +81,11 @@ fn closes_list(site: &Site) -> bool {
     !may_be_tuple || super::named_children(list).len() > 1 + usize::from(list.kind() == "subscript")
 }
 
-/// The comma that ends an arm of a `match`, or a `where` clause.
+/// Whether a comma ends an arm of a `match`, or a `where` clause.
 fn is_optional_comma(site: &Site) -> bool {
-    site.node.kind() == ","
-        && site.ancestor(1).is_some_and(|parent| {
-            parent.end_byte() == site.node.end_byte()
-                && !parent.kind().ends_with("_list")
-                && parent.kind() != "expression_statement"
-        })
+    site.ancestor(1).is_some_and(|parent| {
+        parent.end_byte() == site.node.end_byte()
+            && !parent.kind().ends_with("_list")
+            && parent.kind() != "expression_statement"
+    })
 }

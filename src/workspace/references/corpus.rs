@@ -4,17 +4,18 @@
 //! searches have parsed, so that its result does not depend on what ran before it.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Subject, Trace, TraceDepth};
+use super::{Definition, Subject, Trace, TraceDepth};
 use crate::code::imports::ImportGraph;
 use crate::source::search::is_word;
 use crate::source::{Gap, text};
 use crate::syntax::outline::Symbol;
-use crate::syntax::{FileRole, SourceFile, Span};
+use crate::syntax::{FileRole, Import, SourceFile, Span};
 use crate::workspace::Workspace;
 
 /// Media, translations, bundles and lock files: nobody edits a name in them.
@@ -25,6 +26,8 @@ const UNSEARCHED: &str = ".png .jpg .jpeg .gif .ico .svg .webp .pdf .woff .woff2
 pub(super) struct SearchedFile {
     pub source: Arc<SourceFile>,
     is_outlined: AtomicBool,
+    /// One for each symbol, shared by all subjects of that name.
+    definitions: OnceLock<Vec<OnceLock<Arc<Definition>>>>,
 }
 
 impl std::ops::Deref for SearchedFile {
@@ -36,6 +39,13 @@ impl std::ops::Deref for SearchedFile {
 }
 
 impl SearchedFile {
+    /// `symbol` is one of [`Self::symbols`].
+    pub fn definition(&self, symbol: &Symbol) -> Arc<Definition> {
+        let all = self.definitions.get_or_init(|| self.symbols().iter().map(|_| OnceLock::new()).collect());
+        let position = self.symbols().element_offset(symbol).expect("the symbol is one of this file");
+        all[position].get_or_init(|| Definition::new(self, symbol).into()).clone()
+    }
+
     /// Empty until [`ReferenceSearch::parse`] has taken the file.
     pub fn symbols(&self) -> &[Symbol] {
         if self.is_outlined.load(Ordering::Relaxed) { self.source.symbols() } else { &[] }
@@ -51,12 +61,18 @@ pub struct Survey {
     pub other: usize,
 }
 
+/// For each file, those that import it and are imported in turn. Each has the name that it takes, unless it takes all.
+type Relays<'a> = FxHashMap<&'a str, Vec<(&'a str, Option<Import>)>>;
+
 /// A search for references in one workspace.
 pub struct ReferenceSearch<'a> {
     pub(super) workspace: &'a Workspace,
     pub(super) imports: &'a ImportGraph,
-    /// Sorted by path.
-    files: Vec<SearchedFile>,
+    /// One for each file of the workspace; `None` for those that it does not cover.
+    files: Vec<Option<SearchedFile>>,
+    relays: OnceLock<Relays<'a>>,
+    /// By a file and a name that it defines, the files that pass that name on.
+    sources: Mutex<FxHashMap<(String, String), Arc<FxHashSet<&'a str>>>>,
     pub(super) survey: Survey,
     pub(super) gaps: Vec<Gap>,
 }
@@ -77,14 +93,30 @@ impl Workspace {
 
     /// Starts a search for references, which reads every file that it covers.
     pub fn reference_search(&self) -> ReferenceSearch<'_> {
-        let read = |path| self.file(path).map(|source| SearchedFile { source, is_outlined: AtomicBool::new(false) });
-        let (errors, files): (Vec<_>, Vec<SearchedFile>) =
+        let read = |path| {
+            self.file(path).map(|source| SearchedFile {
+                source,
+                is_outlined: AtomicBool::new(false),
+                definitions: OnceLock::new(),
+            })
+        };
+        let (errors, read): (Vec<_>, Vec<SearchedFile>) =
             self.own_files().into_par_iter().map(read).partition_map(Into::into);
-        let vendored = self.files().iter().filter(|file| FileRole::of(file).is_vendored()).count();
-        let survey = Survey { searched: files.len(), vendored, other: self.files().len() - files.len() - vendored };
+        let vendored = self.files().par_iter().filter(|file| FileRole::of(file).is_vendored()).count();
+        let survey = Survey { searched: read.len(), vendored, other: self.files().len() - read.len() - vendored };
+        let mut read = read.into_iter().peekable();
+        let files = self.files().iter().map(|file| read.next_if(|read| read.path() == file)).collect();
         let unreadable = errors.iter().filter(|error| !error.is_binary()).map(Gap::unreadable);
         let gaps = self.gaps().iter().cloned().chain(unreadable).collect();
-        ReferenceSearch { workspace: self, imports: self.imports(), files, survey, gaps }
+        ReferenceSearch {
+            workspace: self,
+            imports: self.imports(),
+            files,
+            relays: OnceLock::new(),
+            sources: Mutex::default(),
+            survey,
+            gaps,
+        }
     }
 
     /// Who refers to `subjects` directly. With no subject, nothing is read.
@@ -96,9 +128,47 @@ impl Workspace {
     }
 }
 
-impl ReferenceSearch<'_> {
+impl<'a> ReferenceSearch<'a> {
     pub(super) fn file(&self, path: &str) -> Option<&SearchedFile> {
-        Some(&self.files[self.files.binary_search_by_key(&path, |file| file.path()).ok()?])
+        self.files[self.workspace.position(path)?].as_ref()
+    }
+
+    /// `home`, and the files that offer its `name` through any number of re-exports.
+    pub(super) fn passing_on(&self, home: &str, name: &str) -> Arc<FxHashSet<&'a str>> {
+        let (key, sources) =
+            ((home.to_owned(), name.to_owned()), || self.sources.lock().unwrap_or_else(PoisonError::into_inner));
+        let known = sources().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let mut pending = Vec::from_iter(self.imports.importers_of(home).next().map(|edge| &*edge.to));
+            let (relays, mut found) =
+                (self.relays.get_or_init(|| self.read_relays()), FxHashSet::from_iter(pending.clone()));
+            while let Some(file) = pending.pop() {
+                let passing = relays
+                    .get(file)
+                    .into_iter()
+                    .flatten()
+                    .filter(|(_, import)| import.as_ref().is_none_or(|import| import.binds(name)));
+                pending.extend(passing.map(|(relay, _)| *relay).filter(|relay| found.insert(relay)));
+            }
+            sources().entry(key).or_insert(found.into()).clone()
+        })
+    }
+
+    fn read_relays(&self) -> Relays<'a> {
+        let mut relays = Relays::default();
+        for edges in self.imports.edges.chunk_by(|a, b| a.from == b.from) {
+            let relay = &*edges[0].from;
+            let Some(file) = self.file(relay).filter(|_| self.imports.importers_of(relay).next().is_some()) else {
+                continue;
+            };
+            for import in file.imports() {
+                let named = || (!import.is_wildcard).then(|| import.clone());
+                self.imports
+                    .targets_of(relay, import)
+                    .for_each(|target| relays.entry(target).or_default().push((relay, named())));
+            }
+        }
+        relays
     }
 
     /// The files that hold one of `words`, each with its matches.
@@ -107,7 +177,7 @@ impl ReferenceSearch<'_> {
         words: impl IntoIterator<Item = &'w str>,
         only_code: bool,
     ) -> Vec<(&SearchedFile, Vec<Span>)> {
-        let files = self.files.iter().filter(|file| !only_code || file.language().is_some());
+        let files = self.files.iter().flatten().filter(|file| !only_code || file.language().is_some());
         let found = self.workspace.search(words, &files.map(|file| file.path()).collect::<Vec<_>>());
         let by_file = found.chunk_by(|a, b| Arc::ptr_eq(&a.file, &b.file));
         by_file.filter_map(|spans| Some((self.file(spans[0].path())?, spans.to_vec()))).collect()
@@ -130,7 +200,7 @@ impl ReferenceSearch<'_> {
 
     /// The words of the source files that `typed` may be a slip for.
     pub(super) fn near_words(&self, typed: &str) -> Vec<String> {
-        let sources = self.files.par_iter().filter(|file| file.language().is_some());
+        let sources = self.files.par_iter().flatten().filter(|file| file.language().is_some());
         let is_near = |word: &&str| word.len().abs_diff(typed.len()) <= 2 && word.get(..2) == typed.get(..2);
         let words: BTreeSet<&str> =
             sources.flat_map_iter(|file| file.text().split(|c| !is_word(c)).filter(is_near)).collect();

@@ -5,10 +5,10 @@ use super::place::MatchContext;
 use super::scope::FileView;
 use super::subject::{Definition, header, holder, owner_of};
 use crate::source::path;
-use crate::source::search::{Pattern, compile, has_word};
+use crate::source::search::{Pattern, compile, has_word, is_word};
 use crate::syntax::FileRole;
 use crate::syntax::outline::SymbolKind;
-use crate::syntax::spelling::{is_distinctive, words};
+use crate::syntax::spelling::{is_distinctive, written_words};
 
 const SELVES: [&str; 5] = ["self", "this", "cls", "Self", "super"];
 /// How a variable `{v}` is given the type `{t}`.
@@ -30,7 +30,7 @@ impl FileView<'_, '_> {
         }
         match place.receivers().split_last() {
             Some((receiver, qualifiers)) if *receiver == self.anchor => match self.qualified(qualifiers) {
-                Binding::Unknown if !self.has_rival(place, |owner| owner == self.anchor) => Binding::Inferred,
+                Binding::Unknown if !self.has_rival_in(place, self.anchor) => Binding::Inferred,
                 binding => binding,
             },
             Some((receiver, _)) if self.aliases().any(|alias| alias == *receiver) => self.sight,
@@ -93,14 +93,18 @@ impl FileView<'_, '_> {
         if name == self.anchor {
             return Some(self.sight);
         }
-        self.inherits(header)
-            .or_else(|| self.has_rival(place, |owner| has_word(header, owner)).then_some(Binding::Unrelated))
+        self.inherits(header).or_else(|| {
+            header.split(|c| !is_word(c)).any(|owner| self.has_rival_in(place, owner)).then_some(Binding::Unrelated)
+        })
     }
 
     /// Does the receiver's declaration, its name or the file point to the owner, or to that of a namesake?
     fn by_receiver(&self, receiver: &str, place: &MatchContext) -> Binding {
-        let last_word = words(receiver.trim_end_matches(char::is_numeric)).pop();
-        let resembles = |owner: &str| last_word.is_some() && words(owner).pop() == last_word;
+        let last_word = written_words(receiver.trim_end_matches(char::is_numeric)).last();
+        let resembles = |owner: &str| {
+            last_word
+                .is_some_and(|word| written_words(owner).last().is_some_and(|last| last.eq_ignore_ascii_case(word)))
+        };
         let start = holder(self.file.symbols(), place.line).map_or(place.bytes.start, |holder| holder.bytes.start);
         let start = place.text.ceil_char_boundary(start.max(place.bytes.start.saturating_sub(DECLARATION_REACH)));
         let above = place.text.get(start..place.bytes.start).unwrap_or_default();
@@ -112,8 +116,7 @@ impl FileView<'_, '_> {
             |test: &dyn Fn(&str) -> bool| test(self.anchor) || self.subject.heirs.iter().any(|heir| test(heir));
         // A value of an interface type may well be ours.
         let is_interface = |owner: &str| {
-            let mut members = self.subject.namesakes.iter().filter(|other| other.owner.as_deref() == Some(owner));
-            !self.has_global_names() && members.all(|member| member.symbol.is_prototype)
+            !self.has_global_names() && self.subject.namesakes_in(owner).all(|member| member.symbol.is_prototype)
         };
         let is_meant =
             |owner: &str| (is_declared_as(owner) || resembles(owner) && !is_ours(&resembles)) && !is_interface(owner);
@@ -125,7 +128,7 @@ impl FileView<'_, '_> {
             self.sight
         } else if maker.or_else(|| last_maker(receiver, above)).is_some_and(|maker| self.returns_owner(maker)) {
             Binding::Inferred
-        } else if is_other_enum || self.has_rival(place, is_meant) {
+        } else if is_other_enum || !receiver.is_empty() && self.has_rival(place, is_meant) {
             Binding::Unrelated
         } else if is_distinctive && !self.has_rival(place, |_| true) || is_ours(&is_declared_as) {
             Binding::Inferred
@@ -149,15 +152,23 @@ impl FileView<'_, '_> {
         results.any(|result| &result[1] == self.anchor)
     }
 
-    /// Whether a namesake that `place` could mean has an owner that passes `test`. A call means no field.
+    /// Whether a namesake that `place` could mean has an owner that passes `test`.
     fn has_rival(&self, place: &MatchContext, test: impl Fn(&str) -> bool) -> bool {
+        self.subject
+            .namesakes
+            .iter()
+            .any(|other| other.owner.as_deref().is_some_and(&test) && self.could_mean(place, other))
+    }
+
+    fn has_rival_in(&self, place: &MatchContext, owner: &str) -> bool {
+        self.subject.namesakes_in(owner).any(|other| self.could_mean(place, other))
+    }
+
+    /// A call means no field, and what a test defines for itself is no rival anywhere else.
+    fn could_mean(&self, place: &MatchContext, other: &Definition) -> bool {
         let is_call = place.after.starts_with('(') && self.kind().is_callable();
-        let rivals = self.subject.namesakes.iter().filter(|other| !is_call || other.symbol.kind.is_callable());
-        // What a test defines for itself is no rival anywhere else.
-        let is_in_reach = |other: &&Definition| {
-            !FileRole::of(other.file()).is_test() || path::parent(other.file()) == path::parent(self.file.path())
-        };
-        rivals.filter(is_in_reach).filter_map(|other| other.owner.as_deref()).any(test)
+        (!is_call || other.symbol.kind.is_callable())
+            && (path::parent(other.file()) == path::parent(self.file.path()) || !FileRole::of(other.file()).is_test())
     }
 }
 

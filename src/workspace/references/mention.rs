@@ -140,8 +140,8 @@ fn qualification(place: &MatchContext, subject: &Subject) -> Option<Nearness> {
             path::parent(definition.file()).rsplit('/').position(|folder| folder == qualifier).map_or(0, |up| up + 1)
         }),
     };
-    let (own, other) =
-        [&subject.definitions, &subject.namesakes].map(|all| all.iter().filter_map(distance).min()).into();
+    let own = subject.definitions.iter().filter_map(distance).min();
+    let other = subject.namesakes.iter().filter_map(|other| distance(other)).min();
     match (own, other) {
         (Some(own), Some(other)) if other < own => Some(Nearness::Foreign),
         (Some(_), _) => Some(Nearness::Qualified),

@@ -1,7 +1,5 @@
 //! Whether a name in code means the subject, judged by the file's imports and declarations.
 
-use rustc_hash::FxHashSet;
-
 use super::binding::{Binding, Relation, is_comparison};
 use super::corpus::{ReferenceSearch, SearchedFile};
 use super::place::{MatchContext, receivers};
@@ -76,29 +74,24 @@ impl<'s, 'a> FileView<'s, 'a> {
 
     /// In Go and Java, the files of a folder see each other; Java's tests mirror the folders.
     fn shares_package(&self) -> bool {
-        let package = |file| path::parent(file).replacen("src/test/", "src/main/", 1);
+        let (own, package) =
+            (path::parent(self.file.path()), |folder: &str| folder.replacen("src/test/", "src/main/", 1));
+        let mut homes = self.subject.definitions.iter().map(|definition| path::parent(definition.file()));
         shares_folder(self.file.path())
-            && self.subject.definitions.iter().any(|definition| package(definition.file()) == package(self.file.path()))
+            && homes.any(|home| home == own || home.len() == own.len() && package(home) == package(own))
     }
 
     /// Whether `statements` lead to the file of one of `definitions`, through any number of re-exports.
-    fn leads_to(&self, statements: &[&Import], definitions: &[Definition]) -> bool {
-        let mut pending: Vec<&str> =
-            statements.iter().flat_map(|import| self.corpus.imports.targets_of(self.file.path(), import)).collect();
-        let mut seen: FxHashSet<&str> = pending.iter().copied().collect();
-        while let Some(target) = pending.pop() {
-            if definitions.iter().any(|definition| definition.file() == target) {
-                return true;
-            }
-            let passed_on = self.corpus.file(target).map_or(&[][..], |file| file.imports()).iter();
-            let passed_on = passed_on.filter(|statement| statement.is_wildcard || statement.binds(self.anchor));
-            pending.extend(
-                passed_on
-                    .flat_map(|import| self.corpus.imports.targets_of(target, import))
-                    .filter(|next| seen.insert(next)),
-            );
-        }
-        false
+    fn leads_to<'d>(&self, statements: &[&Import], mut definitions: impl Iterator<Item = &'d Definition>) -> bool {
+        let (graph, file) = (self.corpus.imports, self.file.path());
+        !statements.is_empty()
+            && definitions.any(|definition| {
+                let sources = self.corpus.passing_on(definition.file(), self.anchor);
+                graph.imports_of(file).iter().filter(|edge| sources.contains(&*edge.to)).any(|edge| {
+                    let mut stating = statements.iter().filter(|import| edge.offsets.contains(&import.offset));
+                    stating.any(|import| graph.targets_of(file, import).any(|target| *target == *edge.to))
+                })
+            })
     }
 
     fn leads_home(&self, statements: &[&Import]) -> Binding {
@@ -129,7 +122,7 @@ impl<'s, 'a> FileView<'s, 'a> {
                 && targets.all(|target| is_index_above(target) && self.corpus.file(target).is_some_and(lacks_name))
                 && !self.leads_outside(import)
         };
-        if self.leads_to(statements, &self.subject.definitions) {
+        if self.leads_to(statements, self.subject.definitions.iter()) {
             Binding::Certain
         } else if statements.iter().any(|import| names_home(import) || is_dead_end(import)) {
             Binding::Inferred
@@ -193,7 +186,7 @@ impl<'s, 'a> FileView<'s, 'a> {
     }
 
     fn declaration(&self, symbol: &Symbol) -> (Relation, Binding) {
-        let found = Definition::new(self.file, symbol);
+        let found = self.file.definition(symbol);
         if self.subject.definitions.iter().any(|ours| is_same_thing(ours, &found)) {
             (Relation::Defines, Binding::Certain)
         } else if self.subject.definitions.iter().any(|ours| is_other_kind(ours, &found)) {
@@ -250,7 +243,8 @@ impl<'s, 'a> FileView<'s, 'a> {
         let named = self.importing(&receivers);
         let is_elsewhere = || {
             !named.is_empty()
-                && (named.iter().all(|import| self.leads_outside(import)) || self.leads_to(&named, &subject.namesakes))
+                && (named.iter().all(|import| self.leads_outside(import))
+                    || self.leads_to(&named, subject.namesakes.iter().map(|other| &**other)))
         };
         // Settings reach their users through an object that nothing in the code ties to their definition.
         let by_name = match (subject.is_unique(), is_distinctive(&subject.name)) {

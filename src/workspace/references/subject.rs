@@ -1,6 +1,6 @@
 //! What is about to change, and the spellings under which others may depend on it.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
@@ -65,11 +65,10 @@ pub(super) fn is_same_thing(one: &Definition, other: &Definition) -> bool {
         definition.symbol.is_prototype
             && Language::of(definition.file()).is_some_and(|language| language.conventions.scope == Visibility::Program)
     };
-    let is_twin = stem(one.file()) == stem(other.file()) && path::parent(one.file()) == path::parent(other.file());
-
-    let is_declared = is_declaration(one) != is_declaration(other) && one.symbol.is_public && other.symbol.is_public;
+    let is_twin = || stem(one.file()) == stem(other.file()) && path::parent(one.file()) == path::parent(other.file());
+    let is_declared = || is_declaration(one) != is_declaration(other) && one.symbol.is_public && other.symbol.is_public;
     (&one.symbol.name, &one.owner) == (&other.symbol.name, &other.owner)
-        && (is_twin || is_declared)
+        && (is_twin() || is_declared())
         && !is_other_kind(one, other)
 }
 
@@ -147,7 +146,9 @@ pub struct Subject {
     /// Several where a header declares it, or it has overloads.
     pub definitions: Vec<Definition>,
     /// Other things of the same name.
-    pub namesakes: Vec<Definition>,
+    pub namesakes: Vec<Arc<Definition>>,
+    /// Their positions, sorted by their owners.
+    pub(super) by_owner: Vec<usize>,
     /// The types that derive from its owner and override it.
     pub(super) heirs: Vec<String>,
     /// If it is defined in another repository: the names under which others import that.
@@ -170,6 +171,7 @@ impl Subject {
             file: file.map(str::to_owned),
             definitions: Vec::new(),
             namesakes: Vec::new(),
+            by_owner: Vec::new(),
             heirs: Vec::new(),
             packages: Vec::new(),
             values: Vec::new(),
@@ -245,6 +247,15 @@ impl Subject {
 
     pub fn owner(&self) -> Option<&str> {
         self.definitions.first()?.owner.as_deref()
+    }
+
+    /// The namesakes that are members of `owner`.
+    pub(super) fn namesakes_in<'s>(&'s self, owner: &'s str) -> impl Iterator<Item = &'s Arc<Definition>> {
+        let first = self.by_owner.partition_point(|at| self.namesakes[*at].owner.as_deref() < Some(owner));
+        self.by_owner[first..]
+            .iter()
+            .map(|at| &self.namesakes[*at])
+            .take_while(move |other| other.owner.as_deref() == Some(owner))
     }
 
     /// Whether it is named as its type is, so that most uses of the name mean the type.

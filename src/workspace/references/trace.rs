@@ -1,8 +1,10 @@
 //! Searches for subjects, and then for the symbols that use them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::binding::{Binding, Relation};
 use super::corpus::{ReferenceSearch, SearchedFile};
@@ -58,7 +60,17 @@ impl ReferenceSearch<'_> {
         }
         let found = self.search(users.keys().map(String::as_str), first > 0);
         self.parse_most_telling(&found, if first == 0 { PARSE_BUDGET } else { PARSE_BUDGET / 4 });
-        subjects[first..].par_iter_mut().for_each(|subject| self.find_namesakes(subject, &found));
+        let mut declared: FxHashMap<String, Vec<_>> =
+            subjects[first..].iter().map(|subject| (subject.name.clone(), Vec::new())).collect();
+        for (file, _) in &found {
+            for symbol in file.symbols().iter().filter(|symbol| is_named(symbol)) {
+                declared
+                    .get_mut(&symbol.name)
+                    .into_iter()
+                    .for_each(|same| same.push((file.language(), file.definition(symbol))));
+            }
+        }
+        subjects[first..].par_iter_mut().for_each(|subject| find_namesakes(subject, &declared[&subject.name]));
         for (file, _) in found.iter().filter(|(_, hits)| hits.len() > MOST_HITS && first == 0) {
             gaps.push(Gap::TraceLimit(TraceLimit::Matches { file: file.path().to_owned(), most: MOST_HITS }));
         }
@@ -95,34 +107,13 @@ impl ReferenceSearch<'_> {
         self.parse(partial.iter().map(|(_, file)| *file), budget / 16);
     }
 
-    fn find_namesakes(&self, subject: &mut Subject, found: &[(&SearchedFile, Vec<Span>)]) {
-        let Some(main) = subject.definitions.first().cloned() else { return };
-
-        let files = found.iter().filter(|(file, _)| file.language() == Language::of(main.file()));
-        let named =
-            files.flat_map(|(file, _)| self.defined(file, |symbol| symbol.name == subject.name && is_named(symbol)));
-        let (mut same, mut others): (Vec<_>, Vec<_>) = named.partition(|other| is_same_thing(&main, other));
-        // A source file that implements a header, as far as it includes it.
-        same.retain(|other| !subject.is_defined_in(other.file()));
-        subject.definitions.extend(same);
-        let mut bases = Vec::from_iter(main.owner.clone());
-        while let Some(base) = bases.pop() {
-            let derives =
-                |other: &mut Definition| has_word(&other.owner_header, &base) && other.owner.as_ref() != Some(&base);
-            let heirs: Vec<String> = others.extract_if(.., derives).filter_map(|heir| heir.owner).collect();
-            bases.extend(heirs.iter().cloned());
-            subject.heirs.extend(heirs);
-        }
-        subject.namesakes = others;
-    }
-
     fn read_hits(
         &self,
         file: &SearchedFile,
         subjects: &[Subject],
         hits: BTreeMap<usize, Vec<(&SearchTerm, &Span)>>,
     ) -> Vec<Reference> {
-        let (text, is_generated) = (file.text(), file.is_generated());
+        let (text, is_generated, is_test) = (file.text(), file.is_generated(), file.role().is_test());
         let lower = std::cell::LazyCell::new(|| format!("{}\n{text}", file.path()).to_lowercase());
         let mut references = Vec::new();
         for (index, hits) in hits {
@@ -136,7 +127,7 @@ impl ReferenceSearch<'_> {
                     span: place.span.clone(),
                     quote: place.span.quote(),
                     holder: holder.map(|holder| holder.qualified_name.clone()),
-                    is_test: FileRole::of(file.path()).is_test() || holder.is_some_and(|holder| holder.is_test),
+                    is_test: is_test || holder.is_some_and(|holder| holder.is_test),
                     is_generated,
                     link,
                 });
@@ -237,4 +228,26 @@ fn is_traceable(symbol: &Symbol) -> bool {
         SymbolKind::Method => is_distinctive(&symbol.name) && !symbol.name.starts_with("__"),
         _ => false,
     }
+}
+
+/// `declared` is all that has the name of `subject`, each with its language.
+fn find_namesakes(subject: &mut Subject, declared: &[(Option<&Language>, Arc<Definition>)]) {
+    let Some(main) = subject.definitions.first().cloned() else { return };
+    let language = Language::of(main.file());
+    let named = declared.iter().filter(|(other, _)| *other == language).map(|(_, other)| other.clone());
+    let (mut same, mut others): (Vec<_>, Vec<_>) = named.partition(|other| is_same_thing(&main, other));
+    // A source file that implements a header, as far as it includes it.
+    same.retain(|other| !subject.is_defined_in(other.file()));
+    subject.definitions.extend(same.into_iter().map(Arc::unwrap_or_clone));
+    let mut bases = Vec::from_iter(main.owner.clone());
+    while let Some(base) = bases.pop() {
+        let derives =
+            |other: &mut Arc<Definition>| has_word(&other.owner_header, &base) && other.owner.as_ref() != Some(&base);
+        let heirs: Vec<String> = others.extract_if(.., derives).filter_map(|heir| heir.owner.clone()).collect();
+        bases.extend(heirs.iter().cloned());
+        subject.heirs.extend(heirs);
+    }
+    subject.by_owner = (0..others.len()).collect();
+    subject.by_owner.sort_by_key(|at| &others[*at].owner);
+    subject.namesakes = others;
 }
