@@ -29,6 +29,9 @@ use crate::syntax::holding::Holding;
 /// no change. Below [`Detail::Everything`], they share this many.
 const MOST_UNAFFECTED: usize = 2_000;
 
+/// The same for the files and constants that each of many changed files leads to.
+const MOST_REPEATED: usize = 20_000;
+
 /// How many of the needs that need no change the caller will show. The others are only counted.
 #[derive(Clone, Copy)]
 pub enum Detail {
@@ -37,6 +40,13 @@ pub enum Detail {
     /// All of one target. Several targets share a limit, and each keeps at least this many.
     Long(usize),
     Everything,
+}
+
+impl Detail {
+    /// The length of a list that each of `many` things has, where all of them may list much the same.
+    pub(super) fn share_of(self, many: usize) -> usize {
+        if matches!(self, Self::Everything) { usize::MAX } else { (MOST_REPEATED / many.max(1)).max(10) }
+    }
 }
 
 /// Why a document may have no code in it.

@@ -13,7 +13,7 @@ use crate::project::manifests;
 use crate::source::search::{Pattern, compile, lists};
 use crate::source::{path, text};
 use crate::syntax::holding::{Handling, Holding, PlaceKind, Sought, holdings};
-use crate::syntax::value::{Quantity, Value, ValueForm, is_unit_word};
+use crate::syntax::value::{Dimension, Quantity, Value, ValueForm, is_unit_word};
 use crate::syntax::wording::words;
 use crate::syntax::{FileRole, SourceFile, Span};
 
@@ -66,24 +66,39 @@ impl Workspace {
         };
         let lines: Vec<_> = by_file.flat_map_iter(lines_of).collect();
 
-        let numbers: Vec<Vec<f64>> =
-            values.iter().map(|value| value.as_quantity().map(Quantity::numbers).unwrap_or_default()).collect();
-        let may_be = |found: &Quantity, value: usize| {
-            values[value].as_quantity().is_some_and(|wanted| found.states(wanted))
-                || numbers[value].contains(&found.number.abs())
+        let mut by_number: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
+        // The plain numbers, and the others. A number states only a value of its own sort.
+        let mut quantities: [Vec<(usize, &Quantity)>; 2] = Default::default();
+        for (position, wanted) in
+            values.iter().enumerate().filter_map(|(position, value)| Some((position, value.as_quantity()?)))
+        {
+            wanted
+                .numbers()
+                .into_iter()
+                .for_each(|number| by_number.entry(number.to_bits()).or_default().push(position));
+            quantities[usize::from(wanted.dimension() != Dimension::NONE)].push((position, wanted));
+        }
+        let may_be = |found: &Quantity| {
+            let stated = quantities[usize::from(found.dimension() != Dimension::NONE)]
+                .iter()
+                .filter(|(_, wanted)| found.states(wanted))
+                .map(|(position, _)| position);
+            text::sorted(by_number.get(&found.number.abs().to_bits()).into_iter().flatten().chain(stated).copied())
         };
         let read = |sought: Sought| -> Vec<Holding> {
             lines.par_iter().flat_map_iter(|(file, line)| holdings(file, *line, sought)).collect()
         };
-        let with_numbers = read(Sought::Numbers(&|found| (0..values.len()).any(|value| may_be(found, value))));
-        let of_value = |(position, value): (usize, &&Value)| match &value.form {
-            ValueForm::Name(name) => read(Sought::Name(name)),
-            ValueForm::Quantity(_) => {
-                let is_it = |holding: &&Holding| holding.quantity.as_ref().is_some_and(|found| may_be(found, position));
-                with_numbers.iter().filter(is_it).cloned().collect()
-            }
+        let of_name = |value: &&Value| {
+            if let ValueForm::Name(name) = &value.form { read(Sought::Name(name)) } else { Vec::new() }
         };
-        values.iter().enumerate().map(of_value).collect()
+        let mut all: Vec<Vec<Holding>> = values.iter().map(of_name).collect();
+        for holding in read(Sought::Numbers(&|found| !may_be(found).is_empty())) {
+            let positions = holding.quantity.as_ref().map(may_be).unwrap_or_default();
+            std::iter::repeat_n(holding, positions.len())
+                .zip(positions)
+                .for_each(|(holding, position)| all[position].push(holding));
+        }
+        all
     }
 
     /// The numbers of the product's code and settings, in order: those that a line gives a name to if it `is_promising`,

@@ -71,7 +71,12 @@ impl CodeChange<'_> {
             today: self.project.analyser.now.date_naive(),
         };
         let front_matter = if self.request.wants_front_matter { self.front_matter(&provider) } else { Vec::new() };
-        Ok(Brief { front_matter, gaps, ..Brief::of(&inputs, changes, consumers) })
+        Ok(Brief {
+            most_listed: self.project.analyser.detail.share_of(edits.len()),
+            front_matter,
+            gaps,
+            ..Brief::of(&inputs, changes, consumers)
+        })
     }
 
     fn front_matter(&self, provider: &Provider) -> Vec<(&'static str, String)> {

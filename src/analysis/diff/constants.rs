@@ -14,7 +14,12 @@ use crate::workspace::Workspace;
 
 impl CodeChange<'_> {
     /// Each marked file that sees an edited one is read once, however many it sees.
-    pub(super) fn add_users_of_constants(&self, markers: &Markers, edits: &[MarkedDiff], causes: &mut Causes) {
+    pub(super) fn add_users_of_constants<'e>(
+        &'e self,
+        markers: &'e Markers,
+        edits: &'e [MarkedDiff],
+        causes: &mut Causes,
+    ) {
         let sources = edits.iter().filter(|edit| edit.alters_code() && !edit.constants.is_empty());
         let (new, mut by_name) = (&*self.branch.new, FxHashMap::<&str, Vec<&MarkedDiff>>::default());
         for source in sources.clone() {
@@ -27,15 +32,16 @@ impl CodeChange<'_> {
             .chunk_by(|a, b| a.file == b.file)
             .filter(|in_file| taken(new, &in_file[0].file).any(|offer| offers.contains(&offer)));
         let marked: Vec<&Marker> = seeing.flatten().filter(|marker| marker.role != MarkerRole::Verifies).collect();
+        // Where many files change a constant of one name, a few of them are cause enough.
+        let most = self.project.analyser.detail.share_of(marked.len());
         for (marker, covered) in marked.iter().zip(markers::scopes(new, &marked)) {
             for name in affected_tests::names_used(&new.file_or_empty(&marker.file), &covered.scope) {
-                for source in
-                    by_name.get(name.as_str()).into_iter().flatten().filter(|source| source.path() != &*marker.file)
-                {
+                let sees = |source: &&&'e MarkedDiff| {
                     let offers = sight.offers(source.path());
-                    if taken(new, &marker.file).any(|offer| offers.contains(&offer)) {
-                        causes.add_constant(marker, &covered.scope, &name, source);
-                    }
+                    source.path() != &*marker.file && taken(new, &marker.file).any(|offer| offers.contains(&offer))
+                };
+                for source in by_name.get(name.as_str()).into_iter().flatten().filter(sees).take(most) {
+                    causes.add_constant(marker, &covered.scope, &name, source);
                 }
             }
         }

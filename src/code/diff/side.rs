@@ -116,7 +116,8 @@ impl DiffSide {
 
     /// The tokens of the tests that stand among the product code.
     pub fn inline_test_tokens(&self) -> impl Iterator<Item = &Token> {
-        self.tokens().iter().filter(|token| !self.is_product_at(token.start))
+        let tokens = if self.inline_tests().is_empty() { &[] } else { self.tokens() };
+        tokens.iter().filter(|token| !self.is_product_at(token.start))
     }
 
     /// Outside a test file, a function is no test by its name alone: `test_connection` may be a feature.

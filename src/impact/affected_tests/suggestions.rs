@@ -149,12 +149,14 @@ fn likest<'a>(
         .filter_map(|word| Some((cache.term(word)?, word)))
         .filter(|(term, _)| corpus.holder_count(*term) > 0)
         .collect();
-    let likeness = corpus.query(terms.iter().map(|(term, _)| *term).collect()).likenesses();
+    let query = corpus.query(terms.iter().map(|(term, _)| *term).collect());
     let mut seen = FxHashSet::default();
     terms.retain(|(term, _)| seen.insert(*term));
     terms.sort_by_key(|(term, _)| corpus.holder_count(*term));
-    let mut ranked: Vec<(usize, f64)> =
-        likeness.into_iter().map(f64::from).enumerate().filter(|(_, cosine)| *cosine > 0.0).collect();
+    let mut ranked: Vec<(usize, f64)> = (0..corpus.size())
+        .map(|need| (need, f64::from(query.likeness(need))))
+        .filter(|(_, cosine)| *cosine > 0.0)
+        .collect();
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
     let judged = |(index, cosine): (usize, f64)| {
         let shared: Vec<&str> =

@@ -1,11 +1,12 @@
 //! What the rules know about English: synonyms, filler, and the words that tell what a time is for.
 
 use std::cell::RefCell;
+use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::syntax::wording::{Corpus, Term, TermCache, term};
+use crate::syntax::wording::{Corpus, Term, TermCache, is_stop_word, term};
 
 /// Words that requirements use for one thing. The first of each line stands for the line.
 const SYNONYMS: [&str; 33] = [
@@ -113,14 +114,20 @@ static LEXICON: LazyLock<Vocabulary> = LazyLock::new(|| {
 
 /// The term that stands for `word` and its synonyms; `None` for a word that says nothing about a property.
 pub fn concept(word: &str) -> Option<Term> {
-    thread_local!(static CACHE: RefCell<TermCache> = RefCell::default());
-    let term = CACHE
-        .with_borrow_mut(|cache| cache.term(word))
-        .filter(|_| word.len() > 1 && !word.starts_with(char::is_numeric))?;
-    // A test step says "measure", while a measurement is a thing that has properties.
-    let is_filler = LEXICON.filler.contains(&term)
-        && !word.get(..11).is_some_and(|start| start.eq_ignore_ascii_case("measurement"));
-    (!is_filler).then(|| LEXICON.synonyms.get(&term).copied().unwrap_or(term))
+    // Every word of every text that is weighed comes through here. Like a term, it is known by its hash alone.
+    thread_local!(static KNOWN: RefCell<FxHashMap<u64, Option<Term>>> = RefCell::default());
+    if word.len() < 2 || word.starts_with(char::is_numeric) {
+        return None;
+    }
+    KNOWN.with_borrow_mut(|known| {
+        *known.entry(FxBuildHasher.hash_one(word.as_bytes())).or_insert_with(|| {
+            let term = (!is_stop_word(word)).then(|| term(word))?;
+            // A test step says "measure", while a measurement is a thing that has properties.
+            let is_filler = LEXICON.filler.contains(&term)
+                && !word.get(..11).is_some_and(|start| start.eq_ignore_ascii_case("measurement"));
+            (!is_filler).then(|| LEXICON.synonyms.get(&term).copied().unwrap_or(term))
+        })
+    })
 }
 
 /// Every term that [`concept`] turns into this one.
@@ -135,6 +142,10 @@ pub fn rarity(concept: Term, corpus: &Corpus, common: usize) -> f32 {
 
 /// Whether one word in lower case is short for the other or joins it to more: `meas`, `lockout`, `Reversierzeit`.
 pub fn is_akin(word: &str, other: &str) -> bool {
+    // Words that neither start nor end alike are the usual case.
+    if word.bytes().next() != other.bytes().next() && word.bytes().last() != other.bytes().last() {
+        return false;
+    }
     let is_part = |part: &str, whole: &str| {
         part.len() >= 4 && whole.len() >= part.len() + 3 && (whole.starts_with(part) || whole.ends_with(part))
     };

@@ -23,10 +23,13 @@ impl<'a> Assessment<'a> {
     pub fn ids_for_code(&self) -> FxHashMap<&'a str, Option<Rule>> {
         // Correcting a link to a new ID is nothing that the linker's code would notice.
         let is_rename = self.subject.change.renamed_to.is_some();
+        // A review spreads only to code that holds a value.
+        let has_values = !self.subject.change.values.is_empty();
+        let spreads = |verdict: &Verdict| verdict.action() == Action::MustUpdate || has_values && verdict.is_flagged();
         let flagged = self
             .needs
             .iter()
-            .filter(|item| item.verdict.is_flagged() && !is_rename)
+            .filter(|item| !is_rename && spreads(&item.verdict))
             .map(|item| (item.need.id.as_str(), Some(item.verdict.rule)));
         let target = if is_rename { self.subject.before } else { self.subject.need };
         flagged.chain([(target.id.as_str(), None)]).collect()

@@ -1,6 +1,5 @@
 //! The property whose value changes, and the judgement whether another text is about it.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -38,6 +37,8 @@ pub struct Property {
     rarity: FxHashMap<Term, f32>,
     /// The words that most needs hold, as the headings of a template are.
     boilerplate: Vec<Term>,
+    /// All spellings of its words that are not common.
+    telling: Vec<Term>,
     /// The words that the user called it by.
     named: Vec<Term>,
     dimension: Option<Dimension>,
@@ -171,7 +172,8 @@ impl Property {
         context.weights.extend(named.iter().map(|concept| (*concept, weight::BESIDE)));
         let is_boilerplate = |concept: &Term| corpus.holder_count(*concept) >= (corpus.size() * 2 / 3).max(5);
         let rarity = |concept: &Term| lexicon::rarity(*concept, corpus, 20 + corpus.size() / 20);
-        Self {
+        let property = Self {
+            telling: Vec::new(),
             rarity: context.weights.keys().map(|concept| (*concept, rarity(concept))).collect(),
             dimension: change.and_then(|change| change.old.as_quantity()).map(value::Quantity::dimension),
             is_distinctive: change.is_some_and(|change| change.old.is_distinctive()),
@@ -179,7 +181,9 @@ impl Property {
             titled_role: words(&target.title).filter_map(|(_, word)| lexicon::role_cued_by(concept(word)?)).last(),
             context,
             named,
-        }
+        };
+        let telling = property.rarity.keys().copied().filter(|concept| !property.is_common(*concept));
+        Self { telling: telling.flat_map(lexicon::spellings).collect(), ..property }
     }
 
     /// The words around the value in the target.
@@ -216,8 +220,7 @@ impl Property {
 
     /// Whether `need` has any of the target's words that is not common.
     pub fn shares_a_word_with(&self, need: NeedIndex, corpus: &Corpus) -> bool {
-        let telling = self.context.weights.keys().filter(|concept| !self.is_common(**concept));
-        holds_any(need, telling.copied(), corpus)
+        self.telling.iter().any(|term| corpus.holds(need, *term))
     }
 
     /// Whether the target has the word both in its title and beside the value, which makes it the name of the property.
@@ -377,15 +380,18 @@ impl Property {
         index: &Index,
         relation: impl Fn(NeedIndex) -> Option<Closeness>,
     ) -> Vec<(NeedIndex, Closeness)> {
-        let mut held: BTreeMap<NeedIndex, f32> = BTreeMap::new();
+        let mut held: Vec<(NeedIndex, f32)> = Vec::new();
         for (concept, weight) in self.key_words() {
             let holders = lexicon::spellings(concept).flat_map(|term| index.corpus.holders(term));
             let bonuses = usize::from(self.named.contains(&concept)) + usize::from(lexicon::is_measure(concept));
-            holders.for_each(|need| *held.entry(need).or_insert(BONUS) += weight + BONUS * bonuses as f32);
+            held.extend(holders.map(|need| (need, weight + BONUS * bonuses as f32)));
         }
-        let related = held
-            .into_iter()
-            .filter(|(need, _)| *need < index.set.needs.len())
+        held.sort_by_key(|(need, _)| *need);
+        let sums = held
+            .chunk_by(|a, b| a.0 == b.0)
+            .map(|same| (same[0].0, same.iter().fold(BONUS, |sum, (_, more)| sum + more)));
+        let related = sums
+            .filter(|(need, most)| *need < index.set.needs.len() && *most > strength_needed(Closeness::Refines))
             .filter_map(|(need, most)| Some((need, most, relation(need)?)));
         related
             .filter(|(_, most, relation)| *most > strength_needed(*relation))

@@ -21,6 +21,8 @@ use crate::source::{Evidence, Gap};
 #[derive(Default)]
 pub struct Brief {
     pub files: Vec<ChangedFile>,
+    /// For each of those, how many consumers of the second level and how many tests are worth listing.
+    pub most_listed: usize,
     /// The domains whose behaviour or surface changed, sorted.
     pub domains: Vec<String>,
     /// What changed in routes, flags, schemas and public code, breaking or not.

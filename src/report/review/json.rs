@@ -52,6 +52,8 @@ struct FileJson<'a> {
     direct_consumers: &'a [String],
     indirect_consumers: &'a [String],
     tests: &'a [String],
+    /// How many those two lists leave out, where many files changed. `--all` lists them.
+    unlisted: usize,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -114,7 +116,7 @@ struct ConsumerJson<'a> {
 
 pub fn json(brief: &Brief) -> BriefJson<'_> {
     BriefJson {
-        files: brief.files.iter().map(file).collect(),
+        files: brief.files.iter().map(|changed| file(changed, brief.most_listed)).collect(),
         domains: &brief.domains,
         breaking: brief.breaking().map(breaking).collect(),
         user_facing: brief.user_facing().map(user_facing).collect(),
@@ -131,7 +133,8 @@ fn snake_case(label: &str) -> String {
     label.to_lowercase().replace(' ', "_")
 }
 
-fn file(file: &ChangedFile) -> FileJson<'_> {
+fn file(file: &ChangedFile, most: usize) -> FileJson<'_> {
+    let [indirect_consumers, tests] = [&file.indirect_consumers, &file.tests].map(|list| &list[..list.len().min(most)]);
     FileJson {
         path: file.path(),
         change: change_label(file.file.kind),
@@ -147,8 +150,9 @@ fn file(file: &ChangedFile) -> FileJson<'_> {
         public_contract: file.is_contract,
         shared_by: &file.shared_by,
         direct_consumers: &file.direct_consumers,
-        indirect_consumers: &file.indirect_consumers,
-        tests: &file.tests,
+        unlisted: file.indirect_consumers.len() + file.tests.len() - indirect_consumers.len() - tests.len(),
+        indirect_consumers,
+        tests,
     }
 }
 

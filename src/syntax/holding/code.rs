@@ -160,7 +160,8 @@ fn surroundings(
     around.outer += &format!("\n{}\n{}", comments_on(file, remark.unwrap_or_default()), parents.join("\n"));
     if let Some(quantity) = quantity {
         // Where a line has several numbers, its comment does not say which one it describes.
-        let comments = around.comment.lines().filter(|_| literals(code_of(file, line), "").len() == 1);
+        let is_alone = std::cell::LazyCell::new(|| literals(code_of(file, line), "").len() == 1);
+        let comments = around.comment.lines().filter(|comment| !comment.is_empty() && *is_alone);
         let comments = comments.map(|comment| comment.trim_matches([' ', '/', '*', '#', '!', '<', '.']));
         units.iter().map(String::as_str).chain(comments).for_each(|text| quantity.adopt_unit_from(text));
     }
@@ -172,7 +173,7 @@ fn naming(before: &str, after: &str) -> Surroundings {
     static OPERAND: Pattern = Pattern::new(|| compile(r"(?-u)^\s*[=!<>]=?\s*(?:\w+(?:\.|->))*([A-Za-z_]\w*)"));
     let clause = ["&&", "||", "; ", " and ", " or ", " ? ", ") {"]
         .iter()
-        .fold(before, |rest, end| rest.rsplit(end).next().unwrap_or(rest));
+        .fold(before, |rest, end| if rest.contains(end) { rest.rsplit(end).next().unwrap_or(rest) } else { rest });
     let is_operand = ["+", "-", "*", "/", "%", "+=", "-=", "*=", "/=", "<<"].iter().any(|sign| {
         clause.trim_end().strip_suffix(sign).is_some_and(|rest| !rest.trim().is_empty()) && clause.ends_with(' ')
     });

@@ -161,14 +161,16 @@ pub fn holdings(file: &Arc<SourceFile>, line: u32, sought: Sought) -> Vec<Holdin
 
 /// Whether a value after these words is one that the code had: `was 100 ms`, `tightened from 100 ms`.
 pub fn tells_history(before: &str) -> bool {
+    if !before.ends_with(' ') {
+        return false;
+    }
     let lower = before.to_lowercase();
     let mut words = lower.trim_end().rsplit(|c: char| !c.is_alphanumeric() && c != '_');
-    before.ends_with(' ')
-        && match words.next() {
-            Some("was" | "were" | "previously" | "formerly") => true,
-            Some("from") => words
-                .next()
-                .is_some_and(|verb| lists("changed tightened relaxed reduced lowered raised increased", verb)),
-            _ => false,
+    match words.next() {
+        Some("was" | "were" | "previously" | "formerly") => true,
+        Some("from") => {
+            words.next().is_some_and(|verb| lists("changed tightened relaxed reduced lowered raised increased", verb))
         }
+        _ => false,
+    }
 }

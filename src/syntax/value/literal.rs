@@ -111,6 +111,9 @@ fn is_spelled_out(line: &str, quantity: &Quantity) -> bool {
 }
 
 fn literal(token: &str) -> Option<f64> {
+    if token.starts_with(char::is_alphabetic) {
+        return None;
+    }
     let token = token.replace(['_', '\''], "").to_ascii_lowercase();
     if let Some(hexadecimal) = token.strip_prefix("0x") {
         return u64::from_str_radix(hexadecimal.trim_end_matches(['u', 'l']), 16).ok().map(|number| number as f64);

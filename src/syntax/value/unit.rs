@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 use std::sync::LazyLock;
 
+use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
 /// The powers of metre, kilogram, second, ampere, degree Celsius, degree of angle and bit.
@@ -262,9 +263,11 @@ pub fn is_unit_symbol(word: &str) -> bool {
 
 /// The unit that one word of an identifier names. A single letter counts only as a suffix.
 pub fn in_identifier(word: &str, is_suffix: bool) -> Option<Unit> {
-    let word = word.to_ascii_lowercase();
-    let suffix = pairs(SUFFIXES).find(|pair| is_suffix && pair.0 == word);
-    suffix.and_then(|pair| parse(pair.1)).map(|(unit, _)| unit).or_else(|| TABLE.names.get(&word).copied())
+    static BY_SUFFIX: LazyLock<FxHashMap<&str, Unit>> =
+        LazyLock::new(|| pairs(SUFFIXES).filter_map(|(suffix, unit)| Some((suffix, parse(unit)?.0))).collect());
+    let mut word = CompactString::from(word);
+    word.make_ascii_lowercase();
+    BY_SUFFIX.get(word.as_str()).filter(|_| is_suffix).or_else(|| TABLE.names.get(word.as_str())).copied()
 }
 
 /// The unit that is all of `text`.

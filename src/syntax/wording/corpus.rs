@@ -1,5 +1,6 @@
 //! TF-IDF over a set of texts. A term weighs (1 + ln tf) * ln((N + 1) / df).
 
+use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -13,6 +14,9 @@ use super::tally::{Counted, Tally};
 const STRETCHES: usize = 4;
 /// Texts are counted this many at a time: one list for all would be copied each time that it grows.
 const BATCH: usize = 256;
+
+/// Looking one term up in one text takes as long as reading this many entries in a row.
+const ENTRIES_PER_LOOK_UP: usize = 32;
 
 /// 1 + ln tf. No text counts a term more than 255 times.
 static DAMPED: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|count| 1.0 + (count as f32).ln()));
@@ -120,7 +124,14 @@ impl Corpus {
         let weights: Vec<(Term, f32)> = counted.map(|(term, weight)| (term, weight * self.rarity(term))).collect();
         let length = weights.iter().map(|(_, weight)| weight.powi(2)).sum::<f32>().sqrt();
         let factors = weights.into_iter().map(|(term, weight)| (term, weight * self.rarity(term) / length));
-        Query { corpus: self, factors: factors.collect() }
+        let factors = Vec::from_iter(factors);
+        let entries: usize = factors.iter().map(|(term, _)| self.holder_count(*term)).sum();
+        Query {
+            corpus: self,
+            factors,
+            look_ups_left: Cell::new((entries + self.size()) / ENTRIES_PER_LOOK_UP),
+            all: OnceCell::new(),
+        }
     }
 
     fn postings(&self, term: Term) -> impl Iterator<Item = (usize, f32)> {
@@ -145,21 +156,28 @@ pub struct Query<'c> {
     corpus: &'c Corpus,
     /// What a text's weight for each term is multiplied by.
     factors: Vec<(Term, f32)>,
+    /// Once these are spent, one pass over all texts is the quicker way.
+    look_ups_left: Cell<usize>,
+    /// By text, the sum of its products.
+    all: OnceCell<Vec<f32>>,
 }
 
 impl Query<'_> {
     pub fn likeness(&self, text: usize) -> f32 {
+        let Some(left) = self.look_ups_left.get().checked_sub(self.factors.len()) else {
+            return self.scaled(text, self.all.get_or_init(|| self.sums())[text]);
+        };
+        self.look_ups_left.set(left);
         let products = self.factors.iter().filter_map(|(term, factor)| Some(self.corpus.weight(text, *term)? * factor));
         self.scaled(text, products.fold(0.0, |sum, product| sum + product))
     }
 
-    /// The same for every text, by position.
-    pub fn likenesses(&self) -> Vec<f32> {
+    fn sums(&self) -> Vec<f32> {
         let mut sums = vec![0.0; self.corpus.size()];
         for (term, factor) in &self.factors {
             self.corpus.postings(*term).for_each(|(text, weight)| sums[text] += weight * factor);
         }
-        sums.into_iter().enumerate().map(|(text, sum)| self.scaled(text, sum)).collect()
+        sums
     }
 
     /// The texts that share a distinctive term, in order, each with the part of its likeness that comes from those.

@@ -1,5 +1,6 @@
 //! Splits prose and identifiers into words, and reduces each word to a term.
 
+use std::cell::RefCell;
 use std::hash::BuildHasher;
 
 use rust_stemmers::{Algorithm, Stemmer};
@@ -52,7 +53,11 @@ pub fn term(word: &str) -> Term {
     if word.starts_with(char::is_numeric) {
         return Term(FxBuildHasher.hash_one(word.as_bytes()));
     }
-    Term(FxBuildHasher.hash_one(Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).as_bytes()))
+    // Each of many targets has a cache of its own, and they all have the same words.
+    thread_local!(static STEMMED: RefCell<FxHashMap<u64, Term>> = RefCell::default());
+    let stem =
+        || Term(FxBuildHasher.hash_one(Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).as_bytes()));
+    STEMMED.with_borrow_mut(|known| *known.entry(FxBuildHasher.hash_one(word.as_bytes())).or_insert_with(stem))
 }
 
 /// Stemming is slow and words repeat, so whoever reads much text keeps one of these.

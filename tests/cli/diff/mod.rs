@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod action;
+mod large;
 mod link;
 mod missed;
 mod needs;

@@ -13,7 +13,7 @@ use crate::needs::{Need, NeedIndex};
 use crate::syntax::value::{Value, ValueKey};
 
 /// This many targets are assessed side by side, and know only what those before them found.
-pub const WAVE: usize = 16;
+const WAVE: usize = 16;
 /// Once so many documents give a need a verdict for a value, the others do not repeat it.
 const MOST_REPEATS: usize = 3;
 /// The walks of more than one wave share this many visits.
@@ -26,11 +26,11 @@ pub(super) struct Crowd {
     changes: FxHashMap<NeedIndex, Vec<ValueChange>>,
     /// For each old value, the new ones that targets give it.
     successors: FxHashMap<ValueKey, FxHashSet<ValueKey>>,
-    /// By the values that more than a wave of targets have, and whether that is their new one.
+    /// By the values that several targets have, and whether that is their new one.
     audiences: FxHashMap<(ValueKey, bool), Audience>,
 }
 
-/// The needs that may state a value of many targets.
+/// The needs that may state a value of several targets.
 #[derive(Default)]
 pub(super) struct Audience {
     /// Sorted.
@@ -39,6 +39,8 @@ pub(super) struct Audience {
     pub open: Vec<NeedIndex>,
     /// A wave of targets with this value has been held against all.
     pub is_heard: bool,
+    /// More than a wave of targets have the value. Fewer only share the reading.
+    is_crowded: bool,
     targets: usize,
     /// The worst rule that each need got, and how often.
     told: FxHashMap<NeedIndex, (Rule, usize)>,
@@ -67,10 +69,10 @@ impl<'a> Index<'a> {
         is_signed: impl Fn(&Need) -> bool,
     ) -> Vec<Assessment<'a>> {
         let mut crowd = Crowd::of(self, &subjects, listing);
+        let width = if crowd.audiences.values().any(|audience| audience.is_crowded) { WAVE } else { usize::MAX };
         let (mut assessments, mut subjects) = (Vec::with_capacity(subjects.len()), subjects.into_iter());
         while subjects.len() > 0 {
-            let wave =
-                Vec::from_iter(subjects.by_ref().take(if crowd.audiences.is_empty() { usize::MAX } else { WAVE }));
+            let wave = Vec::from_iter(subjects.by_ref().take(width));
             let (done, told): (Vec<_>, Vec<_>) =
                 wave.into_par_iter().map(|subject| self.assess(subject, listing, &crowd)).unzip();
             crowd.note(&done, told.into_iter().flatten().filter(|(_, need, _)| !is_signed(self.needs[*need])));
@@ -88,14 +90,14 @@ impl Crowd {
             successors.entry(change.old.key()).or_default().extend(change.new.as_ref().map(Value::key));
             sides(change).for_each(|(key, value)| shared.entry(key).or_insert((value, 0)).1 += 1);
         }
-        let audience = |(key @ (_, is_new), (value, _)): ((ValueKey, bool), (&Value, usize))| {
+        let audience = |(key @ (_, is_new), (value, targets)): ((ValueKey, bool), (&Value, usize))| {
             let all = if is_new { index.may_state(value) } else { index.may_state_in_any_form(value) };
-            (key, Audience { open: all.clone(), all, ..Audience::default() })
+            (key, Audience { open: all.clone(), all, is_crowded: is_cut && targets > WAVE, ..Audience::default() })
         };
         Self {
             longest_walk: if is_cut { (MOST_VISITS / subjects.len()).max(50) } else { usize::MAX },
             changes: subjects.iter().map(|subject| (subject.position, subject.change.values.clone())).collect(),
-            audiences: shared.into_iter().filter(|(_, (_, targets))| is_cut && *targets > WAVE).map(audience).collect(),
+            audiences: shared.into_iter().filter(|(_, (_, targets))| *targets > 1).map(audience).collect(),
             successors,
         }
     }
@@ -116,14 +118,14 @@ impl Crowd {
 
     fn note(&mut self, wave: &[Assessment], told: impl Iterator<Item = Told>) {
         for (key, need, rule) in told {
-            let Some(audience) = self.audiences.get_mut(&key) else { continue };
+            let Some(audience) = self.audiences.get_mut(&key).filter(|audience| audience.is_crowded) else { continue };
             let known = audience.told.entry(need).or_insert((rule, 0));
             *known = if rule < known.0 { (rule, 1) } else { (known.0, known.1 + usize::from(rule == known.0)) };
         }
         for (key @ (_, is_new), _) in
             wave.iter().flat_map(|assessment| &assessment.subject.change.values).flat_map(sides)
         {
-            let Some(audience) = self.audiences.get_mut(&key) else { continue };
+            let Some(audience) = self.audiences.get_mut(&key).filter(|audience| audience.is_crowded) else { continue };
             let (mut open, worst) =
                 (std::mem::take(&mut audience.open), if is_new { Rule::NewValue } else { Rule::OldValue });
             open.retain(|need| !audience.has_heard(*need, worst));

@@ -60,10 +60,9 @@ impl<'a> NeedClassifier<'_, 'a> {
 
     fn listed(&self, listing: Listing) -> Vec<Scored> {
         let ranker = Ranker::new(&self.index.layout, self.subject.position);
-        let scored = |need: NeedIndex, rule: Rule, likeness: f32| {
-            (ranker.score(need, rule, self.reach.technical_distance(need), likeness), need)
+        let one = |need: NeedIndex, rule: Rule| {
+            (ranker.score(need, rule, self.reach.technical_distance(need), self.query.likeness(need)), need)
         };
-        let one = |need: NeedIndex, rule: Rule| scored(need, rule, self.query.likeness(need));
         let is_unaffected = |need: &NeedIndex| !self.verdicts.get(need).is_some_and(Verdict::is_flagged);
         let neighbours = self.reach.all.neighbours();
         let mut close = self.differing_dependents();
@@ -73,14 +72,7 @@ impl<'a> NeedClassifier<'_, 'a> {
         let mut listed: Vec<Scored> = match listing {
             Listing::Best(0) => Vec::new(),
             Listing::AllOrNone(most) if further.clone().nth(most).is_some() => Vec::new(),
-            // One pass over all needs is quicker than a look-up for each, unless few are reached.
-            _ if self.reach.all.size() * 16 < self.index.needs.len() => {
-                further.map(|need| one(need, Rule::Unaffected)).collect()
-            }
-            _ => {
-                let likenesses = self.query.likenesses();
-                further.map(|need| scored(need, Rule::Unaffected, likenesses[need])).collect()
-            }
+            _ => further.map(|need| one(need, Rule::Unaffected)).collect(),
         };
         if let Listing::Best(most) = listing
             && listed.len() > most

@@ -49,7 +49,7 @@ impl NeedClassifier<'_, '_> {
             if !terms.iter().any(|term| self.index.corpus.is_distinctive(*term)) {
                 continue;
             }
-            let candidates = self.holders_of_all(&terms).into_iter().take(MOST_PHRASE_HOLDERS * 25);
+            let candidates = self.holders_of_all(&terms).take(MOST_PHRASE_HOLDERS * 25);
             let holders =
                 candidates.filter_map(|need| Some((need, find_phrase(self.index.needs[need], &terms, &mut cache)?)));
             let holders: Vec<(NeedIndex, Quote)> = holders.collect();
@@ -64,7 +64,7 @@ impl NeedClassifier<'_, '_> {
 
     pub(super) fn cites_target(&mut self) {
         let id = self.subject.before.id.as_str();
-        for need in self.holders_of_all(&TermCache::default().terms(id).collect::<Vec<_>>()) {
+        for need in self.holders_of_all(&TermCache::default().terms(id).collect::<Vec<_>>()).collect::<Vec<_>>() {
             let cited =
                 passages(self.index.needs[need]).find_map(|passage| Some(passage.quote(citation(&passage.text, id)?)));
             if let Some(quote) = cited {
@@ -121,13 +121,14 @@ impl NeedClassifier<'_, '_> {
     }
 
     /// The needs in scope, but for the target, that hold each of `terms` somewhere.
-    fn holders_of_all(&self, terms: &[Term]) -> Vec<NeedIndex> {
+    fn holders_of_all(&self, terms: &[Term]) -> impl Iterator<Item = NeedIndex> {
         let corpus = &self.index.corpus;
-        let Some(rarest) = terms.iter().min_by_key(|term| corpus.holder_count(**term)) else { return Vec::new() };
-        let holders = corpus
-            .holders(*rarest)
-            .filter(|need| *need < self.index.set.needs.len() && self.reach.relation(*need).is_some());
-        holders.filter(|need| terms.iter().all(|term| corpus.holds(*need, *term))).collect()
+        let rarest = terms.iter().min_by_key(|term| corpus.holder_count(**term));
+        let holders = rarest
+            .into_iter()
+            .flat_map(|term| corpus.holders(*term))
+            .filter(|need| terms.iter().all(|term| corpus.holds(*need, *term)));
+        holders.filter(|need| *need < self.index.set.needs.len() && self.reach.relation(*need).is_some())
     }
 }
 

@@ -139,7 +139,7 @@ impl<'a> Claim<'a> {
         if self.worth.contains_key(&own) {
             return Some((own, 1.0));
         }
-        let word = word.to_lowercase();
+        let word = compact_str::CompactString::from_str_to_lowercase(word);
         let akin = self
             .spelled
             .iter()
@@ -162,14 +162,14 @@ impl<'a> Claim<'a> {
         let mut shared = Vec::new();
         for (text, tier) in texts {
             for (_, word) in words(text).filter(|(_, word)| !is_unit_word(word)) {
-                let is_sentence = tier == tier::LABEL && around.in_label.is_some();
-                let here = if is_sentence {
-                    concept(word).and_then(|own| context.weights.get(&own).copied()).unwrap_or(weight::ELSEWHERE)
-                } else {
-                    tier
-                };
-                if let Some((concept, sureness)) = self.recognise(word) {
-                    let there = self.context.weights[&concept];
+                if let Some((known, sureness)) = self.recognise(word) {
+                    let is_sentence = tier == tier::LABEL && around.in_label.is_some();
+                    let here = if is_sentence {
+                        concept(word).and_then(|own| context.weights.get(&own).copied()).unwrap_or(weight::ELSEWHERE)
+                    } else {
+                        tier
+                    };
+                    let (concept, there) = (known, self.context.weights[&known]);
                     shared.push(SharedWord {
                         word,
                         concept,
@@ -323,7 +323,8 @@ impl<'a> Claim<'a> {
             }
             _ => spelling::is_distinctive(name) || is_quoted(at),
         };
-        if around.handling == Handling::Defines && find_word(&self.text, name).any(is_named) {
+        if around.handling == Handling::Defines && self.text.contains(name) && find_word(&self.text, name).any(is_named)
+        {
             ties.push(Tie::NamedByNeed { id: id.clone(), name: name.clone() });
         }
         ties

@@ -165,6 +165,9 @@ impl<'a> Index<'a> {
 }
 
 pub(super) fn best_fit(claims: &[Claim], holding: &Holding, markers: &MarkerTies) -> Option<Fit> {
+    if let [only] = claims {
+        return only.fit(holding, markers);
+    }
     let fits: Vec<Fit> = claims.iter().rev().filter_map(|claim| claim.fit(holding, markers)).collect();
     let telling = fits.iter().flat_map(|fit| &fit.telling).copied().collect();
     Some(Fit {
