@@ -1,7 +1,7 @@
 //! Where a need and a place that is tied to it disagree today, and what the two were before.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -12,7 +12,7 @@ use crate::impact::need_change::ties::{Disagreement, FormerPair, Leads, MarkerTi
 use crate::impact::need_diff::Timeline;
 use crate::needs::{Need, NeedIndex};
 use crate::source::mainline::{Mainline, MainlineStep};
-use crate::source::text;
+use crate::source::{Memo, text};
 use crate::syntax::SourceFile;
 use crate::syntax::holding::Holding;
 use crate::syntax::value::Quantity;
@@ -65,7 +65,7 @@ struct WholeHistory<'h> {
     /// For each file, the positions of the steps that changed it.
     by_file: FxHashMap<&'h str, Vec<usize>>,
     /// The places of one file share its versions.
-    versions: Mutex<FxHashMap<(usize, &'h str), Arc<SourceFile>>>,
+    versions: Memo<(usize, &'h str), Arc<SourceFile>>,
 }
 
 impl<'h> WholeHistory<'h> {
@@ -75,18 +75,14 @@ impl<'h> WholeHistory<'h> {
         for (position, (_, step)) in steps.iter().enumerate() {
             step.files().for_each(|file| by_file.entry(file).or_default().push(position));
         }
-        Self { parts, steps, by_file, versions: Mutex::default() }
+        Self { parts, steps, by_file, versions: Memo::default() }
     }
 
     fn version_before(&self, position: usize, file: &'h str) -> Arc<SourceFile> {
-        let versions = || self.versions.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        let known = versions().get(&(position, file)).cloned();
-        known.unwrap_or_else(|| {
+        self.versions.get((position, file), || {
             let (part, step) = self.steps[position];
             let [before, _] = part.around(step, |other| other == file);
-            let version = SourceFiles::new(before).file_or_empty(file);
-            versions().insert((position, file), version.clone());
-            version
+            SourceFiles::new(before).file_or_empty(file)
         })
     }
 

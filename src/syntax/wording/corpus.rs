@@ -206,10 +206,11 @@ mod tests {
         let texts = ["The pump primes the boiler", "The pump is grey", "The lamp is red", "", "pump", "pump pump"];
         let corpus = Corpus::new(texts.len(), |text, tally| tally.add(texts[text]));
         let query = corpus.query(TermCache::default().terms("priming boilers with pumps").collect());
-        let likenesses = query.likenesses();
+        let likenesses = Vec::from_iter((0..texts.len()).map(|text| query.likeness(text)));
         assert!((likenesses[0] - 1.0).abs() < 1e-5);
         assert!(likenesses[1] > 0.0 && likenesses[1] < 0.3);
         assert_eq!(likenesses[2..4], [0.0, 0.0]);
+        query.look_ups_left.set(usize::MAX);
         assert!((0..texts.len()).map(|text| query.likeness(text)).eq(likenesses));
         assert!(matches!(query.distinctive_parts()[..], [(0, part)] if part > 0.9 && part < 1.0));
     }

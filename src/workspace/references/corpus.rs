@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Definition, Subject, Trace, TraceDepth};
 use crate::code::imports::ImportGraph;
 use crate::source::search::is_word;
-use crate::source::{Gap, text};
+use crate::source::{Gap, Memo, text};
 use crate::syntax::outline::Symbol;
 use crate::syntax::{FileRole, Import, SourceFile, Span};
 use crate::workspace::Workspace;
@@ -72,7 +72,7 @@ pub struct ReferenceSearch<'a> {
     files: Vec<Option<SearchedFile>>,
     relays: OnceLock<Relays<'a>>,
     /// By a file and a name that it defines, the files that pass that name on.
-    sources: Mutex<FxHashMap<(String, String), Arc<FxHashSet<&'a str>>>>,
+    sources: Memo<(String, String), Arc<FxHashSet<&'a str>>>,
     pub(super) survey: Survey,
     pub(super) gaps: Vec<Gap>,
 }
@@ -113,7 +113,7 @@ impl Workspace {
             imports: self.imports(),
             files,
             relays: OnceLock::new(),
-            sources: Mutex::default(),
+            sources: Memo::default(),
             survey,
             gaps,
         }
@@ -135,10 +135,7 @@ impl<'a> ReferenceSearch<'a> {
 
     /// `home`, and the files that offer its `name` through any number of re-exports.
     pub(super) fn passing_on(&self, home: &str, name: &str) -> Arc<FxHashSet<&'a str>> {
-        let (key, sources) =
-            ((home.to_owned(), name.to_owned()), || self.sources.lock().unwrap_or_else(PoisonError::into_inner));
-        let known = sources().get(&key).cloned();
-        known.unwrap_or_else(|| {
+        self.sources.get((home.to_owned(), name.to_owned()), || {
             let mut pending = Vec::from_iter(self.imports.importers_of(home).next().map(|edge| &*edge.to));
             let (relays, mut found) =
                 (self.relays.get_or_init(|| self.read_relays()), FxHashSet::from_iter(pending.clone()));
@@ -150,7 +147,7 @@ impl<'a> ReferenceSearch<'a> {
                     .filter(|(_, import)| import.as_ref().is_none_or(|import| import.binds(name)));
                 pending.extend(passing.map(|(relay, _)| *relay).filter(|relay| found.insert(relay)));
             }
-            sources().entry(key).or_insert(found.into()).clone()
+            found.into()
         })
     }
 

@@ -1,7 +1,7 @@
 //! Many targets at once. Each would reach most of the project and flag every need that has its value, so that work and
 //! output would grow with the square of a change. Instead, a target leaves to others what they have said already.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -10,6 +10,7 @@ use super::values::ValueMentions;
 use super::{Listing, Target};
 use crate::impact::need_change::{Assessment, Index, Rule, ValueChange};
 use crate::needs::{Need, NeedIndex};
+use crate::source::Memo;
 use crate::syntax::value::{Value, ValueKey};
 
 /// This many targets are assessed side by side, and know only what those before them found.
@@ -45,7 +46,7 @@ pub(super) struct Audience {
     /// The worst rule that each need got, and how often.
     told: FxHashMap<NeedIndex, (Rule, usize)>,
     /// By need and new value.
-    mentions: Mutex<FxHashMap<(NeedIndex, Option<ValueKey>), Arc<ValueMentions>>>,
+    mentions: Memo<(NeedIndex, Option<ValueKey>), Arc<ValueMentions>>,
 }
 
 /// A verdict that a need got for the value of an [`Audience`].
@@ -143,14 +144,6 @@ impl Audience {
 
     /// Reads where a need states the values of `change`, once for all targets.
     pub fn mentions(&self, position: NeedIndex, need: &Need, change: &ValueChange) -> Arc<ValueMentions> {
-        let (key, known) = ((position, change.new.as_ref().map(Value::key)), || {
-            self.mentions.lock().unwrap_or_else(PoisonError::into_inner)
-        });
-        let found = known().get(&key).cloned();
-        found.unwrap_or_else(|| {
-            let read = Arc::new(ValueMentions::of(need, change));
-            known().insert(key, read.clone());
-            read
-        })
+        self.mentions.get((position, change.new.as_ref().map(Value::key)), || ValueMentions::of(need, change).into())
     }
 }

@@ -1,21 +1,20 @@
 //! Finds the few needs that a filter can hold for, so that a thousand filters are not each tried on all of them.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::Expression::{And, Call, List, Literal, Name, Operator, Or};
 use super::{Evaluator, Expression, flatten};
-use crate::source::text;
+use crate::source::{Memo, text};
 
 /// The positions of the needs that have each text under one name, be it alone or in a list.
 type ByText = BTreeMap<crate::needs::Name, Arc<[usize]>>;
 
 /// Indexes a name when a filter first asks for it.
 #[derive(Default)]
-pub struct Sieve(Mutex<FxHashMap<String, Option<Arc<ByText>>>>);
+pub struct Sieve(Memo<String, Option<Arc<ByText>>>);
 
 /// The needs that are filtered.
 pub struct Sifted<'a> {
@@ -101,6 +100,6 @@ impl Sieve {
                 .map(|same| (same[0].0.clone(), same.iter().map(|entry| entry.1).collect()));
             Some(Arc::new(lists.collect()))
         };
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(name.to_owned()).or_insert_with(build).clone()
+        self.0.get(name.to_owned(), build)
     }
 }

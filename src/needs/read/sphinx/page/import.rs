@@ -1,7 +1,7 @@
 //! Needs that come from a needs.json: `needimport` and `external_needs`.
 
 use std::borrow::Cow;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value};
@@ -14,7 +14,7 @@ use crate::needs::read::sphinx::needs_json::Export;
 use crate::needs::read::sphinx::problem::Problem;
 use crate::needs::read::sphinx::{markup, needs_json, setting};
 use crate::needs::{CitationKind, Location, Name, Need};
-use crate::source::{GapKind, ReadError, text};
+use crate::source::{GapKind, Memo, ReadError, text};
 
 /// How the needs of one file are taken over.
 #[derive(Default)]
@@ -30,7 +30,7 @@ struct Intake<'a> {
 }
 
 /// The needs.json files of a project by name and version, each read once for all pages that import from it.
-pub type ImportedFiles = Mutex<FxHashMap<(Arc<str>, Option<String>), Arc<ImportedFile>>>;
+pub type ImportedFiles = Memo<(Arc<str>, Option<String>), Arc<ImportedFile>>;
 
 #[derive(Default)]
 pub struct ImportedFile {
@@ -102,7 +102,7 @@ impl Walker<'_> {
 
     fn take_over(&mut self, line: u32, file: Arc<str>, intake: &Intake) {
         let (reader, key) = (self.reader, (file.clone(), intake.version.map(str::to_owned)));
-        let imported = reader.imported.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let imported = reader.imported.get(key, Arc::default);
         let read = || imported.text.get_or_init(|| reader.snapshot.large_text(&file)).clone();
         let Some(text) = self.load_by(line, &file, true, read) else { return };
         let parse = || {
