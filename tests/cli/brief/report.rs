@@ -31,7 +31,7 @@ fn a_file_has_its_place_consumers_and_tests() {
         json!({
             "path": "billing/pay.py", "change": "modified", "old_path": null, "effect": "behaviour",
             "layer": "core", "domain": "billing", "kinds": [], "public_contract": true, "shared_by": ["billing", "orders"],
-            "direct_consumers": ["orders/cart.py"], "indirect_consumers": ["orders/web.py"], "tests": ["tests/test_web.py"],
+            "direct_consumers": ["orders/cart.py"], "indirect_consumers": ["orders/web.py"], "tests": ["tests/test_web.py"], "unlisted": 0,
         })
     );
     assert_eq!(column(&result["breaking"], "before"), ["charge(amount)", "GET /invoices/{id}"]);
