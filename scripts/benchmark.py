@@ -85,7 +85,8 @@ class MissingInputError(Exception):
 
 class Benchmark:
     def __init__(self, options: argparse.Namespace) -> None:
-        self.options, self.work = options, options.work.resolve()
+        self.options = options
+        self.work: Path = options.work.resolve()
 
     def knockon(self, arguments: list[str], folder: Path, binary: Path | None = None) -> Job:
         return [(binary or self.options.knockon).resolve(), *arguments, "--root", ".", "--no-session"], folder
