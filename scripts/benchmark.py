@@ -16,8 +16,9 @@ import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,6 +78,23 @@ def row(
 
 def git(folder: Path, *arguments: str | Path) -> str:
     return subprocess.run(["git", *arguments], cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def edit_history(folder: Path, commits: int) -> Iterator[str]:
+    """For `git fast-import`: each commit edits one need, and every fifth one marked file too."""
+    files = {path: path.read_text() for path in sorted(folder.rglob("*")) if path.is_file()}
+    pages = [path for path in files if "   :id:" in files[path]]
+    code = [path for path in files if path.suffix == ".c"]
+    chance = random.Random(1)
+    for number in range(commits + 1):
+        page, source = chance.choice(pages), chance.choice(code)
+        at = chance.choice(list(re.finditer(r"within (\d+) ms", files[page])))
+        files[page] = f"{files[page][: at.start(1)]}{int(at[1]) + 1}{files[page][at.end(1) :]}"
+        files[source] += f"int step_{number};\n" if number % 5 == 0 else ""
+        yield f"commit refs/heads/main\ncommitter Benchmark <b@example.com> {number + 1} +0000\ndata 0\n"
+        for path in [page, source] if number else files:
+            name, text = path.relative_to(folder).as_posix(), files[path]
+            yield f"M 644 inline {name}\ndata {len(text.encode())}\n{text}\n"
 
 
 class MissingInputError(Exception):
@@ -197,28 +215,18 @@ class Benchmark:
         row("`diff`, 200 real commits", ours, "The release", theirs, "3", by_cpu=True)
 
     def history(self, needs: int, commits: int) -> Path:
-        """A project in which each commit edits one need, and every fifth one marked file too."""
         folder = self.work / f"history-{needs}-{commits}"
         if folder.exists():
             return folder
         shutil.copytree(self.generated(needs), folder)
-        files = {path: path.read_text() for path in sorted(folder.rglob("*")) if path.is_file()}
-        pages = [path for path in files if "   :id:" in files[path]]
-        code = [path for path in files if path.suffix == ".c"]
-        stream, chance = [], random.Random(1)
-        for number in range(commits + 1):
-            page, source = chance.choice(pages), chance.choice(code)
-            at = chance.choice(list(re.finditer(r"within (\d+) ms", files[page])))
-            files[page] = f"{files[page][: at.start(1)]}{int(at[1]) + 1}{files[page][at.end(1) :]}"
-            files[source] += f"int step_{number};\n" if number % 5 == 0 else ""
-            stream.append(f"commit refs/heads/main\ncommitter Benchmark <b@example.com> {number + 1} +0000\ndata 0\n")
-            for path in [page, source] if number else files:
-                name, text = path.relative_to(folder).as_posix(), files[path]
-                stream.append(f"M 644 inline {name}\ndata {len(text.encode())}\n{text}\n")
-        subprocess.run(["git", "init", "-qb", "main"], cwd=folder, check=True)
-        subprocess.run(["git", "fast-import", "--quiet"], cwd=folder, input="".join(stream).encode(), check=True)
-        for step in ["reset -q --hard", "repack -qadf"]:
-            subprocess.run(["git", *step.split()], cwd=folder, check=True)
+        # Through a file: a child's peak memory starts at that of its parent.
+        with tempfile.TemporaryFile(dir=self.work) as stream:
+            stream.writelines(text.encode() for text in edit_history(folder, commits))
+            stream.seek(0)
+            git(folder, "init", "-qb", "main")
+            subprocess.run(["git", "fast-import", "--quiet"], cwd=folder, stdin=stream, check=True)
+        git(folder, "reset", "-q", "--hard")
+        git(folder, "repack", "-qadf")
         return folder
 
     def check(self) -> None:
