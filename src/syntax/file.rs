@@ -101,6 +101,13 @@ impl SourceFile {
         &self.text[self.line_bytes(line)]
     }
 
+    /// The text of some of its lines, without the end of the last.
+    pub fn text_on(&self, lines: Lines) -> &str {
+        let end = self.line_bytes(lines.last.min(self.line_count())).end;
+        let text = self.text.get(self.line_bytes(lines.first).start..end);
+        text.filter(|_| lines.first <= self.line_count()).unwrap_or_default()
+    }
+
     /// A line as evidence.
     pub fn quote(&self, line: u32) -> Evidence {
         Evidence::new(&self.path, line, self.line(line))

@@ -15,7 +15,7 @@ use crate::code::markers;
 use crate::code::markers::{DefinedNeeds, Marker, MarkerRole, Markers, Scanner, TestLink};
 use crate::impact::affected_tests;
 use crate::impact::affected_tests::{
-    AffectedTest, Candidate, Causes, Requirement, Reverse, Suggestion, Verification, inference,
+    AffectedTest, Candidate, Causes, Requirement, Reverse, Suggestion, TestReach, Verification, inference,
 };
 use crate::needs::Name;
 use crate::source::{FileChangeKind, Gap, InferenceFault, path};
@@ -190,7 +190,13 @@ impl CodeChange<'_> {
 
     /// The marked tests: all of them, or only those of the requirements at stake, which needs less parsing.
     fn test_links(&self, markers: &Markers, causes: &Causes, tests: &[AffectedTest], all: bool) -> Vec<TestLink> {
-        let in_tests = tests.iter().flat_map(|test| markers.in_file(&test.file)).map(|marker| marker.id.as_str());
+        // A test that merely imports changed code is counted only for needs that exist.
+        let in_tests = tests.iter().flat_map(|test| {
+            let counts = |id: &&str| {
+                !matches!(test.reach, TestReach::Import) || affected_tests::is_requirement(&self.project.needs, id)
+            };
+            markers.in_file(&test.file).iter().map(|marker| marker.id.as_str()).filter(counts)
+        });
         let mut ids: FxHashSet<&str> = causes.ids().chain(in_tests).collect();
         let test_needs = Verification::test_needs(&self.project.needs);
         ids.extend(ids.iter().filter_map(|id| test_needs.get(id)).flatten().copied().collect::<Vec<_>>());

@@ -5,10 +5,8 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 use globset::GlobSet;
-use grep_matcher::{Match, Matcher};
-use grep_regex::RegexMatcher;
 use rayon::prelude::*;
-use regex::{Regex, RegexBuilder};
+use regex::{Match, Regex, RegexBuilder};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declared::DeclaredLink;
@@ -32,7 +30,7 @@ const UNSEARCHED: &[&str] = &[
 /// Finds the markers of every built-in and configured form.
 pub struct Scanner {
     /// Find the openers that start with `@`, and the others. A lone `@` among those would slow their search down.
-    openers: [RegexMatcher; 2],
+    openers: [Regex; 2],
     /// Each form with its openers, anchored.
     forms: Vec<(Regex, &'static MarkerForm)>,
     patterns: Vec<(Regex, Option<MarkerRole>)>,
@@ -65,7 +63,7 @@ impl Scanner {
             .iter()
             .map(|pattern| Ok((compile("test_markers", pattern)?, Some(MarkerRole::Verifies))));
         Ok(Self {
-            openers: [RegexMatcher::new(&with_at.join("|"))?, RegexMatcher::new(&others.join("|"))?],
+            openers: [Regex::new(&with_at.join("|"))?, Regex::new(&others.join("|"))?],
             forms: forms.iter().map(anchored).collect::<Result<_>>()?,
             patterns: neutral.chain(verifying).collect::<Result<_>>()?,
             declarations: DeclaredLink::all(settings)?,
@@ -187,7 +185,7 @@ impl Scanner {
     fn built_in<'a>(&self, files: &SourceFiles, file: &str, text: &'a str) -> Vec<(Found<'a>, Option<MarkerRole>)> {
         let source = std::cell::LazyCell::new(|| files.file_or_empty(file));
         let mut found = Vec::new();
-        let mut read = |opener: Match| {
+        let read = |opener: Match| {
             let (written, rest) = (&text[opener.start()..opener.end()], &text[opener.end()..]);
             let before = &text.as_bytes()[..opener.start()];
             let joins_word = before.last().is_some_and(|last| lexer::is_word(*last))
@@ -200,12 +198,8 @@ impl Scanner {
                     found.extend(ids.into_iter().map(|id| (id, role)));
                 }
             }
-            true
         };
-        for matcher in &self.openers {
-            // These matchers have no errors.
-            let _ = matcher.find_iter(text.as_bytes(), &mut read);
-        }
+        self.openers.iter().flat_map(|openers| openers.find_iter(text)).for_each(read);
         for (id, role) in forms::coverage_tags(text) {
             // A tag counts anywhere, but one in a string may be the input of a test.
             let is_in_comment = is_in_place(&source, MarkerPosition::Comment, lexer::offset_in(text, id));

@@ -251,9 +251,8 @@ impl<'a> MarkedFile<'a> {
         let Some(outline) = self.outline.filter(|_| !self.constants.is_empty()) else { return Vec::new() };
         let (mut used, mut pending) = (BTreeSet::new(), vec![lines]);
         while let Some(user) = pending.pop() {
-            let text = (user.first..=user.last).map(|line| self.source.line(line)).collect::<Vec<_>>().join("\n");
             // A string with braces may interpolate names.
-            let words = lexer::words(&text, &outline.grammar.lexicon)
+            let words = lexer::words(self.source.text_on(user), &outline.grammar.lexicon)
                 .filter(|word| !word.ends_with(['"', '\'']) || word.contains('{'));
             let names: rustc_hash::FxHashSet<&str> = words
                 .flat_map(|word| word.split(|letter: char| letter.is_ascii() && !lexer::is_word(letter as u8)))

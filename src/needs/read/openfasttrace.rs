@@ -39,9 +39,10 @@ impl PlainFormat for OpenFastTraceReader {
 
 /// A quick test, since every page of every project goes through it.
 fn may_have_id(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    memchr::memchr_iter(b'~', bytes)
-        .any(|at| at > 0 && bytes[at - 1] > b' ' && bytes.get(at + 1).is_some_and(u8::is_ascii_digit))
+    let is_name = |word: &str| word.starts_with(char::is_alphabetic) && !word.contains(char::is_whitespace);
+    let mut parts = text.split('~').skip(1).peekable();
+    std::iter::from_fn(|| parts.next().zip(parts.peek().copied()))
+        .any(|(name, rest)| rest.starts_with(|digit: char| digit.is_ascii_digit()) && is_name(name))
 }
 
 /// The item that is being read.

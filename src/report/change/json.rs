@@ -1,5 +1,6 @@
 //! The Change Document as JSON.
 
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -328,7 +329,7 @@ impl<'a> Assessed<'a> {
                 skip_types: self.narrowing.skip_types.iter().map(|name| name.as_str()).collect(),
                 left_out: assessment.left_out,
             },
-            needs: assessment.needs.iter().map(linked).collect(),
+            needs: assessment.needs.par_iter().map(linked).collect(),
             unlinked: assessment.unlinked.iter().map(unlinked).collect(),
             citations: evidence(assessment.citations.iter().copied()),
             code: assessment.code.iter().map(code_json).collect(),
