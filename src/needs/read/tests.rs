@@ -11,8 +11,11 @@ use crate::source::Snapshot;
 /// The ID of a need, and its text as lines of words.
 type Item = (String, Vec<String>);
 
+/// Each file by its path and its text.
+type Files = Vec<(String, String)>;
+
 /// The files in which each format has `items`, each but the first depending on the one before, and the prefix of their IDs.
-fn written(items: &[Item]) -> [(Vec<(String, String)>, &'static str); 5] {
+fn written(items: &[Item]) -> [(Files, &'static str); 5] {
     let each = |write: &dyn Fn(&str, &[String], Option<&str>) -> String| {
         let parents = [None].into_iter().chain(items.iter().map(|(id, _)| Some(id.as_str())));
         Vec::from_iter(items.iter().zip(parents).map(|((id, lines), parent)| write(id, lines, parent)))
