@@ -42,7 +42,11 @@ pub enum Breach {
     /// `f(a, b)` to `f(a)`.
     ParameterRemoved(String),
     /// `f(a, b)` to `f(b, a)`, or an optional parameter put in between.
-    ParametersReordered,
+    ParametersReordered {
+        /// The parameters before this position are where they were.
+        from: usize,
+        takes_keywords: bool,
+    },
     /// `f(a=1)` to `f(a)`.
     ParameterRequired(String),
     /// `f(a)` to `f(b)`, where it can be passed by keyword.

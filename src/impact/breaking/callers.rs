@@ -234,7 +234,10 @@ fn no_longer_fits(breach: &Breach, change: &ApiChange, used: &Span) -> bool {
         Breach::ParameterKindChanged { name, is_positional } => {
             passes(name) == *is_positional && call.is_some_and(|call| call.arguments > 0)
         }
-        Breach::ParametersReordered => call.is_some_and(|call| call.arguments > 1),
+        Breach::ParametersReordered { from, takes_keywords } => {
+            let by_keyword = if *takes_keywords { keyword_arguments(written) } else { 0 };
+            call.is_some_and(|call| call.arguments > from + by_keyword)
+        }
         // Its old file may well import it now.
         Breach::SymbolMoved { .. } => {
             used.path() != change.file
@@ -252,6 +255,16 @@ fn no_longer_fits(breach: &Breach, change: &ApiChange, used: &Span) -> bool {
         | Breach::TraitRemoved(_) => false,
         _ => true,
     }
+}
+
+/// How many of the arguments in these brackets are passed by name: `key=1`, `**options`.
+fn keyword_arguments(arguments: &str) -> usize {
+    static KEYWORD: Pattern = Pattern::new(|| compile(r"[(,]\s*(?:\w+\s*=[^=]|\*\*)"));
+    let is_outermost = |found: &regex::Match| {
+        let before = &arguments[..=found.start()];
+        before.matches(['(', '[', '{']).count() == before.matches([')', ']', '}']).count() + 1
+    };
+    KEYWORD.find_iter(arguments).filter(is_outermost).count()
 }
 
 /// Whether some arguments may stand for any number of them: `*args`, `...rest`.

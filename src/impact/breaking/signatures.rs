@@ -107,8 +107,9 @@ fn parameters(old: &[Parameter], new: &[Parameter], types: &Types) -> Vec<Breach
         }
     }
     let kept = || pairs.iter().enumerate().filter_map(|(from, to)| Some((from, (*to)?)));
-    if found.is_empty() && kept().any(|(from, to)| from != to && has_position(&old[from]) && has_position(&new[to])) {
-        found.push(Breach::ParametersReordered);
+    let moved = kept().find(|&(from, to)| from != to && has_position(&old[from]) && has_position(&new[to]));
+    if let Some((from, _)) = moved.filter(|_| found.is_empty()) {
+        found.push(Breach::ParametersReordered { from, takes_keywords: old.iter().any(has_keyword) });
     }
     found.extend(kept().filter_map(|(from, to)| parameter(&old[from], &new[to], &name(&old[from]), types)));
     found

@@ -64,7 +64,7 @@ fn one_breach(change: &ApiChange, breach: &Breach) -> (String, String) {
         ModifierChanged(Modifier::NowDeleted) => fixed("it is now deleted", "Stop using it."),
         ParameterAdded(name) => (format!("required parameter {name} added"), format!("Pass {name}.")),
         ParameterRemoved(name) => (format!("parameter {name} removed"), format!("Stop passing {name}.")),
-        ParametersReordered => fixed("parameters reordered", "Pass the arguments in the new order."),
+        ParametersReordered { .. } => fixed("parameters reordered", "Pass the arguments in the new order."),
         ParameterRequired(name) => (format!("parameter {name} is now required"), format!("Pass {name}.")),
         ParameterRenamed { old, new } => {
             (format!("parameter {old} replaced by {new}"), format!("Stop passing {old} by keyword."))
