@@ -217,7 +217,16 @@ impl DiffReport<'_> {
             .filter(|requirement| !matches!(requirement.causes[0].reason, Connection::TestsRan))
             .collect();
         at_stake.sort_by_key(|requirement| (requirement.safety.is_none(), requirement.via()));
-        let named = at_stake.iter().map(|requirement| stake(requirement));
+        let shown = &at_stake[..at_stake.len().min(MOST_NAMED)];
+        let is_one_way = shown.len() > 1 && shown.iter().all(|requirement| way_to(requirement) == way_to(shown[0]));
+        let named = at_stake.iter().enumerate().map(|(position, requirement)| {
+            match way_to(requirement).filter(|_| !is_one_way || position + 1 == shown.len()) {
+                Some((words, code)) => {
+                    stake(requirement).plain(if is_one_way { ", each" } else { "" }).plain(words).then(Text::code(code))
+                }
+                None => stake(requirement),
+            }
+        });
         let stakes = if at_stake.is_empty() {
             Text::default()
         } else {
@@ -308,23 +317,23 @@ fn signal_line(signal: &Signal) -> Text {
     Text::place(&signal.file, signal.line).plain(format!(" {}. ({})", wording::concern(signal), signal.fingerprint()))
 }
 
-/// `R_PURGE (safety, no test) through Burner::purge`.
+/// `R_PURGE (safety, no test)`.
 fn stake(requirement: &Requirement) -> Text {
     let is_untested = requirement.after == State::Gap && requirement.via() < Via::Test;
     let notes: Vec<&str> =
         requirement.safety.as_ref().map(|_| "safety").into_iter().chain(is_untested.then_some("no test")).collect();
-    let name = Text::from(requirement.id.as_str()).plain(if notes.is_empty() {
+    Text::from(requirement.id.as_str()).plain(if notes.is_empty() {
         String::new()
     } else {
         format!(" ({})", notes.join(", "))
-    });
+    })
+}
+
+/// The words that say how the change reaches `requirement`, and the symbol or file that follows them.
+fn way_to(requirement: &Requirement) -> Option<(&'static str, &str)> {
     match &requirement.causes[0].reason {
-        Connection::Code { symbol, .. } | Connection::Test { through: Some(symbol), .. } => {
-            name.plain(" through ").then(Text::code(symbol))
-        }
-        Connection::Test { changed, has_chain: true, .. } => {
-            name.plain(" through the whole of ").then(Text::code(changed))
-        }
-        _ => name,
+        Connection::Code { symbol, .. } | Connection::Test { through: Some(symbol), .. } => Some((" through ", symbol)),
+        Connection::Test { changed, has_chain: true, .. } => Some((" through the whole of ", changed)),
+        _ => None,
     }
 }
