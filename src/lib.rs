@@ -3,6 +3,11 @@
 mod analysis;
 mod cli;
 mod code;
+// Public only in the build of cargo-fuzz, so nothing in it is promised.
+#[cfg(fuzzing)]
+pub mod fuzz;
+#[cfg(all(test, not(fuzzing)))]
+mod fuzz;
 mod impact;
 mod needs;
 mod project;

@@ -46,7 +46,7 @@ pub(super) enum Content {
     /// With the ID of the blob that it is known to equal.
     OnDisk(Option<ObjectId>),
     InGit(Repository, ObjectId),
-    #[cfg(test)]
+    #[cfg(any(test, fuzzing))]
     InMemory(String),
 }
 
@@ -138,7 +138,7 @@ impl Snapshot {
         positions.is_some_and(|(here, there)| Arc::ptr_eq(&self.listing().texts[here], &other.listing().texts[there]))
     }
 
-    #[cfg(test)]
+    #[cfg(any(test, fuzzing))]
     pub fn in_memory(files: &[(&str, &str)]) -> Self {
         static EMPTY: OnceLock<tempfile::TempDir> = OnceLock::new();
         let empty = EMPTY.get_or_init(|| tempfile::tempdir().unwrap());
@@ -272,7 +272,7 @@ impl Snapshot {
         match self.contents.get(path)? {
             Content::OnDisk(id) => id.as_ref(),
             Content::InGit(_, id) => Some(id),
-            #[cfg(test)]
+            #[cfg(any(test, fuzzing))]
             Content::InMemory(_) => None,
         }
     }
@@ -331,7 +331,7 @@ impl Snapshot {
                 Ok(None) => Err(ReadError::new(path, ReadFailure::TooLarge(limit))),
                 Err(error) => Err(ReadError::new(path, ReadFailure::Failed(format!("{error:#}")))),
             },
-            #[cfg(test)]
+            #[cfg(any(test, fuzzing))]
             Some(Content::InMemory(text)) => Ok(text.clone().into_bytes()),
         }
     }

@@ -35,7 +35,7 @@ struct OwnerRule {
     owners: Vec<String>,
 }
 
-pub(super) struct CodeOwners {
+pub struct CodeOwners {
     globs: GlobSet,
     /// One for each glob, in the order of the file.
     rules: Vec<OwnerRule>,

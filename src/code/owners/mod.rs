@@ -4,8 +4,7 @@ mod codeowners;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use codeowners::CodeHost;
-use codeowners::CodeOwners;
+pub use codeowners::{CodeHost, CodeOwners};
 
 use crate::source::history::{Bounds, History};
 use crate::source::{Gap, Snapshot};

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::{ObjectId, git_command};
 
 /// Paths start at the top of the repository.
-pub(in crate::source) struct Commit {
+pub struct Commit {
     pub id: ObjectId,
     pub author: String,
     /// Seconds since 1970.
@@ -20,7 +20,7 @@ pub(in crate::source) struct Commit {
     pub edits: Vec<Edit>,
 }
 
-pub(in crate::source) struct Edit {
+pub struct Edit {
     pub path: String,
     pub before: Option<ObjectId>,
     pub after: Option<ObjectId>,
@@ -150,7 +150,7 @@ pub(super) fn listed(top: &Path, selection: &[&str], merges: &str) -> Result<Vec
 }
 
 /// Fields end with a NUL: `<SOH>id time author`, then for each file `:mode mode id id status` and the path.
-fn parse_raw(output: &str) -> Vec<Commit> {
+pub fn parse_raw(output: &str) -> Vec<Commit> {
     let mut commits: Vec<Commit> = Vec::new();
     let mut fields = output.split('\0');
     while let Some(field) = fields.next().map(str::trim_start) {

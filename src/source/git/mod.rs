@@ -2,7 +2,7 @@
 
 mod command;
 mod library;
-pub(super) mod log;
+pub mod log;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
