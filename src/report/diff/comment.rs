@@ -217,20 +217,10 @@ impl DiffReport<'_> {
             .filter(|requirement| !matches!(requirement.causes[0].reason, Connection::TestsRan))
             .collect();
         at_stake.sort_by_key(|requirement| (requirement.safety.is_none(), requirement.via()));
-        let shown = &at_stake[..at_stake.len().min(MOST_NAMED)];
-        let is_one_way = shown.len() > 1 && shown.iter().all(|requirement| way_to(requirement) == way_to(shown[0]));
-        let named = at_stake.iter().enumerate().map(|(position, requirement)| {
-            match way_to(requirement).filter(|_| !is_one_way || position + 1 == shown.len()) {
-                Some((words, code)) => {
-                    stake(requirement).plain(if is_one_way { ", each" } else { "" }).plain(words).then(Text::code(code))
-                }
-                None => stake(requirement),
-            }
-        });
         let stakes = if at_stake.is_empty() {
             Text::default()
         } else {
-            Text::from("At stake: ").then(some(named, MOST_NAMED)).plain(".")
+            Text::from("At stake: ").then(stakes_with_ways(&at_stake)).plain(".")
         };
         match self.reverse.by_import.len() + self.reverse.requirements.len() - at_stake.len() {
             further @ 1.. if !at_stake.is_empty() => {
@@ -315,6 +305,19 @@ fn annotation_line(annotation: &Annotation) -> Text {
 
 fn signal_line(signal: &Signal) -> Text {
     Text::place(&signal.file, signal.line).plain(format!(" {}. ({})", wording::concern(signal), signal.fingerprint()))
+}
+
+/// The first few. Neighbours that are reached in one way say so once: `R_A through open; R_B, R_C, each through close`.
+fn stakes_with_ways(at_stake: &[&Requirement]) -> Text {
+    let (shown, more) = at_stake.split_at(at_stake.len().min(MOST_NAMED));
+    let group = |alike: &[&Requirement]| {
+        let names = some(alike.iter().map(|requirement| stake(requirement)), MOST_NAMED);
+        let Some((words, code)) = way_to(alike[0]) else { return names };
+        names.plain(if alike.len() > 1 { ", each" } else { "" }).plain(words).then(Text::code(code))
+    };
+    let groups = shown.chunk_by(|a, b| way_to(a) == way_to(b)).map(group);
+    let named = groups.reduce(|line, group| line.plain("; ").then(group)).unwrap_or_default();
+    if more.is_empty() { named } else { named.plain(format!("; and {} more", more.len())) }
 }
 
 /// `R_PURGE (safety, no test)`.

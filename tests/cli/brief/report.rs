@@ -231,11 +231,11 @@ fn a_class_of_java_that_loses_public_leaves_only_other_packages_behind() {
 }
 
 #[test]
-fn the_comment_says_once_what_puts_all_its_requirements_at_stake() {
+fn the_comment_says_once_what_puts_several_requirements_at_stake() {
     let code = "# codelink: R_FEE, R_TAX\ndef fee():\n    return 1\n\n# codelink: R_VAT\ndef vat():\n    return 3\n";
     let workspace = Workspace::new(&[("pay.py", code)]);
     let comment = workspace.commit("Base").edit("pay.py", "1", "2").stdout("diff");
     assert!(comment.contains("At stake: R_FEE (no test), R_TAX (no test), each through `fee`."), "{comment}");
     let comment = workspace.edit("pay.py", "3", "4").stdout("diff");
-    assert!(comment.contains("R_TAX (no test) through `fee`, R_VAT (no test) through `vat`."), "{comment}");
+    assert!(comment.contains("R_TAX (no test), each through `fee`; R_VAT (no test) through `vat`."), "{comment}");
 }
