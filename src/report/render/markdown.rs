@@ -37,7 +37,14 @@ pub fn render_within(document: &Document, limit: usize) -> String {
     let mut body = String::new();
     for (most, most_urgent) in others_go.chain(STEPS.map(|most| (0, most))) {
         let blocks = parts.iter().flat_map(|(part, urgent)| part.limited(most.max(most_urgent.min(*urgent))).blocks);
-        body = render(&Document { blocks: blocks.collect() });
+        body.clear();
+        for (position, shown) in blocks.enumerate() {
+            body.extend([if position > 0 { "\n" } else { "" }, &block(&shown)]);
+            // A thousand documents fill the limit many times over, and the rest of a step that does not fit is never shown.
+            if body.len() > limit {
+                break;
+            }
+        }
         if body.len() <= limit {
             return body;
         }
