@@ -65,17 +65,7 @@ impl From<KindFlag> for NeedChangeKind {
 
 pub const ACCEPTS: Accepts = Accepts {
     command: "change",
-    formats: &[
-        OutputFormat::Terminal,
-        OutputFormat::Markdown,
-        OutputFormat::Json,
-        OutputFormat::Html,
-        OutputFormat::Mermaid,
-        OutputFormat::Csv,
-        OutputFormat::Github,
-        OutputFormat::Gitlab,
-        OutputFormat::Patch,
-    ],
+    formats: OutputFormat::ABOUT_NEEDS,
     fail_on: &[FailOn::MustUpdate, FailOn::Review, FailOn::Escalate, FailOn::Gaps],
 };
 

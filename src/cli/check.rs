@@ -28,17 +28,7 @@ pub struct CheckArguments {
 
 pub const ACCEPTS: Accepts = Accepts {
     command: "check",
-    formats: &[
-        OutputFormat::Terminal,
-        OutputFormat::Markdown,
-        OutputFormat::Json,
-        OutputFormat::Html,
-        OutputFormat::Mermaid,
-        OutputFormat::Csv,
-        OutputFormat::Github,
-        OutputFormat::Gitlab,
-        OutputFormat::Patch,
-    ],
+    formats: OutputFormat::ABOUT_NEEDS,
     fail_on: &[FailOn::MustUpdate, FailOn::Review, FailOn::Regression, FailOn::Gaps],
 };
 

@@ -125,6 +125,18 @@ impl OutputFormat {
         Self::Tests,
         Self::Patch,
     ];
+    /// Those of a result that has no branch behind it.
+    pub const ABOUT_NEEDS: &[Self] = &[
+        Self::Terminal,
+        Self::Markdown,
+        Self::Json,
+        Self::Html,
+        Self::Mermaid,
+        Self::Csv,
+        Self::Github,
+        Self::Gitlab,
+        Self::Patch,
+    ];
 }
 
 impl FailOn {
