@@ -33,6 +33,11 @@ impl SourceFile {
         Self { path: path.to_owned(), text, language: Language::of(path), ..Self::default() }
     }
 
+    /// The same text, to be compared line by line and never parsed.
+    pub fn without_grammar(&self) -> Self {
+        Self { path: self.path.clone(), text: self.text.clone(), ..Self::default() }
+    }
+
     /// Its workspace path.
     pub fn path(&self) -> &str {
         &self.path
@@ -67,6 +72,12 @@ impl SourceFile {
             })
         };
         self.role().is_generated() || signs.iter().any(|sign| head.find(sign).is_some_and(|at| !is_printed(at)))
+    }
+
+    /// Whether a build packed a program and its libraries into it. Nobody reviews its symbols, and it takes seconds to parse.
+    pub fn is_bundle(&self) -> bool {
+        const SMALLEST_BUNDLE: usize = 512 << 10;
+        self.text.len() >= SMALLEST_BUNDLE && self.language.is_some() && self.role().is_build_output()
     }
 
     fn line_starts(&self) -> &[usize] {

@@ -179,6 +179,7 @@ impl Branch {
                 && !role.is_vendored()
                 && !role.is_prose()
                 && !diff.new.is_generated()
+                && !self.new.file_or_empty(file).is_bundle()
                 && !manifests::is_manifest(file)
                 && !diff.old.text().is_empty()
                 && !diff.new.text().is_empty()

@@ -44,7 +44,10 @@ impl DiffSide {
         let read = exists.then(|| files.file(path)).transpose();
         Self {
             error: read.as_ref().err().cloned(),
-            file: read.ok().flatten().unwrap_or_else(|| Arc::new(SourceFile::new(path, Arc::default()))),
+            file: match read.ok().flatten() {
+                Some(file) if file.is_bundle() => Arc::new(file.without_grammar()),
+                file => file.unwrap_or_else(|| Arc::new(SourceFile::new(path, Arc::default()))),
+            },
             snapshot: files.snapshot().clone(),
             inline_tests: OnceLock::new(),
             product: OnceLock::new(),

@@ -140,8 +140,11 @@ fn is_layout(site: &Site) -> bool {
 
 fn declare(site: &Site) -> Option<Symbol> {
     let node = site.node;
-    let value = node.child_by_field_name("value").or_else(|| node.child_by_field_name("right"));
-    let function = value.filter(|value| FUNCTION_VALUES.contains(&value.kind()));
+    // Looking a field up is slow, and most nodes declare nothing.
+    let function = || {
+        let value = node.child_by_field_name("value").or_else(|| node.child_by_field_name("right"));
+        value.filter(|value| FUNCTION_VALUES.contains(&value.kind()))
+    };
     let in_type = site.owner_kind().is_some_and(|owner| owner.is_type() || owner == SymbolKind::Type);
     let kind = match node.kind() {
         "function_declaration" | "generator_function_declaration" | "function_signature" | "method_definition" => {
@@ -154,7 +157,7 @@ fn declare(site: &Site) -> Option<Symbol> {
         "type_alias_declaration" => SymbolKind::Type,
         "internal_module" | "module" => SymbolKind::Module,
         "enum_assignment" | "property_identifier" if site.ancestor_kind(1) == "enum_body" => SymbolKind::Member,
-        "variable_declarator" | "field_definition" | "public_field_definition" if function.is_some() => {
+        "variable_declarator" | "field_definition" | "public_field_definition" if function().is_some() => {
             SymbolKind::Function
         }
         "field_definition" | "public_field_definition" | "property_signature" if in_type => SymbolKind::Field,
@@ -167,7 +170,7 @@ fn declare(site: &Site) -> Option<Symbol> {
                 SymbolKind::Variable
             }
         }
-        "assignment_expression" if site.ancestor_kind(2) == "program" => return assigned_export(site, function),
+        "assignment_expression" if site.ancestor_kind(2) == "program" => return assigned_export(site, function()),
         "export_specifier" => return renamed_export(site),
         "call_expression" => return test(site),
         kind if site.ancestor_kind(1) == "export_statement" => return default_export(site, kind),
@@ -189,7 +192,7 @@ fn declare(site: &Site) -> Option<Symbol> {
     symbol.is_public = whole.kind() == "export_statement" || is_member && !is_private;
     if kind.is_callable() {
         symbol.is_prototype = node.kind().ends_with("signature");
-        symbol.signature = Some(signature(site, function.unwrap_or(node)));
+        symbol.signature = Some(signature(site, function().unwrap_or(node)));
     } else {
         (symbol.value, symbol.type_name) = (site.field(node, "value"), annotation(site, node, "type"));
     }

@@ -239,3 +239,17 @@ fn the_comment_says_once_what_puts_several_requirements_at_stake() {
     let comment = workspace.edit("pay.py", "3", "4").stdout("diff");
     assert!(comment.contains("R_TAX (no test), each through `fee`; R_VAT (no test) through `vat`."), "{comment}");
 }
+
+#[test]
+fn a_bundle_is_compared_by_its_lines() {
+    let bundle = "function open() { return 1; } // One.\n".repeat(15_000);
+    let workspace = Workspace::new(&[("dist/index.js", &bundle), ("dist/small.js", "open(); // One.\n")]);
+    workspace.commit("Base").write("dist/index.js", bundle.replacen("One", "Two", 1)).edit(
+        "dist/small.js",
+        "One",
+        "Two",
+    );
+    let result = workspace.json("diff");
+    assert_eq!(column(&result["files"], "effect"), ["behaviour", "cosmetic"]);
+    assert_eq!(result["gaps"], json!([]));
+}
