@@ -2,7 +2,8 @@
 """Time knockon beside its peers, and print the tables of docs/performance.md.
 
 Needs a release build, git, ripgrep, and a Python with sphinx-needs and sphinx-design (`--python`).
-`CLONES` names a folder with a full clone of eclipse-score/communication, called `communication`.
+`CLONES` names a folder with full clones of eclipse-score/communication, zephyrproject-rtos/reqmgmt and
+doorstop-dev/doorstop, each under its repository's name. `strictdoc` and `doorstop` are looked for on the PATH.
 Every run is a new process. knockon keeps no cache, and Sphinx gets an empty build folder.
 Rows whose inputs are not given are left out, with a note.
 """
@@ -109,14 +110,14 @@ class Benchmark:
     def knockon(self, arguments: list[str], folder: Path, binary: Path | None = None) -> Job:
         return [(binary or self.options.knockon).resolve(), *arguments, "--root", ".", "--no-session"], folder
 
-    def communication(self, revision: str = "") -> Path:
+    def clone(self, name: str, revision: str = "") -> Path:
         """A clone of our own, so that commits can be checked out; by default the one that the original is at."""
         if "CLONES" not in os.environ:
             raise MissingInputError("CLONES")
-        original, folder = Path(os.environ["CLONES"], "communication").resolve(), self.work / "communication"
+        original, folder = Path(os.environ["CLONES"], name).resolve(), self.work / name
         if not folder.exists():
             git(self.work, "clone", "-q", "--shared", original, folder)
-        git(folder, "checkout", "-q", "--detach", revision or git(original, "rev-parse", "HEAD").strip())
+        git(folder, "checkout", "-qf", "--detach", revision or git(original, "rev-parse", "HEAD").strip())
         # Files that are as new as the index would have to be read to see that they are unchanged.
         time.sleep(0.1)
         git(folder, "update-index", "-q", "--really-refresh", "--force-write-index")
@@ -196,8 +197,8 @@ class Benchmark:
     def commit(self) -> None:
         """Each of the last 21 commits while it is checked out. The row is that of the commit with the median ratio."""
         pairs = []
-        for commit in git(self.communication(), "rev-list", "--first-parent", "-21", "HEAD").split():
-            folder = self.communication(commit)
+        for commit in git(self.clone("communication"), "rev-list", "--first-parent", "-21", "HEAD").split():
+            folder = self.clone("communication", commit)
             pairs.append(
                 measure(self.knockon(["diff", "HEAD^..HEAD"], folder), (["rg", "-c", "Skeleton", "."], folder), runs=5)
             )
@@ -208,7 +209,7 @@ class Benchmark:
     def commits(self) -> None:
         if not self.options.released:
             raise MissingInputError("--released")
-        folder, arguments = self.communication(), ["diff", "HEAD~200..HEAD"]
+        folder, arguments = self.clone("communication"), ["diff", "HEAD~200..HEAD"]
         ours, theirs = measure(
             self.knockon(arguments, folder), self.knockon(arguments, folder, self.options.released), runs=3
         )
@@ -246,7 +247,7 @@ class Benchmark:
 
     def values(self) -> None:
         """The search for a value in real code. The requirement is supplied."""
-        checkout, export = self.communication(), self.work / "needs.json"
+        checkout, export = self.clone("communication"), self.work / "needs.json"
         for requirement, old, new in VALUES:
             need = {"id": "REQ_1", "type": "req", "title": "Limit", "content": requirement}
             export.write_text(json.dumps({"current_version": "1", "versions": {"1": {"needs": {"REQ_1": need}}}}))
@@ -254,8 +255,25 @@ class Benchmark:
             ours, theirs = measure(change, (["rg", "-n", old.split()[0], "."], checkout))
             row(f"`change` of {old}, real code", ours, "`rg -n`", theirs, "5")
 
+    def formats(self) -> None:
+        """Reading all needs, beside the tool that owns the format."""
+        out = self.work / "strictdoc-out"
+        for name, label, peer, goal in [
+            ("reqmgmt", "Zephyr's reqmgmt", ["strictdoc", "export", ".", "--formats", "json", "--output-dir", str(out)], "100"),
+            # Without this flag Doorstop rewrites the items that it reads.
+            ("doorstop", "Doorstop's own tree", ["doorstop", "--no-reformat"], "30"),
+        ]:
+            if not shutil.which(peer[0]):
+                raise MissingInputError(f"`{peer[0]}`")
+            folder, theirs = self.clone(name), []
+            ours = measure(self.knockon(["needs", "--format", "json"], folder), runs=21)[0]
+            for _ in range(3):
+                shutil.rmtree(out, ignore_errors=True)
+                theirs.append(run([*peer], folder))
+            row(f"`needs`, {label}", ours, f"`{peer[0]}`", summary(theirs), goal)
+
     def map(self) -> None:
-        checkout, *symbols = self.options.map or [self.communication(), "SkeletonBase"]
+        checkout, *symbols = self.options.map or [self.clone("communication"), "SkeletonBase"]
         for symbol in symbols:
             search: Job = (["rg", "-n", symbol.rsplit(".", 1)[-1], "."], Path(checkout))
             ours, theirs = measure(self.knockon(["map", symbol], Path(checkout)), search)
@@ -274,6 +292,7 @@ GROUPS: dict[str, Callable[[Benchmark], None]] = {
         Benchmark.commit,
         Benchmark.commits,
         Benchmark.check,
+        Benchmark.formats,
         Benchmark.map,
     )
 }
