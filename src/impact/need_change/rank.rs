@@ -1,6 +1,6 @@
 //! The score that orders items: how likely each is to be edited along with the target.
 //!
-//! Each term was tried on the histories of six projects; `docs/performance.md` has the method and the result.
+//! Each term was tried on the histories of six projects; `docs/accuracy.md` has the method and the result.
 
 use rustc_hash::FxHashMap;
 

@@ -119,7 +119,7 @@ pub struct Signal {
 }
 
 impl Signal {
-    /// Whether its rule is right often enough for a comment. `docs/performance.md` has the measure.
+    /// Whether its rule is right often enough for a comment. `docs/accuracy.md` has the measure.
     pub fn is_reliable(&self) -> bool {
         use SignalRule::*;
         !matches!(self.concern.rule(), DomainDependency | ImportCycle | ValidationRemoved | DependencyBumped)
