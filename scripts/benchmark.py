@@ -258,8 +258,9 @@ class Benchmark:
     def formats(self) -> None:
         """Reading all needs, beside the tool that owns the format."""
         out = self.work / "strictdoc-out"
+        export = ["strictdoc", "export", ".", "--formats", "json", "--output-dir", str(out)]
         for name, label, peer, goal in [
-            ("reqmgmt", "Zephyr's reqmgmt", ["strictdoc", "export", ".", "--formats", "json", "--output-dir", str(out)], "100"),
+            ("reqmgmt", "Zephyr's reqmgmt", export, "100"),
             # Without this flag Doorstop rewrites the items that it reads.
             ("doorstop", "Doorstop's own tree", ["doorstop", "--no-reformat"], "30"),
         ]:
