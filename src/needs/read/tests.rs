@@ -11,12 +11,15 @@ use crate::source::Snapshot;
 /// The ID of a need, and its text as lines of words.
 type Item = (String, Vec<String>);
 
+/// Writes an item from its ID, its lines and the ID of its parent.
+type ItemWriter<'a> = &'a dyn Fn(&str, &[String], Option<&str>) -> String;
+
 /// Each file by its path and its text.
 type Files = Vec<(String, String)>;
 
 /// The files in which each format has `items`, each but the first depending on the one before, and the prefix of their IDs.
 fn written(items: &[Item]) -> [(Files, &'static str); 5] {
-    let each = |write: &dyn Fn(&str, &[String], Option<&str>) -> String| {
+    let each = |write: ItemWriter| {
         let parents = [None].into_iter().chain(items.iter().map(|(id, _)| Some(id.as_str())));
         Vec::from_iter(items.iter().zip(parents).map(|((id, lines), parent)| write(id, lines, parent)))
     };
