@@ -195,15 +195,19 @@ impl Scanner {
             {
                 let (ids, role) = (form.read)(written, rest);
                 if !ids.is_empty() && is_in_place(&source, form.place, opener.start()) {
-                    found.extend(ids.into_iter().map(|id| (id, role)));
+                    let is_example = is_in_code_span(text, opener.start());
+                    found.extend(
+                        ids.into_iter().map(|id| (Found { is_tentative: id.is_tentative || is_example, ..id }, role)),
+                    );
                 }
             }
         };
         self.openers.iter().flat_map(|openers| openers.find_iter(text)).for_each(read);
         for (id, role) in forms::coverage_tags(text) {
             // A tag counts anywhere, but one in a string may be the input of a test.
-            let is_in_comment = is_in_place(&source, MarkerPosition::Comment, lexer::offset_in(text, id));
-            found.push((if is_in_comment { Found::certain(id) } else { Found::tentative(id) }, role));
+            let at = lexer::offset_in(text, id);
+            let is_meant = is_in_place(&source, MarkerPosition::Comment, at) && !is_in_code_span(text, at);
+            found.push((if is_meant { Found::certain(id) } else { Found::tentative(id) }, role));
         }
         for (id, lead) in forms::list_items(text) {
             let comment =
@@ -283,4 +287,11 @@ fn looks_in_place(text: &str, place: MarkerPosition, offset: usize) -> bool {
                 || COMMENT_SIGNS.iter().any(|sign| before.match_indices(sign).any(|(at, _)| is_unquoted(at)))
         }
     }
+}
+
+/// Whether `offset` lies between backticks, where a comment shows what a marker looks like.
+fn is_in_code_span(text: &str, offset: usize) -> bool {
+    const LONGEST_LEAD: usize = 200;
+    let before = text.as_bytes()[..offset].iter().rev().take(LONGEST_LEAD).take_while(|byte| **byte != b'\n');
+    before.filter(|byte| **byte == b'`').count() % 2 == 1
 }

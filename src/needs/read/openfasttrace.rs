@@ -88,7 +88,11 @@ fn page(source: &SourceText) -> ParsedFile<bool> {
             if let Some(title) = title.take() {
                 need.set_title(&source.copy(title));
             }
-            if !need.title.is_empty() && fence.is_none() {
+            // A sentence that starts with an ID explains the notation.
+            if !need.title.is_empty()
+                && fence.is_none()
+                && line[found.get_match().end()..].split_whitespace().nth(1).is_none()
+            {
                 parsed.provenance = Provenance::Own;
             }
             parsed.extra = true;
