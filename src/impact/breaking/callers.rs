@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::{ApiChange, Breach, BreachRule, Usage, Verb, spelled};
 use crate::impact::changed::{Inputs, ReviewedFile};
-use crate::source::search::{Pattern, compile, find_word, has_word};
+use crate::source::search::{Pattern, compile, find_word, has_word, lists};
 use crate::source::{Evidence, FileChangeKind, path};
 use crate::syntax::language::conventions::{Conventions, Visibility, is_compiled, is_header, passes_names_on};
 use crate::syntax::outline::{Lines, Symbol};
@@ -175,7 +175,7 @@ fn is_left_behind(change: &ApiChange, used: &Span, inputs: &Inputs) -> bool {
                 && !inputs.new_imports.has_edge(file, &change.file)
                 && inputs.branch.old.imports().has_edge(old_path, &change.old_file)
         }
-        Some(BreachRule::SymbolHidden) => file != change.file && !is_in_its_package(change, file, inputs),
+        Some(BreachRule::SymbolHidden) => file != change.file && !still_sees(change, file, inputs),
         _ => change.is_code() || file != change.file && !used.file.role().is_migration(),
     };
     is_concerned
@@ -183,13 +183,30 @@ fn is_left_behind(change: &ApiChange, used: &Span, inputs: &Inputs) -> bool {
         && change.breaches.iter().any(|breach| no_longer_fits(breach, change, used))
 }
 
-/// Whether `file` still sees a name of Java that lost its `public` and is not `private`.
-fn is_in_its_package(change: &ApiChange, file: &str, inputs: &Inputs) -> bool {
+/// Whether `file` still sees a name that is no longer public: in its package of Java, or in its part of a crate of Rust.
+fn still_sees(change: &ApiChange, file: &str, inputs: &Inputs) -> bool {
     fn package(file: &str) -> &str {
         path::parent(file.rsplit("/java/").next().unwrap_or(file))
     }
-    let is_private = || inputs.edit(&change.file).is_some_and(|edit| has_word(edit.new.line(change.line), "private"));
-    path::extension(file) == "java" && package(file) == package(&change.file) && !is_private()
+    let declaration = inputs.edit(&change.file).and_then(|edit| {
+        let mut namesakes = edit.new.symbols().iter().filter(|symbol| symbol.name == change.word);
+        Some(edit.new.line(namesakes.find(|symbol| !symbol.is_public)?.line))
+    });
+    let declaration = declaration.unwrap_or_default();
+    match path::extension(&change.file) {
+        "java" => package(file) == package(&change.file) && !has_word(declaration, "private"),
+        "rs" => {
+            let (folder, stem) = (path::parent(&change.file), path::stem(&change.file));
+            let module = if lists("mod lib main", stem) { folder.to_owned() } else { path::join(folder, stem) };
+            let sees = match declaration.split_once("pub(").map(|(_, scope)| scope) {
+                Some(scope) if scope.starts_with("super") => path::parent(&module),
+                Some(_) => path::ancestors(folder).find(|above| path::file_name(above) == "src").unwrap_or(folder),
+                None => &module,
+            };
+            path::is_within(sees, file) || file.strip_suffix(".rs") == Some(sees)
+        }
+        _ => false,
+    }
 }
 
 /// The offset of the bracket, if the name is called.
