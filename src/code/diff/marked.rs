@@ -14,8 +14,6 @@ use crate::syntax::{Import, SourceFile};
 
 /// More of them change only in a generated table.
 const MOST_CONSTANTS: usize = 1000;
-/// A search for more names than this costs more than it spares.
-const MOST_NEAR_VALUES: usize = 50;
 
 /// A marker with the name of the symbol that it covers.
 #[derive(Clone, Debug)]
@@ -73,8 +71,13 @@ impl MarkedDiff {
         };
         if diff.effect() != Effect::Cosmetic {
             let conditions = diff.sides().map(|side| Conditions::read(side));
+            let has_new_value = diff
+                .new
+                .symbols()
+                .iter()
+                .any(|symbol| symbol.value.is_some() && !symbol.is_local && !diff.old.keeps(&diff.new, symbol));
             let comparer = SymbolComparer {
-                near_new_values: near_new_values(diff),
+                has_new_value,
                 old: &diff.old,
                 new: &diff.new,
                 marked: &new,
@@ -123,25 +126,8 @@ struct SymbolComparer<'a> {
     conditions: [Conditions; 2],
     /// The imported names that now stand for something else, each with the line of its import.
     rebound: FxHashMap<&'a str, u32>,
-    /// Code that has none of these names uses no constant that is new or has changed.
-    near_new_values: Vec<&'a str>,
-}
-
-/// The names of the symbols whose value is new or has changed, and of those that spell one of these names in turn.
-fn near_new_values(diff: &FileDiff) -> Vec<&str> {
-    let valued = diff.new.symbols().iter().filter(|symbol| symbol.value.is_some() && !symbol.is_local);
-    let (mut kept, changed): (Vec<_>, Vec<_>) = valued.partition(|symbol| diff.old.keeps(&diff.new, symbol));
-    let (mut names, mut done) = (Vec::from_iter(changed.iter().map(|symbol| symbol.name.as_str())), 0);
-    while let Some(&name) = names.get(done) {
-        if names.len() > MOST_NEAR_VALUES {
-            // Every text has the empty name.
-            return vec![""];
-        }
-        let users = kept.extract_if(.., |symbol| diff.new.text_on(symbol.lines).contains(name));
-        names.extend(users.map(|symbol| symbol.name.as_str()));
-        done += 1;
-    }
-    names
+    /// Whether any symbol with a value is new or has changed.
+    has_new_value: bool,
 }
 
 fn rebound(diff: &FileDiff) -> FxHashMap<&str, u32> {
@@ -228,11 +214,8 @@ impl SymbolComparer<'_> {
         if let Some((name, line)) = tokens.iter().find_map(|token| self.rebound.get_key_value(&*token.text)) {
             return Some((self.new.quote(*line), Some(name.to_string())));
         }
-        let text = self.new.text_on(extent.lines);
         let constant = self
-            .near_new_values
-            .iter()
-            .any(|name| text.contains(name))
+            .has_new_value
             .then(|| self.marked.constants_used(extent.lines))?
             .into_iter()
             .find(|constant| !self.old.keeps(self.new, constant))?;
