@@ -4,6 +4,7 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use strum::VariantArray;
 
 use super::options::{FailOn, OutputFormat};
 use super::settings::Accepts;
@@ -38,7 +39,7 @@ pub struct DiffArguments {
     brief: BriefArguments,
 }
 
-pub const ACCEPTS: Accepts = Accepts { command: "diff", formats: &OutputFormat::ALL, fail_on: &FailOn::ALL };
+pub const ACCEPTS: Accepts = Accepts { command: "diff", formats: OutputFormat::VARIANTS, fail_on: FailOn::VARIANTS };
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Tests and requirements")]

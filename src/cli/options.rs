@@ -72,7 +72,7 @@ pub enum SourceFlag {
     Ubc,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, strum::VariantArray)]
 pub enum OutputFormat {
     Terminal,
     #[value(alias = "md")]
@@ -98,7 +98,7 @@ pub enum DirectionFlag {
     Both,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, strum::VariantArray)]
 pub enum FailOn {
     #[value(alias = "must_update")]
     MustUpdate,
@@ -112,19 +112,6 @@ pub enum FailOn {
 }
 
 impl OutputFormat {
-    pub const ALL: [Self; 11] = [
-        Self::Terminal,
-        Self::Markdown,
-        Self::Json,
-        Self::Html,
-        Self::Mermaid,
-        Self::Csv,
-        Self::Github,
-        Self::Gitlab,
-        Self::Pr,
-        Self::Tests,
-        Self::Patch,
-    ];
     /// Those of a result that has no branch behind it.
     pub const ABOUT_NEEDS: &[Self] = &[
         Self::Terminal,
@@ -140,17 +127,6 @@ impl OutputFormat {
 }
 
 impl FailOn {
-    pub const ALL: [Self; 8] = [
-        Self::MustUpdate,
-        Self::Review,
-        Self::Escalate,
-        Self::Regression,
-        Self::Breaking,
-        Self::High,
-        Self::Critical,
-        Self::Gaps,
-    ];
-
     /// Whether it trips, given the worst open action on a need, the gravest recommendation and the gaps.
     pub fn trips_on_needs(self, worst: Option<Action>, gravest: Option<Recommendation>, gaps: &[Gap]) -> bool {
         match self {
