@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Handling, Holding, PlaceKind, Sought, Surroundings, prose};
 use crate::source::search::{Pattern, compile, group, is_word, lists};
+use crate::syntax::outline::Lines;
 use crate::syntax::value::{Quantity, literals};
 use crate::syntax::{SourceFile, Span, lexer};
 
@@ -284,5 +285,5 @@ fn comment_above(file: &SourceFile, line: u32) -> Range<u32> {
 }
 
 fn comments_on(file: &SourceFile, lines: Range<u32>) -> String {
-    lines.map(|line| file.line(line)).collect::<Vec<_>>().join("\n")
+    file.text_on(Lines { first: lines.start, last: lines.end.saturating_sub(1) }).to_owned()
 }
